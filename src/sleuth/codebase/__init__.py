@@ -1,0 +1,1 @@
+"""The user's repository: files, git, symbols and the index."""

@@ -1,0 +1,41 @@
+"""The one way to call git."""
+
+import os
+from pathlib import Path
+
+from sleuth import process
+
+# A repository's configuration can name programs and servers. Reading it must start and contact none of them.
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "color.ui=false",
+    "log.showSignature=false",
+    "protocol.allow=never",
+)
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+# Hooks export these, and they would point every call at the hook's own repository.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+
+
+def git(where: Path, *args: str, stdin: bytes = b"", timeout: float = 60) -> bytes | None:
+    """Git's standard output, or None if git is missing, refuses or runs out of time."""
+    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED} | _ENVIRONMENT
+    command = ["git", "--no-pager", *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
+    try:
+        finished = process.run(command, cwd=where, env=environment, stdin=stdin, timeout=timeout)
+    except OSError:
+        return None
+    return finished.stdout if finished.status == 0 else None
+
+
+def git_text(where: Path, *args: str, timeout: float = 60) -> str | None:
+    """The same as text, without the final newline."""
+    output = git(where, *args, timeout=timeout)
+    return None if output is None else output.decode(errors="replace").removesuffix("\n")

@@ -1,0 +1,91 @@
+"""The folder under diagnosis, and the only way to read a file of it."""
+
+import codecs
+import os
+import stat
+from collections import defaultdict
+from functools import cached_property
+from pathlib import Path
+
+from sleuth.codebase.listing import list_files
+from sleuth.errors import SleuthError
+
+MAX_FILE_BYTES = 2 * 1024**2
+
+_CAUSES: dict[type, str] = {FileNotFoundError: "does not exist", NotADirectoryError: "is not a folder"}
+
+
+class Repository:
+    """A project's files, with or without git. Paths are relative to `root`, with `/`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._lines: dict[str, tuple[str, ...]] = {}
+
+    @classmethod
+    def open(cls, folder: str | os.PathLike[str] | None = None) -> "Repository":
+        """The repository at `folder`; by default the enclosing git repository, else the current folder."""
+        if folder is None:
+            here = Path.cwd()
+            return cls(next((above for above in (here, *here.parents) if (above / ".git").exists()), here))
+        try:
+            os.scandir(os.path.expanduser(folder)).close()  # noqa: PTH111 - Path's version raises for an unknown user
+        except (OSError, ValueError) as error:
+            cause = _CAUSES.get(type(error), "cannot be read")
+            raise SleuthError(
+                "bad-repo",
+                f"The repository '{os.fspath(folder)}' {cause}.",
+                "Give --repo the project's root folder.",
+            ) from None
+        return cls(Path(folder).expanduser())
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        """Every file that is tracked or not ignored, sorted. A tracked file may be missing from the disk."""
+        return tuple(sorted(list_files(self.root)))
+
+    def named(self, name: str) -> list[str]:
+        """The files whose last component is `name`."""
+        return self._by_name.get(name, [])
+
+    def has(self, path: str) -> bool:
+        return path in self.named(path.rpartition("/")[2])
+
+    def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
+        """A regular file's content. None if it is missing, too large, or outside the root once links are followed."""
+        try:
+            real = (self.root / path).resolve()
+            if not real.is_relative_to(self.root) or ".git" in real.relative_to(self.root).parts:
+                return None
+            status = real.stat()
+            return real.read_bytes() if stat.S_ISREG(status.st_mode) and status.st_size <= limit else None
+        except (OSError, ValueError, RuntimeError):
+            return None
+
+    def lines(self, path: str) -> tuple[str, ...]:
+        """A text file's lines, numbered as compilers number them. Empty if it is binary or cannot be read."""
+        if path not in self._lines:
+            text = decode_source(self.read_bytes(path) or b"")
+            self._lines[path] = tuple(text.removesuffix("\n").split("\n")) if text else ()
+        return self._lines[path]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name = defaultdict(list)
+        for path in self.files:
+            by_name[path.rpartition("/")[2]].append(path)
+        return dict(by_name)
+
+
+def decode_source(content: bytes) -> str:
+    """A source file as text with `\\n` line ends, whatever its encoding. Empty if it is binary."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = content.decode("utf-16", errors="replace")
+    elif b"\0" in content[:8192]:
+        return ""
+    else:
+        try:
+            text = content.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = content.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n")

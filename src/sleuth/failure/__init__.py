@@ -1,0 +1,1 @@
+"""The shared vocabulary: failure, frame, fingerprint, redaction."""

@@ -1,0 +1,72 @@
+"""What localization takes in, and what it gives back."""
+
+from dataclasses import dataclass
+from enum import IntEnum, StrEnum
+
+from sleuth.failure.model import Failure
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Evidence:
+    """What is known about the failure. All of it is redacted."""
+
+    text: str
+    failures: tuple[Failure, ...] = ()
+
+
+class Confidence(StrEnum):
+    HIGH = "HIGH"
+    MEDIUM = "MEDIUM"
+    LOW = "LOW"
+
+
+class Basis(IntEnum):
+    """How a suspect was found. Among suspects of one confidence, the budget drops the highest number's code first."""
+
+    FRAME = 1
+    BESIDE_FRAME = 2
+    """Found by search, in a file that a frame names."""
+    SEARCH = 3
+    TEST = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Contribution:
+    """One signal's part in a suspect's score."""
+
+    signal: str
+    value: float
+    weight: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Candidate:
+    """One function or method, or a short span outside any, as the ranker placed it."""
+
+    path: str
+    symbol: str | None
+    """Qualified within its file, as in `Cart.total`."""
+    start: int
+    end: int
+    line: int
+    """The line to look at first: a frame's, else the best match for the text."""
+    header: int | None
+    """For a method, the line that declares its class."""
+    confidence: Confidence
+    reason: str
+    """In words, the evidence that put it here; clauses are joined by " · "."""
+    basis: Basis
+    contributions: tuple[Contribution, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Ranking:
+    candidates: tuple[Candidate, ...]
+    """Best first."""
+    matched: int
+    """How many places had any evidence for them, listed or not."""
+    terms: tuple[str, ...]
+    """The most telling words that were searched for, best first."""
+    large_codebase: str
+    """Whether the large-codebase path was needed, and what ran: "not needed", or a short sentence."""
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,5 @@
+"""Formats: dotnet."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

@@ -1,0 +1,5 @@
+"""Formats: go."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

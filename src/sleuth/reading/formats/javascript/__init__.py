@@ -1,0 +1,5 @@
+"""Formats: javascript."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

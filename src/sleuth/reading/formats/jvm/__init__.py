@@ -1,0 +1,5 @@
+"""Formats: jvm."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

@@ -1,0 +1,5 @@
+"""Formats: native."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

@@ -1,0 +1,5 @@
+"""Formats: php."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

@@ -1,0 +1,5 @@
+"""Formats: python."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

@@ -1,0 +1,5 @@
+"""Formats: reports."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

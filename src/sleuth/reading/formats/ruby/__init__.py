@@ -1,0 +1,5 @@
+"""Formats: ruby."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

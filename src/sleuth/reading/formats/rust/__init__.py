@@ -1,0 +1,5 @@
+"""Formats: rust."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

@@ -1,0 +1,5 @@
+"""Formats: shell."""
+
+from sleuth.reading.contract import Format
+
+FORMATS: tuple[Format, ...] = ()

@@ -1,0 +1,1 @@
+"""Typed results to output, one module for each format."""

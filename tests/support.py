@@ -1,0 +1,81 @@
+"""What many tests share: scratch projects, real programs, and the command itself."""
+
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from sleuth.codebase.repository import Repository
+from sleuth.failure.redaction import Redactor
+from sleuth.reading.reader import Input, read
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "tests" / "samples"
+
+
+def require(program):
+    """The program's path. Without it the test is skipped by name, or fails where every program must be there."""
+    if path := shutil.which(program):
+        return path
+    if os.environ.get("REQUIRE_ALL_PROGRAMS"):
+        pytest.fail(f"{program} is not installed")
+    return pytest.skip(f"{program} is not installed")
+
+
+def write(root, files):
+    """Writes each path's bytes, or its text without the common indentation."""
+    for path, content in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        data = content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode()
+        (root / path).write_bytes(data)
+    return root
+
+
+def git(root, *args, env=None):
+    identity = ["-c", "user.name=Sleuth tests", "-c", "user.email=tests@example.com"]
+    done = subprocess.run(
+        ["git", *identity, *args], cwd=root, env=os.environ | (env or {}), capture_output=True, check=True
+    )
+    return done.stdout.decode().strip()
+
+
+def commit(root, message, files=None, date=None):
+    """Commits everything in `root`, starting a repository if need be, and returns the hash."""
+    root.mkdir(parents=True, exist_ok=True)
+    write(root, files or {})
+    if not (root / ".git").exists():
+        git(root, "init", "-q", "-b", "main")
+    git(root, "add", "-A")
+    dates = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date} if date else None
+    git(root, "commit", "-q", "--allow-empty", "-m", message, env=dates)
+    return git(root, "rev-parse", "HEAD")
+
+
+def read_text(content, repo):
+    """The reading of one text or byte string against the folder `repo`."""
+    data = content if isinstance(content, bytes) else content.encode()
+    return read([Input("input", io.BytesIO(data))], Repository(repo), Redactor())
+
+
+def sleuth(*args, stdin=b"", cwd=None, env=None):
+    """Runs the real command."""
+    return subprocess.run(
+        [sys.executable, "-m", "sleuth", *map(str, args)],
+        input=stdin if isinstance(stdin, bytes) else stdin.encode(),
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        timeout=240,
+    )
+
+
+def sleuth_json(command, *args, **options):
+    done = sleuth(command, "--json", *args, **options)
+    assert b"Traceback" not in done.stderr, done.stderr.decode()
+    return json.loads(done.stdout)
