@@ -1,0 +1,22 @@
+import pytest
+
+from sleuth.reading.formats.comparison import compared
+
+
+@pytest.mark.parametrize(
+    ("message", "values"),
+    [
+        ("expected: <34> but was: <33>", ("34", "33")),
+        ("share expected:<34> but was:<33>", ("34", "33")),
+        ("Assert.AreEqual failed. Expected:<34>. Actual:<33>.", ("34", "33")),
+        ("expected [34] but found [33]", ("[34]", "[33]")),
+        ('Expected: "$2.50"\nReceived: "$2.5"', ('"$2.50"', '"$2.5"')),
+        ("expected: true\n     got: false", ("true", "false")),
+        ("total: got 2, want 3", ("3", "2")),
+        ("expected 3, got 2", ("3", "2")),
+        ("unexpected token, got lost", None),
+        ("expected an indented block", None),
+    ],
+)
+def test_values_are_found_in_each_wording(message, values):
+    assert compared(message) == values
