@@ -62,6 +62,9 @@ class Repository:
         except (OSError, ValueError, RuntimeError):
             return None
 
+    def text(self, path: str) -> str:
+        return "\n".join(self.lines(path))
+
     def lines(self, path: str) -> tuple[str, ...]:
         """A text file's lines, numbered as compilers number them. Empty if it is binary or cannot be read."""
         if path not in self._lines:

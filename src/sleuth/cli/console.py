@@ -1,0 +1,82 @@
+"""The standard streams: results to output, errors and progress to standard error."""
+
+import codecs
+import io
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from sleuth.errors import SleuthError
+from sleuth.progress import Progress
+
+_PLAIN_GLYPHS = {"·": "|", "│": "|", "…": "...", "›": ">", "→": "->", "×": "x"}
+_QUIET_SECONDS = 0.7
+
+
+def prepare_streams() -> None:
+    """A console that cannot show a character gets a plain stand-in, never an error."""
+    codecs.register_error("sleuth-plain", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="sleuth-plain")
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    return "".join(_PLAIN_GLYPHS.get(glyph, "?") for glyph in error.object[error.start : error.end]), error.end
+
+
+def wants_colour() -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return os.environ.get("FORCE_COLOR", "0") not in ("", "0") or (
+        sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    )
+
+
+def width() -> int | None:
+    """The terminal's columns. None for a pipe, whose reader is better served by whole lines."""
+    import shutil
+
+    return max(shutil.get_terminal_size().columns, 40) if sys.stdout.isatty() else None
+
+
+def show(text: str) -> None:
+    click.echo(text, color=True)
+
+
+def show_error(error: SleuthError, *, as_json: bool) -> None:
+    from sleuth.failure.inert import inert
+    from sleuth.render.json import render_json_error
+
+    if as_json:
+        show(render_json_error(error))
+    click.echo(inert(f"error: {error.message}\nhelp: {error.remedy}"), err=True)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """One line that redraws itself on a terminal; elsewhere a line every few seconds. Quick work shows nothing."""
+    live = sys.stderr.isatty()
+    due = time.monotonic() + (_QUIET_SECONDS if live else 5)
+    drawn = 0
+
+    def report(activity: str, done: int, total: int | None) -> None:
+        nonlocal due, drawn
+        if time.monotonic() < due:
+            return
+        due = time.monotonic() + (0.1 if live else 5)
+        text = f"{activity}: {done:,}" + (f" of {total:,}" if total else "")
+        click.echo(f"\r{text:<{drawn}}" if live else text, err=True, nl=not live)
+        drawn = len(text) if live else 0
+
+    try:
+        yield report
+    finally:
+        if drawn:
+            click.echo(f"\r{'':<{drawn}}\r", err=True, nl=False)

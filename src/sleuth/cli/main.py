@@ -1,0 +1,76 @@
+"""The `sleuth` command: finds the subcommand, and turns every error into a message and an exit status."""
+
+import os
+import sys
+from importlib import import_module
+from itertools import pairwise, takewhile
+from typing import NoReturn
+
+import click
+
+from sleuth import __version__
+from sleuth.cli.console import prepare_streams, show, show_error
+from sleuth.errors import SleuthError
+
+_COMMANDS = ("diagnose",)
+
+UNUSABLE = 2
+INTERNAL_ERROR = 70
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"sleuth.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, prog_name="sleuth")
+def cli() -> None:
+    """Give it a failure; get the cause, with evidence.
+
+    \b
+    Example:
+      pytest 2>&1 | sleuth diagnose
+    """
+
+
+def main() -> NoReturn:
+    prepare_streams()
+    sys.exit(_status(sys.argv[1:]))
+
+
+def _status(args: list[str]) -> int:
+    try:
+        return int(cli.main(args, prog_name="sleuth", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        show(error.format_message())
+        return 0
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        remedy = f"See '{context.command_path if context else 'sleuth'} --help'."
+        return _fail(SleuthError("bad-argument", error.format_message(), remedy), args, UNUSABLE)
+    except SleuthError as error:
+        return _fail(error, args, UNUSABLE)
+    except (click.Abort, KeyboardInterrupt):
+        return _fail(SleuthError("interrupted", "Interrupted.", "Nothing was changed."), args, INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except Exception as error:
+        if os.environ.get("SLEUTH_DEBUG"):
+            raise
+        message = f"Sleuth itself failed, with {type(error).__name__}."
+        remedy = "Run it again with SLEUTH_DEBUG=1, and report the trace."
+        return _fail(SleuthError("internal-error", message, remedy), args, INTERNAL_ERROR)
+
+
+def _fail(error: SleuthError, args: list[str], status: int) -> int:
+    # The arguments may be the very thing that did not parse, so the wish for JSON is read from them directly.
+    own = list(takewhile(lambda arg: arg != "--", args))
+    show_error(error, as_json=bool({"--json", "--format=json"} & set(own)) or ("--format", "json") in pairwise(own))
+    return status

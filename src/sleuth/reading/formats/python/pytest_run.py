@@ -1,0 +1,123 @@
+"""pytest's terminal output: whole runs, and excerpts of them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import PureWindowsPath
+
+from sleuth.failure.model import Failure, Frame, Kind
+from sleuth.reading.contract import Claim
+from sleuth.reading.formats.python.pytest_crash import crashes, internal_error
+from sleuth.reading.formats.python.pytest_failures import failed_tests, retried_tests
+from sleuth.reading.formats.python.pytest_outcomes import totals
+from sleuth.reading.formats.python.pytest_sections import Outline, body_end, outline
+
+
+def read(lines: Sequence[str]) -> Iterator[Claim]:
+    lines = _without_inner_runs(lines)
+    start = 0
+    for index, line in enumerate(lines):
+        if _is_start(line):
+            yield from _run(lines, start, index)
+            start = index
+        elif totals(line) is not None:
+            yield from _run(lines, start, index + 1)
+            start = index + 1
+    yield from _run(lines, start, len(lines))
+
+
+def _is_start(line: str) -> bool:
+    return "= test session starts =" in line
+
+
+def _without_inner_runs(lines: Sequence[str]) -> Sequence[str]:
+    """Blanks each run that a test started and that its report quotes, as the tests of pytest plugins do."""
+    kept = list(lines)
+    inner: int | None = None
+    for index, line in enumerate(lines):
+        if _is_start(line):
+            inner = index if index and "- Captured std" in lines[index - 1] else None
+        elif inner is not None and totals(line) is not None:
+            kept[inner : index + 1] = [""] * (index + 1 - inner)
+            inner = None
+    return kept
+
+
+def _run(whole: Sequence[str], start: int, stop: int) -> Iterator[Claim]:
+    lines = whole[start:stop]
+    if not lines:
+        return
+    counts = totals(lines[-1])
+    found = outline(lines, 0, len(lines) - (counts is not None))
+    if _is_start(lines[0]):
+        found.first = 0
+    if found.sections and counts is None and found.sections[-1].end == len(lines):
+        last = found.sections[-1]
+        last.end = last.end if last.banner and last.title is None else body_end(lines, last)
+    claims = _failures(lines, found, counts)
+    first = min((claim.start for claim in claims), default=len(lines) - 1)
+    first = first if found.first is None else min(first, found.first)
+    if counts is not None:
+        passed = not _failing(counts) and counts.get("passed", 0) > 0 and not claims
+        claims.append(Claim(first, len(lines), passed=passed))
+    elif claims:
+        claims.append(Claim(first, max(claim.end for claim in claims)))
+    for claim in claims:
+        failure = claim.failure and _rooted(claim.failure, found.rootdir)
+        yield Claim(start + claim.start, start + claim.end, failure, claim.passed)
+
+
+def _failing(counts: dict[str, int]) -> bool:
+    return any(counts.get(word) for word in ("failed", "error", "subtests failed"))
+
+
+def _failures(lines: Sequence[str], found: Outline, counts: dict[str, int] | None) -> list[Claim]:
+    claims = failed_tests(lines, found) if counts is None or _failing(counts) else []
+    if internal := internal_error(lines):
+        claims.append(internal)
+    if counts is None:
+        reports = found.sections[0].start if found.sections else len(lines)
+        if found.first is not None:
+            claims += (claim for claim in crashes(lines[:reports]) if claim.start >= found.first)
+    elif claims:
+        claims = _with_worker_stacks(claims, lines)
+    claims += retried_tests(found.outcomes)
+    if counts and not claims and (_failing(counts) or counts.get("rerun")):
+        message = lines[-1].strip("= \t").partition(" in ")[0]
+        failure = Failure(language="python", kind=Kind.TEST, message=message, passed_on_retry=not _failing(counts))
+        claims.append(Claim(len(lines) - 1, len(lines), failure))
+    return sorted(claims, key=lambda claim: claim.start)
+
+
+def _with_worker_stacks(claims: list[Claim], lines: Sequence[str]) -> list[Claim]:
+    """xdist reports only that a worker died. The worker printed why, further up."""
+    dumps = {_function(each.failure): each.failure for each in crashes(lines) if each.failure}
+    joined = []
+    for claim in claims:
+        failure = claim.failure
+        if failure and "crashed while running" in failure.message and (dump := dumps.get(_function(failure))):
+            failure = replace(failure, frames=dump.frames, message=f"{dump.message}\n{failure.message}")
+        joined.append(replace(claim, failure=failure))
+    return joined
+
+
+def _function(failure: Failure) -> str:
+    return (failure.test or "").partition("[")[0].rpartition("::")[2]
+
+
+def _rooted(failure: Failure, rootdir: str | None) -> Failure:
+    """Relative paths start from the root folder, and so does a node id that was worked out from a full path."""
+    if not rootdir:
+        return failure
+
+    def placed(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
+        return tuple(
+            each if PureWindowsPath(each.file or "/").root else replace(each, package=rootdir) for each in frames
+        )
+
+    return replace(
+        failure,
+        frames=placed(failure.frames),
+        related=tuple(replace(other, frames=placed(other.frames)) for other in failure.related),
+        test=failure.test and failure.test.removeprefix(f"{rootdir}/"),
+        test_file=failure.test_file and failure.test_file.removeprefix(f"{rootdir}/"),
+    )

@@ -1,0 +1,38 @@
+"""The result of `diagnose`. Its fields are the JSON's fields."""
+
+from dataclasses import dataclass
+
+from sleuth.failure.causes import Cause
+from sleuth.failure.model import Failure
+from sleuth.locate.budget import Budget, Suspect
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Search:
+    """How the suspects were found."""
+
+    frames: int
+    """How many different frames are in the repository."""
+    terms: tuple[str, ...]
+    matched: int
+    """How many places had any evidence for them, listed or not."""
+    large_codebase: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Diagnosis:
+    """What failed and which code to open. All its text is redacted."""
+
+    failures: tuple[Failure, ...]
+    """In order of appearance; one for each failed test, crash or compiler error."""
+    causes: tuple[Cause, ...]
+    passed: bool
+    """The input is a test run that passed."""
+    suspects: tuple[Suspect, ...]
+    """Best first."""
+    search: Search
+    budget: Budget
+    redacted: dict[str, int]
+    """How many distinct secrets of each kind were replaced."""
+    notes: tuple[str, ...]
+    """Whatever was cut, ambiguous or out of date."""

@@ -1,0 +1,53 @@
+"""Opens what the user named: files, standard input, or the bundled example."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from sleuth.errors import SleuthError
+from sleuth.failure.inert import inert
+from sleuth.failure.redaction import Redactor
+from sleuth.reading.reader import Input
+
+EXAMPLE = Path(__file__).parent.parent / "example"
+EXAMPLE_FAILURE = EXAMPLE / "failure.txt"
+EXAMPLE_REPOSITORY = EXAMPLE / "project"
+
+
+@contextmanager
+def opened(names: Sequence[str], stdin: BinaryIO) -> Iterator[list[Input]]:
+    """An input for each distinct name; `-` is standard input. All are checked before any is read."""
+    with ExitStack() as stack:
+        yield [
+            Input("stdin", stdin) if name == "-" else Input(_shown(name), stack.enter_context(_open(name)))
+            for name in dict.fromkeys(names)
+        ]
+
+
+def _open(name: str) -> BinaryIO:
+    try:
+        return Path(name).open("rb")
+    except (OSError, ValueError) as error:
+        raise _refusal(name, error) from None
+
+
+def _refusal(name: str, error: Exception) -> SleuthError:
+    shown = _shown(name).partition("\n")[0][:200]
+    try:
+        is_folder, exists = Path(name).is_dir(), Path(name).exists()
+    except (OSError, ValueError):
+        is_folder, exists = False, isinstance(error, PermissionError)
+    if is_folder:
+        remedy = "Name the file that holds the failure, and give the project's folder to --repo."
+        return SleuthError("unreadable-input", f"'{shown}' is a folder.", remedy)
+    if exists:
+        cause = getattr(error, "strerror", None) or error
+        return SleuthError("unreadable-input", f"'{shown}' cannot be read: {cause}.", "Check it, or pipe its text in.")
+    remedy = "To diagnose a text itself, pipe it in: echo TEXT | sleuth diagnose" if " " in name else "Check the path."
+    return SleuthError("missing-file", f"The file '{shown}' does not exist.", remedy)
+
+
+def _shown(name: str) -> str:
+    """People pass a whole message where a file's name belongs, so a name may hold anything."""
+    return Redactor().redact(inert(name.encode(errors="replace").decode()))
