@@ -1,1 +1,5 @@
-"""From the evidence to the code at fault: one module for each signal, one ranker, and the context budget."""
+"""From the evidence to the code at fault: one module for each signal, one ranker, and the context budget.
+
+`ranker.rank` ranks the code. `reach.reached_from(repository, path, symbol=…, line=…)` gives the functions that one test
+reaches, nearest first, each as `Reached(path, symbol, start, end, distance)`.
+"""

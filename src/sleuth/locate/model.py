@@ -6,12 +6,28 @@ from enum import IntEnum, StrEnum
 from sleuth.failure.model import Failure
 
 
+@dataclass(frozen=True, slots=True)
+class Lead:
+    """Evidence from outside the text, such as a recent hunk or a test's coverage. It lifts the code that it overlaps."""
+
+    path: str
+    start: int
+    end: int
+    strength: float
+    """From 0 to 1, where 1 weighs about as much as the frame in which an error was raised."""
+    reason: str
+    """A clause for the suspect's reason, as in `changed in 3f2a1c9 "Drop upper()"`."""
+    line: int | None = None
+    """The line to look at first, where no frame names one."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Evidence:
     """What is known about the failure. All of it is redacted."""
 
     text: str
     failures: tuple[Failure, ...] = ()
+    leads: tuple[Lead, ...] = ()
 
 
 class Confidence(StrEnum):
