@@ -11,8 +11,10 @@ from sleuth.reading.formats.python.messages import LOG_LINE, message_end, messag
 
 HEADER = "Traceback (most recent call last)"
 
-_FRAME = re.compile(r'File "([^"]++)", line (\d{1,9}|None|-1)(?:, in (\S++)(?:\s++(.*))?|[,:]?)')
-_FILLER = re.compile(r"[~^ ]++|\[Previous line repeated \d++ more times?\]|\.\.\.(?:<\d++ lines?>\.\.\.)?|\[\.\.\.\]")
+_FRAME = re.compile(r'(?:> )?File "([^"]++)", line (\d{1,9}|None|-1)(?:, in (\S++)(?:\s++(.*))?|[,:]?)')
+_FILLER = re.compile(
+    r"[~^ ]++|\[Previous line repeated \d++ more times?\]|\.\.\.(?:<\d++ lines?>\.\.\.)?|\[\.\.\.\]|[│└].*"
+)
 _GUTTER = re.compile(r"\s*+(?:\|(?: |$)|\+ (?=Exception Group))")
 _MEMBER = re.compile(r"\+(?:-\+)?-{4,}+ (\d++|\.\.\.) -{4}")
 _SURVIVED = ("Exception in ", "Exception ignored ", "future: <", "handle: <", "--- Logging error")
@@ -55,10 +57,19 @@ class _Scanner:
             before = self.texts[index - 1] if index else ""
             self.logged = before.startswith(_SURVIVED) or any(map(LOG_LINE.match, (before, self.texts[index])))
             chain, end = self._chain(index)
+            if self._text(end) == "Call stack:":
+                chain, end = self._with_caller(chain, end + 1)
             # Frames with neither a header nor an error are a stack that was printed for information.
             if chain[0].error_type or (chain[0].frames and _is_header(self.texts[index])):
                 yield Trace(index, end, chain)
             index = max(end, index + 1)
+
+    def _with_caller(self, chain: list[Related], start: int) -> tuple[list[Related], int]:
+        """When logging cannot format a record, its trace stops in logging. The call that made the record follows."""
+        if not _FRAME.fullmatch(self._text(start)):
+            return chain, start
+        caller, end = self._error(start)
+        return [replace(chain[0], frames=chain[0].frames + caller.frames), *chain[1:]], end
 
     def _opens(self, index: int) -> bool:
         text = self.texts[index]
