@@ -25,7 +25,9 @@ def settle(lines: Sequence[str], formats: Iterable[Format] = FORMATS) -> list[Cl
         for claim in claims:
             taken[claim.start : claim.end] = b"\1" * (min(claim.end, len(lines)) - claim.start)
         standing += claims
-    return sorted(standing, key=lambda claim: claim.start)
+    standing.sort(key=lambda claim: claim.start)
+    first = next((claim for claim in standing if claim.failure), None)
+    return [claim for claim in standing if claim is first or not claim.last_resort]
 
 
 def _signed(claim: Claim, format_: Format) -> Claim:

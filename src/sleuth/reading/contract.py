@@ -33,6 +33,8 @@ class Claim:
     failure: Failure | None = None
     passed: bool = False
     """The lines are a test run that ended in success."""
+    last_resort: bool = False
+    """The failure says only that a child process failed, so it stands only where no failure comes before it."""
 
 
 @dataclass(frozen=True, slots=True)
