@@ -3,7 +3,7 @@
 from sleuth.reading.contract import Format, Role
 
 _PYTEST_CUES = (
-    "test session starts",
+    "est session starts",
     "short test summary info",
     "= FAILURES =",
     "= ERRORS =",

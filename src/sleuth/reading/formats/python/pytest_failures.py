@@ -4,11 +4,12 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from sleuth.failure.model import Failure, Frame, Kind, Phase
+from sleuth.failure.model import Failure, Frame, Kind, Phase, Related
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.layout import dedented, find
-from sleuth.reading.formats.python.errors import failure_of
+from sleuth.reading.formats.python.errors import LINKS, failure_of
 from sleuth.reading.formats.python.pytest_body import CAPTURED, MARKED, read_body, stated
 from sleuth.reading.formats.python.pytest_outcomes import Outcome
 from sleuth.reading.formats.python.pytest_sections import Outline, Section
@@ -17,6 +18,7 @@ _TITLE = re.compile(r"(?:ERROR (?:at (setup|teardown|call) of|(collecting)) |\[d
 _ONE_LINE = re.compile(r"\s*+((?:[A-Za-z]:)?[^\s:][^:]{0,400}+)(?<=\.py):(\d{1,9}): (.+)")
 _WORKER = re.compile(r"\s*+\[gw\d++\] \S++ -- Python ")
 _CRASHED = re.compile(r"worker '?gw\d++'? crashed while running '(.+)'")
+_TEST_FILE = re.compile(r"(?:^|[/\\])test_\w++\.py$")
 _PARENT = re.compile(r"contains \d++ failed subtests?")
 
 
@@ -47,13 +49,11 @@ def retried_tests(outcomes: Sequence[Outcome]) -> Iterator[Claim]:
 
 def _distinct(outcomes: Sequence[Outcome]) -> list[Outcome]:
     """The summary repeats verbose progress, with a message and in the order of the reports."""
-    latest: dict[tuple[str, str, str], Outcome] = {}
-    for said in outcomes:
-        if said.word in ("FAILED", "ERROR"):
-            latest[said.word, said.node, said.subtest] = said
-    parents = {said.node for said in latest.values() if said.subtest}
-    distinct = (said for said in latest.values() if said.subtest or said.message or said.node not in parents)
-    return sorted(distinct, key=lambda said: said.index)
+    failed = [said for said in outcomes if said.word in ("FAILED", "ERROR")]
+    summed = {(said.word, said.node) for said in failed if not said.progress}
+    kept = [said for said in failed if not said.progress or (said.word, said.node) not in summed]
+    parents = {said.node for said in kept if said.subtest is not None}
+    return [said for said in kept if said.subtest is not None or said.message or said.node not in parents]
 
 
 def _titled(lines: Sequence[str], section: Section, waiting: dict[tuple[bool, str], deque[Outcome]]) -> Failure:
@@ -64,7 +64,9 @@ def _titled(lines: Sequence[str], section: Section, waiting: dict[tuple[bool, st
     failure = read_body(body) or Failure(language="python", kind=Kind.TEST, message=dedented(body))
     if crashed := _CRASHED.search(failure.message):
         name = Outcome(0, "FAILED", crashed[1]).title
-    queue = waiting[bool(stage or collecting), name]
+    # Old pytest-subtests leaves a subtest's name out of the summary, and pytest-sugar calls every error FAILED.
+    keys = (bool(stage or collecting), name), (False, name), (False, name.partition(" ")[0])
+    queue = next(filter(None, (waiting[key] for key in keys)), None)
     said = queue.popleft() if queue else None
     if collecting:
         file = name if "." in name else None
@@ -76,11 +78,12 @@ def _titled(lines: Sequence[str], section: Section, waiting: dict[tuple[bool, st
 
 
 def _node(title: str, failure: Failure) -> str:
-    """Without a summary, the file is the one whose frame runs the test."""
+    """Without a summary, the file is the one whose frame runs the test, or its fixture."""
     name, bracket, parameters = title.partition("[")
     name, space, _ = name.partition(" ")
     function = name.rpartition(".")[2]
     file = next((frame.file for frame in failure.all_frames() if frame.function == function), None)
+    file = file or next((frame.file for frame in failure.all_frames() if _TEST_FILE.search(frame.file or "")), None)
     node = name.replace(".", "::") + ("" if space else bracket + parameters)
     return f"{file}::{node}" if file else node
 
@@ -95,7 +98,7 @@ def _from_outcome(said: Outcome) -> Failure:
     # A summary that is cut to the terminal's width can end inside the type's name, or inside a value.
     failure = failure_of([stated(text)], Kind.TEST)
     if text.endswith("..."):
-        failure = replace(failure, expected=None, actual=None)
+        failure = replace(failure, expected=None, actual=None, message=failure.message.removeprefix("..."))
     phase = Phase.CALL if said.word != "ERROR" else None if "::" in said.node else Phase.COLLECTION
     return _of_test(replace(failure, phase=phase), said.node)
 
@@ -112,23 +115,39 @@ def _untitled(lines: Sequence[str], section: Section) -> Iterator[Claim]:
 
 
 def _one_liners(lines: Sequence[str], section: Section) -> Iterator[Claim]:
-    """`--tb=line`. From pytest 9 on, the whole message and the captured output come before each line."""
-    start, captured = section.start + 1, False
+    """`--tb=line`. From pytest 9 on, the whole chain and the captured output come before each line."""
+    start, told, captured = section.start + 1, list[str](), False
     for index in range(start, section.end):
-        captured = captured or bool(CAPTURED.match(lines[index]))
-        match = _ONE_LINE.fullmatch(lines[index])
-        if not match:
+        text = lines[index].strip()
+        captured = captured or bool(CAPTURED.match(text))
+        match = _ONE_LINE.fullmatch(text)
+        # Captured output can hold warnings and logs of the same shape.
+        if match and not (captured and told and match[3] not in told[-1]):
+            chain = _told_chain(lines[start:index]) if told else []
+            last = replace(
+                chain.pop() if chain else stated(match[3]), frames=(Frame(file=match[1], line=int(match[2])),)
+            )
+            yield Claim(start, index + 1, failure_of([*chain, last], Kind.TEST))
+        elif text.startswith("[XPASS(strict)]"):
+            yield Claim(index, index + 1, Failure(language="python", kind=Kind.TEST, message=text))
+        else:
+            told += [text] if MARKED.match(text) and not captured else []
             continue
-        marked = find(lines, MARKED, start, index)
-        if captured and marked < index and match[3].strip() not in lines[marked]:
-            continue
-        text = match[3].strip()
-        if marked < index and text in lines[marked]:
-            rest = lines[marked + 1 : find(lines, CAPTURED, marked, index)]
-            text = dedented([lines[marked].replace("E", " ", 1), *rest]).lstrip()
-        error = stated(text, [Frame(file=match[1], line=int(match[2]))])
-        yield Claim(start, index + 1, failure_of([error], Kind.TEST))
-        start, captured = index + 1, False
+        start, told, captured = index + 1, [], False
+
+
+def _told_chain(lines: Sequence[str]) -> list[Related]:
+    """Only the first line of each error has the mark."""
+    lines = lines[: find(lines, CAPTURED, 0)]
+    starts = [index for index, line in enumerate(lines) if MARKED.match(line)]
+    parts = (
+        [
+            lines[start].replace("E", " ", 1),
+            *(line for line in lines[start + 1 : stop] if not line.lstrip().startswith(LINKS)),
+        ]
+        for start, stop in pairwise([*starts, len(lines)])
+    )
+    return [stated(dedented(part).lstrip()) for part in parts]
 
 
 def _paired(nameless: list[Claim], unreported: list[Outcome]) -> Iterator[Claim]:
@@ -138,10 +157,15 @@ def _paired(nameless: list[Claim], unreported: list[Outcome]) -> Iterator[Claim]
     """
     reports = list(nameless)
     ordered = sorted(unreported, key=lambda said: said.word == "FAILED")
+    worded = [said for said in ordered if said.message]
     for remaining, said in reversed(list(enumerate(ordered, 1))):
+        if said.message:
+            worded.pop()
         summarised = _from_outcome(said)
         failure = reports[-1].failure if reports else None
-        if failure and (_agrees(said, failure) or remaining <= len(reports)):
+        # An outcome whose message did not fit takes the report, unless an earlier outcome's message says otherwise.
+        fits = failure and (_agrees(said, failure) if said.message else not (worded and _agrees(worded[-1], failure)))
+        if failure and (fits or remaining <= len(reports)):
             yield replace(reports.pop(), failure=_of_test(replace(failure, phase=summarised.phase), said.node))
         else:
             yield Claim(said.index, said.index + 1, summarised)

@@ -7,7 +7,7 @@ _COUNT = r"\d{1,9} (?:subtests? )?[a-z]{4,12}+"
 _TOTALS = re.compile(rf"({_COUNT}(?:, {_COUNT})*+|no tests ran)( in \d[\d.]*+(?:s| seconds)(?: \([\w:, ]++\))?)?")
 _WORDS = {"passed", "failed", "error", "skipped", "deselected", "xfailed", "xpassed", "warning", "rerun"}
 _SUMMARY = re.compile(r"(?:\[gw\d++\] (?:\[[ \d%/]++\] )?)?(FAILED|ERROR|RERUN|PASSED) ++(.+)")
-_SUBTEST = re.compile(r"SUBFAIL(?:ED)?(.{0,300}?) (?=[^\s:]{1,200}+::)")
+_SUBTEST = re.compile(r"(?:([(\[].{0,300}?) )?SUBFAIL(?:ED)?(.{0,300}?) (?=[^\s:]{1,200}+::)")
 _VERBOSE = re.compile(r" (FAILED|ERROR|RERUN|PASSED)(?: ++\[[ \d%/]++\])?$")
 _NODE = re.compile(
     r"(?:[A-Za-z]:)?(?:[\w.\\/@+~()-]++ ){0,3}[\w.\\/@+~()-]++(?<=\.py|pyi|txt|rst|\.md|ynb)(::[^\s\[]++)?"
@@ -20,13 +20,15 @@ class Outcome:
     word: str
     node: str
     message: str = ""
-    subtest: str = ""
+    subtest: str | None = None
+    progress: bool = False
+    """It was said while the tests ran, and not in the summary."""
 
     @property
     def title(self) -> str:
         """How the heading of the test's report names it."""
         name, bracket, parameters = (self.node.partition("::")[2] or self.node).partition("[")
-        return f"{name.replace('::', '.')}{bracket}{parameters} {self.subtest}".strip()
+        return f"{name.replace('::', '.')}{bracket}{parameters} {self.subtest or ''}".strip()
 
 
 def totals(line: str) -> dict[str, int] | None:
@@ -48,12 +50,14 @@ def outcome(index: int, text: str) -> Outcome | None:
     """What a line of the short summary or of verbose progress says about one test."""
     if subtest := _SUBTEST.match(text):
         parts = _node_and_message(text[subtest.end() :])
-        return parts and Outcome(index, "FAILED", *parts, subtest[1].strip())
+        return parts and Outcome(index, "FAILED", *parts, (subtest[1] or subtest[2]).strip())
     if summary := _SUMMARY.match(text):
         parts = _node_and_message(summary[2])
-        return Outcome(index, summary[1], *parts) if parts and ("::" in parts[0] or summary[1] == "ERROR") else None
+        if not parts or ("::" not in parts[0] and summary[1] != "ERROR"):
+            return None
+        return Outcome(index, summary[1], *parts, progress=text.startswith("[gw"))
     if "::" in text and (verbose := _VERBOSE.search(text)) and (node := started(text[: verbose.start()])):
-        return Outcome(index, verbose[1], node)
+        return Outcome(index, verbose[1], node, progress=True)
     return None
 
 

@@ -26,7 +26,7 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
 
 
 def _is_start(line: str) -> bool:
-    return "= test session starts =" in line
+    return "= test session starts =" in line or "Test session starts (platform: " in line
 
 
 def _without_inner_runs(lines: Sequence[str]) -> Sequence[str]:

@@ -8,7 +8,7 @@ from sleuth.reading.formats.python.pytest_body import CAPTURED, MARKED, place
 from sleuth.reading.formats.python.pytest_outcomes import Outcome, outcome
 
 _BANNER = re.compile(r"(?:={3,}+|!{3,}+) (.+) [=!]{3,}+")
-_HEADING = re.compile(r"(_++) (\S.*) (_++)")
+_HEADING = re.compile(r"(_++|―++) (\S.*) (_++|―++)")
 _PROGRESS = re.compile(r"\[ {0,2}\d{1,3}%\]$|^(?:\S++(?<=\.py) )?[.sxXFER]++(?:$|Traceback )")
 _TEST_TITLE = re.compile(r"ERROR (?:at|collecting) |\[doctest\] |test|\w*?Test")
 _FAILING = ("FAILURES", "ERRORS")
@@ -90,7 +90,7 @@ def _is_outcome(said: Outcome, banner: str | None) -> bool:
 
 
 def _title(text: str, banner: str | None) -> str | None:
-    match = _HEADING.fullmatch(text) if text.startswith("_") and text.endswith("_") else None
+    match = _HEADING.fullmatch(text) if text.startswith(("_", "―")) and text.endswith(text[0]) else None
     if not match or not match[2].strip("_ ") or abs(len(match[1]) - len(match[3])) > 1:
         return None
     if banner in _FAILING or (banner not in _PYTEST_BANNERS and _TEST_TITLE.match(match[2])):
