@@ -1,0 +1,88 @@
+"""Maven's Surefire and Failsafe, versions 2 and 3."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from sleuth.failure.model import Failure, Kind
+from sleuth.reading.contract import Claim
+from sleuth.reading.formats.jvm.stack import stated
+from sleuth.reading.formats.jvm.surefire_summary import LEVEL, entries, identities, split_name
+from sleuth.reading.formats.jvm.verdicts import failed_test
+from sleuth.reading.formats.layout import find
+
+_ELAPSED = re.compile(r"Time elapsed: [\d.,]++ s(?:ec)? ++<<< (?:FAILURE|ERROR)!")
+_CLASS_RESULT = re.compile(r"Tests run: \d.{0,200}Time elapsed: (?:.{0,60} in (\S++))?")
+_RUNNING = re.compile(r"Running ([\w$.]++)$|T E S T S$")
+_TOTALS = re.compile(r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: \d++(, Flakes: \d++)?$")
+_BODY_END = re.compile(r"\s*+(?:\[(?:INFO|ERROR|WARN(?:ING)?)\]|Running \S++$|Results ?:|Tests run: )|.*<<< [FE]")
+
+
+def read(lines: Sequence[str]) -> Iterator[Claim]:
+    texts = [LEVEL.sub("", line, count=1).strip() for line in lines]
+    start = 0
+    for index, text in enumerate(texts):
+        if _TOTALS.match(text):
+            yield from _run(lines[start : index + 1], texts[start : index + 1], start)
+            start = index + 1
+    yield from _run(lines[start:], texts[start:], start)
+    yield from _crashed(texts)
+
+
+def _run(lines: Sequence[str], texts: Sequence[str], offset: int) -> Iterator[Claim]:
+    claims = _merged(list(_detailed(lines, texts)), entries(lines))
+    marks = [index for index, text in enumerate(texts) if _CLASS_RESULT.match(text) or _TOTALS.match(text)]
+    if marks:
+        totals = _TOTALS.match(texts[-1])
+        passed = bool(totals and int(totals[1]) and not int(totals[2]) + int(totals[3]) and not claims)
+        start = min(find(texts, _RUNNING, 0), marks[0], *(claim.start for claim in claims))
+        claims.append(Claim(start, marks[-1] + 1, passed=passed))
+    return (replace(claim, start=claim.start + offset, end=claim.end + offset) for claim in claims)
+
+
+def _detailed(lines: Sequence[str], texts: Sequence[str]) -> Iterator[Claim]:
+    running = ""
+    for index, text in enumerate(texts):
+        if named := _CLASS_RESULT.match(text) or _RUNNING.match(text):
+            running = named[1] or running
+        elif elapsed := _ELAPSED.search(text):
+            owner, method = split_name(text[: elapsed.start()].strip().removesuffix("--").strip(), running)
+            trace = stated(lines[index + 1 : find(lines, _BODY_END, index + 1)])
+            failure = failed_test(trace.failure, ".".join(filter(None, (owner, method))), owner, method)
+            yield Claim(index, index + 1 + trace.end, failure)
+
+
+def _merged(detailed: list[Claim], listed: list[Claim]) -> list[Claim]:
+    """One claim for each test: its first attempt, or its line in the summary where the details are cut off."""
+    flaky = {identities(claim.failure)[0] for claim in listed if claim.failure and claim.failure.passed_on_retry}
+    claims: list[Claim] = []
+    first: dict[str | None, Failure] = {}
+    for claim in detailed:
+        failure = claim.failure
+        if failure and failure.test not in first:
+            first[failure.test] = failure
+            failure = replace(failure, passed_on_retry=identities(failure)[0] in flaky)
+        else:
+            failure = None
+        claims.append(replace(claim, failure=failure))
+    known = {key for failure in first.values() for key in identities(failure)}
+    missing = len(listed) - len(first)
+    for claim in listed:
+        new = missing > 0 and claim.failure and known.isdisjoint(identities(claim.failure))
+        missing -= bool(new)
+        claims.append(claim if new else replace(claim, failure=None))
+    return claims
+
+
+def _crashed(texts: Sequence[str]) -> Iterator[Claim]:
+    """The classes that were running when a forked JVM died. Maven says so several times."""
+    seen = set()
+    for index, text in enumerate(texts[:-1]):
+        name = texts[index + 1]
+        if text == "Crashed tests:" and re.fullmatch(r"[\w$.]++", name) and name not in seen:
+            seen.add(name)
+            status = texts[index - 1] if index and texts[index - 1].startswith("Process Exit Code") else ""
+            message = f"The forked VM terminated without properly saying goodbye. {status}".strip()
+            yield Claim(index, index + 2, Failure(language="java", kind=Kind.TEST, message=message, test=name))
+        elif seen and text.startswith(("at org.apache.maven.", "at org.codehaus.")):
+            yield Claim(index, index + 1)
