@@ -1,11 +1,64 @@
 """Lets every format read a stream, and settles who keeps which lines."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from sleuth.failure.limits import MAX_LINE_CHARS
 from sleuth.reading.contract import Claim, Format, Role
 from sleuth.reading.formats import FORMATS
+from sleuth.reading.stream import Stream
+
+
+@dataclass(frozen=True, slots=True)
+class Placed:
+    """A claim that stands, and the stream whose lines it counts."""
+
+    stream: Stream
+    claim: Claim
+
+    @property
+    def numbers(self) -> list[int]:
+        return self.stream.numbers[self.claim.start : self.claim.end]
+
+    @property
+    def first(self) -> int:
+        return self.stream.numbers[self.claim.start]
+
+
+def settle_streams(streams: Iterable[Stream]) -> list[Placed]:
+    """The claims that stand in the streams of one input, in order of appearance.
+
+    A trace inside one line belongs to a failure that is reported around that line. Otherwise it is a failure of its
+    own, and a better reading of the line than any that took the line as it stood.
+    """
+    placed = [Placed(stream, claim) for stream in streams for claim in settle(stream.lines)]
+    inner = [each for each in placed if each.stream.embedded]
+    outer = [each for each in placed if not each.stream.embedded]
+    hosts = {each.first for each in inner if each.claim.failure}
+    if hosts:
+        outer = [each for each in outer if not _is_misreading(each, hosts)]
+        quoted = {number for each in outer for number in each.numbers}
+        inner = [_captioned(each) for each in inner if each.first not in quoted]
+    return sorted((*outer, *inner), key=lambda each: each.first)
+
+
+def _is_misreading(placed: Placed, hosts: set[int]) -> bool:
+    failure = placed.claim.failure
+    if failure is None or failure.test:
+        return False
+    lines = placed.stream.lines[placed.claim.start : placed.claim.end]
+    own_lines = sum(
+        bool(line.strip()) and number not in hosts for number, line in zip(placed.numbers, lines, strict=True)
+    )
+    return not own_lines or (placed.first in hosts and not failure.frames)
+
+
+def _captioned(placed: Placed) -> Placed:
+    """A logged stack may have no heading that its format knows, but the record's message stands above it."""
+    failure = placed.claim.failure
+    if failure is None or failure.message or failure.error_type or placed.claim.start != 1:
+        return placed
+    return Placed(placed.stream, replace(placed.claim, failure=replace(failure, message=placed.stream.lines[0])))
 
 
 def settle(lines: Sequence[str], formats: Iterable[Format] = FORMATS) -> list[Claim]:

@@ -1,0 +1,6 @@
+"""The one way to take secrets out of text."""
+
+from sleuth.failure.redaction.redactor import Redactor
+from sleuth.failure.redaction.secret import PLACEHOLDER
+
+__all__ = ["PLACEHOLDER", "Redactor"]

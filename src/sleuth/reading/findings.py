@@ -1,0 +1,103 @@
+"""Completes the failures that the formats read, and holds them to the limits."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass, replace
+from enum import Enum
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+from sleuth.codebase.repository import Repository
+from sleuth.failure.fingerprint import fingerprint
+from sleuth.failure.inert import inert
+from sleuth.failure.limits import MAX_FAILURES, MAX_FRAMES, MAX_MESSAGE_CHARS
+from sleuth.failure.model import Failure, Frame, Location
+from sleuth.failure.redaction import Redactor
+from sleuth.reading.anchoring.anchor import Anchor
+
+_REMEMBERED_FAILURES = 256
+_FROM_THE_REPOSITORY = frozenset({"path", "candidates", "origin", "input", "fingerprint", "format", "language"})
+
+Part = TypeVar("Part")
+
+
+class Findings:
+    def __init__(self, repository: Repository, redactor: Redactor) -> None:
+        self._anchor = Anchor(repository)
+        self._redactor = redactor
+        self._listed: list[Failure] = []
+        self._causes: set[str] = set()
+        self._cuts: Counter[str] = Counter()
+        self._complete = lru_cache(_REMEMBERED_FAILURES)(self._completed)
+        self.unlisted: Counter[str] = Counter()
+
+    def add(self, failure: Failure, place: Location, package: str | None, *, decoded: bool) -> bool:
+        """Whether its cause is new and listed. `decoded` says that its format undid an escaping, as XML's."""
+        failure, cuts = self._complete(failure, package, decoded)
+        is_new = failure.fingerprint not in self._causes
+        if len(self._listed) >= (2 * MAX_FAILURES if is_new else MAX_FAILURES):
+            # Causes without a listed failure are counted as one, so that their number cannot fill the memory.
+            self.unlisted["" if is_new else failure.fingerprint] += 1
+            return False
+        self._causes.add(failure.fingerprint)
+        self._listed.append(replace(failure, input=place))
+        self._cuts.update(cuts)
+        return is_new
+
+    def failures(self, *, recall: bool) -> tuple[Failure, ...]:
+        """With `recall`, also without the secrets that were recognised only later in the input."""
+        return tuple(_rewritten(each, self._redactor.recall) if recall else each for each in self._listed)
+
+    def notes(self) -> list[str]:
+        notes = [f"{what}: {count:,}." for what, count in self._cuts.items()]
+        if total := self.unlisted.total():
+            others = f", {self.unlisted['']:,} of them with causes that are not shown" if self.unlisted[""] else ""
+            notes.append(f"Only {len(self._listed):,} failures are listed; there are {total:,} more{others}.")
+        return notes
+
+    def _completed(self, failure: Failure, package: str | None, decoded: bool) -> tuple[Failure, set[str]]:
+        if decoded:
+            failure = _rewritten(failure, lambda text: self._redactor.redact(inert(text)))
+        cuts: set[str] = set()
+        related = (
+            replace(each, message=_short(each.message, cuts), frames=_stack(each.frames, package, cuts))
+            for each in failure.related
+        )
+        failure = replace(
+            failure,
+            message=_short(failure.message, cuts),
+            expected=failure.expected and _short(failure.expected, cuts),
+            actual=failure.actual and _short(failure.actual, cuts),
+            frames=_stack(failure.frames, package, cuts),
+            related=tuple(related),
+        )
+        failure = self._anchor.failure(failure)
+        return replace(failure, fingerprint=fingerprint(failure)), cuts
+
+
+def _short(message: str, cuts: set[str]) -> str:
+    if len(message) <= MAX_MESSAGE_CHARS:
+        return message
+    cuts.add(f"Failures whose message or values were cut at {MAX_MESSAGE_CHARS:,} characters")
+    return message[: MAX_MESSAGE_CHARS - 1] + "…"
+
+
+def _stack(frames: tuple[Frame, ...], package: str | None, cuts: set[str]) -> tuple[Frame, ...]:
+    if len(frames) > MAX_FRAMES:
+        cuts.add(f"Failures whose stack lost its middle, past {MAX_FRAMES} frames")
+        outermost = MAX_FRAMES // 4
+        frames = (*frames[: MAX_FRAMES - outermost], *frames[-outermost:])
+    return tuple(replace(frame, package=package) if package and not frame.package else frame for frame in frames)
+
+
+def _rewritten(part: Part, change: Callable[[str], str]) -> Part:
+    """A failure, or any part of one, with `change` applied to every text that came from the input."""
+    if isinstance(part, str) and not isinstance(part, Enum):
+        return cast(Part, change(part))
+    if isinstance(part, tuple):
+        return cast(Part, tuple(_rewritten(each, change) for each in part))
+    if not is_dataclass(part) or isinstance(part, type):
+        return part
+    names = (field.name for field in fields(part) if field.name not in _FROM_THE_REPOSITORY)
+    changes: dict[str, Any] = {name: _rewritten(getattr(part, name), change) for name in names}
+    return cast(Part, replace(part, **changes))

@@ -1,0 +1,51 @@
+"""From an input to the excerpts that are worth reading."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import BinaryIO
+
+from sleuth.errors import SleuthError
+from sleuth.failure.limits import MAX_WHOLE_BYTES, MAX_XML_BYTES
+from sleuth.progress import Progress
+from sleuth.reading.decoding import as_utf8
+from sleuth.reading.excerpt import Excerpt
+from sleuth.reading.unpacking import Chunks, Unpacker, peek
+
+_XML_REPORT = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:\?xml|testsuite)")
+
+
+def excerpts(
+    name: str, content: BinaryIO, is_read: Callable[[Excerpt, int], bool], notes: list[str], progress: Progress
+) -> Iterator[tuple[str, Excerpt]]:
+    """Each with the name of its file, which for a zip archive is not the input's."""
+    texts, skipped = 0, 0
+    for file, chunks in Unpacker(name, content, notes, progress).files():
+        try:
+            text = as_utf8(file, chunks)
+        except SleuthError as error:
+            if file == name or error.code != "binary-input":
+                raise
+            skipped += 1
+            continue
+        texts += 1
+        yield from ((file, excerpt) for excerpt in _of_file(file, text, is_read, notes))
+    if skipped and not texts:
+        raise SleuthError("binary-input", f"No file in '{name}' is text.", "Give the failure's output or log.")
+    if skipped:
+        notes.append(f"Files in '{name}' that are not text were skipped: {skipped:,}.")
+
+
+def _of_file(name: str, chunks: Chunks, is_read: Callable[[Excerpt, int], bool], notes: list[str]) -> Iterator[Excerpt]:
+    limit = MAX_WHOLE_BYTES
+    head, chunks = peek(chunks, limit + 1)
+    if _XML_REPORT.match(head):
+        limit = MAX_XML_BYTES
+        head, chunks = peek(chunks, limit + 1)
+    if len(head) <= limit:
+        whole = Excerpt()
+        whole.add(1, head.removesuffix(b"\n") + b"\n")
+        yield whole
+        return
+    from sleuth.reading.sifting.sifter import Sifter
+
+    yield from Sifter(name, is_read, notes).excerpts(chunks)

@@ -1,0 +1,43 @@
+"""Says which of hundreds of literal cues a block of bytes may hold, in one pass.
+
+Searching for each cue in turn would take a pass for each. Instead, the three bytes at every second position are hashed
+into a table. A cue can be there only if, at one of its two alignments, all its own triples are in the table.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+_TABLE_BITS = 18
+# The eight zero bits at its end push the fourth byte of each word out of the product.
+_MULTIPLIER = np.uint32(0x3779B100)
+_SHORTEST = 4
+
+
+class CueFilter:
+    def __init__(self, cues: Sequence[bytes]) -> None:
+        self._short = [cue for cue in cues if len(cue) < _SHORTEST]
+        self._cues = [cue for cue in cues if len(cue) >= _SHORTEST]
+        alignments = [np.concatenate(_hashes(cue[shift:] + b"\0")) for cue in self._cues for shift in (0, 1)]
+        self._triples = np.concatenate(alignments)
+        self._starts = np.cumsum([0, *map(len, alignments[:-1])])
+
+    def candidates(self, block: bytes) -> list[bytes]:
+        """Every cue that is in `block`, and now and then one that is not."""
+        seen = np.zeros(1 << _TABLE_BITS, dtype=np.bool_)
+        for hashes in _hashes(block + b"\0"):
+            seen[hashes] = True
+        possible = np.logical_and.reduceat(seen[self._triples], self._starts).reshape(-1, 2).any(axis=1)
+        short = (cue for cue in self._short if all(byte in block for byte in cue))
+        return [*(self._cues[index] for index in np.flatnonzero(possible)), *short]
+
+
+def count_lines(data: bytes, start: int, end: int) -> int:
+    """As `bytes.count` for a newline, which is several times slower."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8)[start:end] == ord("\n")))
+
+
+def _hashes(data: bytes) -> list[NDArray[np.intp]]:
+    words = (np.frombuffer(data, "<u4", (len(data) - offset) // 4, offset) for offset in (0, 2) if offset < len(data))
+    return [((each * _MULTIPLIER) >> np.uint32(32 - _TABLE_BITS)).astype(np.intp) for each in words]

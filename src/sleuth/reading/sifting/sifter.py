@@ -1,0 +1,103 @@
+"""Gathers the lines around each hit into excerpts of a size that can be read at once."""
+
+from collections.abc import Callable, Iterator
+
+from sleuth.failure.limits import MAX_RECORD_BYTES, MAX_WHOLE_BYTES
+from sleuth.reading.excerpt import Excerpt
+from sleuth.reading.formats import FORMATS
+from sleuth.reading.sifting.blocks import blocks
+from sleuth.reading.sifting.cues import count_lines
+from sleuth.reading.sifting.hits import WIDE, Hits
+from sleuth.reading.unpacking import Chunks
+
+_TRIAL_BEFORE, _TRIAL_AFTER = 600, 1200
+_EXCERPT_BYTES = MAX_WHOLE_BYTES
+
+
+class Sifter:
+    """For one long input. `is_read` says whether a format reads the line of that number in a small excerpt."""
+
+    def __init__(self, name: str, is_read: Callable[[Excerpt, int], bool], notes: list[str]) -> None:
+        self._name = name
+        self._is_read = is_read
+        self._notes = notes
+        self._hits = Hits({cue for each in FORMATS for cue in each.cues}, self._trial)
+        self._cut_lines = 0
+
+    def excerpts(self, chunks: Chunks) -> Iterator[Excerpt]:
+        """An excerpt ends at a gap, or failing that where no cue is near, so that a failure is not cut in two."""
+        excerpt, kept = Excerpt(), 0
+        for number, lines in self._passages(chunks):
+            if excerpt.size >= _EXCERPT_BYTES and number != excerpt.next_number:
+                yield excerpt
+                excerpt = Excerpt()
+            elif excerpt.size >= 2 * _EXCERPT_BYTES:
+                following = excerpt.hand_over()
+                yield excerpt
+                excerpt = following
+            excerpt.add(number, lines)
+            kept += lines.count(b"\n")
+        yield excerpt
+        self._note(kept, excerpt.next_number - 1)
+
+    def _passages(self, chunks: Chunks) -> Iterator[tuple[int, bytes]]:
+        """Runs of whole lines, each with its first line's number. A log's two ends say what ran and how it ended."""
+        unread, number, owed = b"", 1, WIDE
+        for block in blocks(chunks, self._count_cut):
+            data, start = unread + block, len(unread)
+            spans = [(start + hit - margin, start + hit + margin + 1) for hit, margin in self._hits.find(block)]
+            position = 0
+            for first, last in _merged([*spans, (0, owed)] if owed > 0 else spans):
+                first = max(_line_start(data, first), position)
+                end, owed = _line_end(data, last), last - len(data)
+                if end > first:
+                    number += count_lines(data, position, first)
+                    yield number, data[first:end]
+                    number += count_lines(data, first, end)
+                    position = end
+            rest = max(_line_start(data, len(data) - WIDE), position)
+            number += count_lines(data, position, rest)
+            unread = data[rest:]
+        if unread:
+            yield number, unread
+
+    def _trial(self, block: bytes, position: int) -> bool:
+        start = _line_start(block, position - _TRIAL_BEFORE)
+        excerpt = Excerpt()
+        excerpt.add(1, block[start : _line_end(block, position + _TRIAL_AFTER)])
+        return self._is_read(excerpt, 1 + block.count(b"\n", start, position))
+
+    def _count_cut(self) -> None:
+        self._cut_lines += 1
+
+    def _note(self, kept: int, total: int) -> None:
+        if kept < total:
+            self._notes.append(
+                f"'{self._name}' is long: of its {total:,} lines, the {kept:,} that might hold a failure were read."
+            )
+        if self._cut_lines:
+            megabytes = MAX_RECORD_BYTES // 1024**2
+            self._notes.append(f"Lines over {megabytes} MB in '{self._name}' lost their middle: {self._cut_lines:,}.")
+        if abandoned := self._hits.abandoned:
+            self._notes.append(
+                f"{', '.join(map(repr, abandoned))} came too often in '{self._name}' to be followed up everywhere; "
+                "a failure with no other mark may have been missed."
+            )
+
+
+def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _line_start(data: bytes, position: int) -> int:
+    return data.rfind(b"\n", 0, max(position, 0)) + 1
+
+
+def _line_end(data: bytes, position: int) -> int:
+    return data.find(b"\n", position - 1) + 1 or len(data)

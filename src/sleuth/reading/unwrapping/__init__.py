@@ -1,0 +1,1 @@
+"""Takes off what terminals, CI, containers, loggers and people put around a program's output."""
