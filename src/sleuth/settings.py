@@ -22,7 +22,9 @@ class Settings:
 def load_settings(read: Callable[[str], str], **given: int | None) -> Settings:
     """`read` gives the text of a file at the repository's root, or an empty string."""
     place, table, notes = _from_files(read)
-    notes += [f"{place} has a setting that this version does not know: {name!r}." for name in table if name not in _LEAST]
+    notes += [
+        f"{place} has a setting that this version does not know: {name!r}." for name in table if name not in _LEAST
+    ]
     values = {}
     for name in _LEAST:
         variable = f"SLEUTH_{name.upper()}"

@@ -1,6 +1,7 @@
 """The one way to call git."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from sleuth import process
@@ -24,9 +25,16 @@ _ENVIRONMENT = {
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 
 
-def git(where: Path, *args: str, stdin: bytes = b"", timeout: float = 60) -> bytes | None:
+def git(
+    where: Path, *args: str, stdin: bytes = b"", settings: Mapping[str, str] | None = None, timeout: float = 60
+) -> bytes | None:
     """Git's standard output, or None if git is missing, refuses or runs out of time."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED} | _ENVIRONMENT
+    # Unlike `-c`, the environment can carry a key that holds "=". The user's own entries there stay.
+    known = environment.get("GIT_CONFIG_COUNT", "")
+    for number, (key, value) in enumerate((settings or {}).items(), int(known) if known.isdecimal() else 0):
+        environment |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        environment["GIT_CONFIG_COUNT"] = str(number + 1)
     command = ["git", "--no-pager", *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
     try:
         finished = process.run(command, cwd=where, env=environment, stdin=stdin, timeout=timeout)

@@ -101,6 +101,10 @@ class Failure:
     """The root cause's innermost frame in the repository."""
     fingerprint: str = ""
 
+    def chain(self) -> "list[Failure | Related]":
+        """The root cause, then the errors that it led to."""
+        return [self, *(other for other in self.related if other.relation is Relation.WRAPPER)]
+
     def all_frames(self) -> Iterator[Frame]:
         """The root cause's frames, then those of everything related."""
         yield from self.frames
@@ -109,9 +113,8 @@ class Failure:
 
     def origin_frame(self) -> Frame | None:
         """The innermost frame in the repository. A wrapper's serves when the root cause never left a library."""
-        wrappers = (other.frames for other in self.related if other.relation is Relation.WRAPPER)
-        for frames in (self.frames, *wrappers):
-            for frame in frames:
+        for error in self.chain():
+            for frame in error.frames:
                 if frame.path or frame.candidates:
                     return frame if frame.path else None
         return None

@@ -91,7 +91,7 @@ def _pieces(rank: int, candidate: Candidate, lines: Sequence[str]) -> list[_Piec
     if candidate.symbol:
         hit &= whole
     priority = _HIT_PRIORITY[candidate.basis]
-    pieces = []
+    pieces: list[_Piece] = []
     for order, numbers in ((priority, hit), (max(priority, _EXPANSION_PRIORITY), whole - hit)):
         present = frozenset(number for number in numbers if 0 < number <= len(lines))
         tokens = math.ceil(sum(len(_cut(lines[number - 1])) + 1 for number in present) / CHARS_PER_TOKEN)

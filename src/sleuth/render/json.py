@@ -11,11 +11,16 @@ SCHEMA = 1
 
 def render_json(result: Any) -> str:
     """A result's fields under their own names. Only ASCII is written, so that any console can carry it."""
-    return _dump(dataclasses.asdict(result))
+    return _dump(dataclasses.asdict(result, dict_factory=_fields))
 
 
 def render_json_error(error: SleuthError) -> str:
     return _dump({"error": {"code": error.code, "message": str(error)}})
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """`class_` is `class`, which Python reserves."""
+    return {name.removesuffix("_"): value for name, value in pairs}
 
 
 def _dump(fields: dict[str, Any]) -> str:

@@ -93,7 +93,7 @@ class Compound:
     reason: str
     action: str
     groups: tuple[tuple[int, ...], ...] = ()
-    """Positions in the list of failures. A cascade's first group is the earliest; a coincidence has one for each bug."""
+    """Positions in the list of failures. A cascade's earliest comes first; a coincidence has one for each bug."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -107,6 +107,8 @@ class Handoff:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Triage:
+    failure: int | None
+    """The position of the failure that is classified. None for a report without one."""
     class_: FailureClass
     signals: tuple[Signal, ...]
     """For the class, strongest first."""

@@ -43,9 +43,7 @@ class Anchor:
         """Where the repository stood, going by the frames that leave no doubt. It decides the doubtful ones."""
         matches = (self._frame(frame, frozenset())[1] for frame in frames)
         sure = (fits[0] for fits in matches if len(fits) == 1)
-        return frozenset(
-            fit.mount for fit in sure if fit.shared > 1 or fit.in_package or fit.support >= _FIRM_SUPPORT
-        )
+        return frozenset(fit.mount for fit in sure if fit.shared > 1 or fit.in_package or fit.support >= _FIRM_SUPPORT)
 
     def _frame(self, frame: Frame, mounts: frozenset[Mount]) -> tuple[Frame, list[Fit]]:
         if (frame, mounts) not in self._anchored:

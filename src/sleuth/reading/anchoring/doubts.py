@@ -36,5 +36,7 @@ def _doubt(frame: Frame, repository: Repository) -> str | None:
         return f"The quoted line has moved: {frame.path}:{frame.printed_line} is now line {frame.line}."
     lines = repository.lines(frame.path)
     if (frame.source and frame.source.strip() and not stands_at(frame, lines)) or (frame.line or 0) > len(lines) + 1:
-        return f"{frame.path}:{frame.line} is not the code that failed: the file has changed since, or is another version."
+        return (
+            f"{frame.path}:{frame.line} is not the code that failed: the file has changed since, or is another version."
+        )
     return None

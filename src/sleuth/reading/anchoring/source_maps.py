@@ -16,7 +16,9 @@ from sleuth.reading.anchoring.printed import Printed, parse_printed
 
 MAX_MAP_BYTES = 32 * 1024**2
 
-_DIGITS = {digit: value for value, digit in enumerate("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")}
+_DIGITS = {
+    digit: value for value, digit in enumerate("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/")
+}
 _MAP_COMMENT = b"# sourceMappingURL="
 _SERVED_FROM = ("dist", "build", "out", "public", "static")
 

@@ -1,0 +1,1 @@
+"""A tiny shop with one planted fault, for `sleuth diagnose --example`."""

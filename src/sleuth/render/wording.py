@@ -1,0 +1,68 @@
+"""Phrases that every format words the same way."""
+
+from sleuth.failure.causes import Cause
+from sleuth.failure.model import Failure, Kind
+from sleuth.locate.budget import Suspect
+from sleuth.triage.model import FailureClass, Signal
+from sleuth.workflows.diagnosis import Diagnosis
+
+LEVELS = ("symptom", "classified", "localized", "root cause", "verified fix")
+
+_NOUNS = {Kind.TEST: "test", Kind.CRASH: "error", Kind.COMPILE: "compiler error"}
+_CLASS_NAMES = {FailureClass.TIMING_RACE: "timing or race", FailureClass.TOOLING: "tooling or build"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(text: str, limit: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def class_name(class_: FailureClass) -> str:
+    return _CLASS_NAMES.get(class_, class_.replace("-", " "))
+
+
+def level_name(level: int) -> str:
+    return f"level {level} of {len(LEVELS) - 1}: {LEVELS[level]}"
+
+
+def tally(diagnosis: Diagnosis) -> str | None:
+    """As in "2 tests, one cause". None for a single failure."""
+    total = sum(cause.count for cause in diagnosis.causes)
+    if total < 2:
+        return None
+    kinds = {failure.kind for failure in diagnosis.failures}
+    noun = _NOUNS[kinds.pop()] if len(kinds) == 1 else "failure"
+    causes = len(diagnosis.causes)
+    return f"{counted(total, noun)}, {'one cause' if causes == 1 else f'{causes} distinct'}"
+
+
+def causes_in_order(diagnosis: Diagnosis) -> list[tuple[Cause, Failure]]:
+    """Each cause with its first failure. The one that triage is about comes first."""
+    lead = diagnosis.triage.failure
+    ordered = sorted(diagnosis.causes, key=lambda cause: lead not in cause.failures)
+    return [(cause, diagnosis.failures[lead if lead in cause.failures else cause.failures[0]]) for cause in ordered]
+
+
+def place(failure: Failure) -> str | None:
+    """Its origin; else the innermost frame as it was printed."""
+    if failure.origin:
+        return failure.origin.path + (f":{failure.origin.line}" if failure.origin.line else "")
+    frame = next((frame for frame in failure.frames if frame.file), None)
+    return f"{frame.file}{f':{frame.line}' if frame.line else ''}" if frame else None
+
+
+def span(suspect: Suspect) -> str:
+    return str(suspect.start) if suspect.start == suspect.end else f"{suspect.start}-{suspect.end}"
+
+
+def signal_text(signal: Signal) -> str:
+    return f'"{signal.quote}": {signal.meaning}'
+
+
+def redaction_tally(diagnosis: Diagnosis) -> str | None:
+    total = sum(diagnosis.redacted.values())
+    return f"{counted(total, 'value')} redacted ({', '.join(diagnosis.redacted)})" if total else None

@@ -1,0 +1,107 @@
+"""Puts the class, the route, the severity and the advice together."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from sleuth.codebase.changes.window import Timeline
+from sleuth.codebase.repository import Repository
+from sleuth.failure.model import Failure, Kind
+from sleuth.locate.budget import Suspect
+from sleuth.locate.model import Confidence
+from sleuth.triage import routes
+from sleuth.triage.classify import classify
+from sleuth.triage.compounds import compounds
+from sleuth.triage.evidence import missing_evidence
+from sleuth.triage.first_step import first_command
+from sleuth.triage.intake import Intake
+from sleuth.triage.model import Advice, FailureClass, Handoff, Severity, Technique, Triage
+from sleuth.triage.regression.refusals import pass_of
+from sleuth.triage.rerun import rerun_of
+from sleuth.triage.severity import ESCALATION, assess
+
+NOTHING_FAILED = Triage(
+    failure=None,
+    class_=FailureClass.UNCLASSIFIED,
+    signals=(),
+    against=(),
+    runner_up=None,
+    category=None,
+    level=0,
+    technique=None,
+    missing_evidence=(),
+    severity=None,
+    severity_reason="nothing failed",
+    escalation="None.",
+    compounds=(),
+    handoffs=(),
+    advice=(),
+)
+
+_SYNTAX_ERROR = re.compile(r"(?:Syntax|Indentation|Tab|Parse) ?[eE]rror$")
+_STRUCTURAL = re.compile(r"circular|cycl")
+
+
+def triage(
+    intake: Intake,
+    advice: Sequence[Advice],
+    suspects: Sequence[Suspect],
+    repository: Repository,
+    timeline: Timeline,
+    severity: Severity | None,
+) -> Triage:
+    failure = None if intake.lead is None else intake.failures[intake.lead]
+    own_advice = [each for each in advice if each.failure == intake.lead]
+    found = classify(failure, own_advice, intake.remarks, pass_of(failure, intake.text) if failure else None)
+    route = routes.ROUTES[found.class_]
+    if failure and found.class_ is FailureClass.TOOLING and _is_bad_syntax(failure):
+        route = routes.DOES_NOT_COMPILE
+    suspect = next((each for each in suspects[:1] if each.confidence is not Confidence.LOW), None)
+    rerun = rerun_of(failure, repository) if failure else None
+    severity, reason = assess(severity, intake.sentences)
+    return Triage(
+        failure=intake.lead,
+        class_=found.class_,
+        signals=found.signals,
+        against=found.against,
+        runner_up=found.runner_up,
+        category=route.category,
+        level=_level(found.class_, suspects, failure),
+        technique=Technique(
+            name=route.technique,
+            cost=route.cost,
+            action=route.action,
+            command=first_command(found.class_, suspect, rerun, own_advice, in_git=timeline.has_commits),
+        ),
+        missing_evidence=missing_evidence(route, intake.failures, intake.text, good_is_known=timeline.knows_good),
+        severity=severity,
+        severity_reason=reason,
+        escalation=ESCALATION[severity],
+        compounds=tuple(compounds(intake.failures, intake.causes, intake.remarks)),
+        handoffs=tuple(_handoffs(route, severity, own_advice)),
+        advice=tuple(advice),
+    )
+
+
+def _is_bad_syntax(failure: Failure) -> bool:
+    return failure.kind is Kind.COMPILE or bool(_SYNTAX_ERROR.search(failure.error_type or ""))
+
+
+def _level(class_: FailureClass, suspects: Sequence[Suspect], failure: Failure | None) -> int:
+    """Localized means that the first suspect is a confident one, or is where the error was raised."""
+    if class_ is FailureClass.UNCLASSIFIED:
+        return 0
+    if not suspects:
+        return 1
+    first, origin = suspects[0], failure and failure.origin
+    raised_there = origin and origin.path == first.path and first.start <= (origin.line or 0) <= first.end
+    sure = first.confidence is Confidence.HIGH or (raised_there and first.confidence is Confidence.MEDIUM)
+    return 2 if sure else 1
+
+
+def _handoffs(route: routes.Route, severity: Severity, advice: Sequence[Advice]) -> Iterator[Handoff]:
+    if severity in (Severity.SEV1, Severity.SEV2):
+        yield routes.INCIDENT
+    if route.handoff:
+        yield route.handoff
+    if any(_STRUCTURAL.search(each.pattern) for each in advice):
+        yield routes.ARCHITECTURE

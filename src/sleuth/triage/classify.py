@@ -1,0 +1,152 @@
+"""Weighs the evidence for each class. The most specific evidence counts most, and too little gives no class."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sleuth.failure.fingerprint import is_failed_check
+from sleuth.failure.model import Failure, Kind
+from sleuth.triage.language.phrases import Hit, find
+from sleuth.triage.language.sentences import of_error
+from sleuth.triage.model import Advice, FailureClass, Signal
+
+ENOUGH = 2.0
+"""The score that a class needs."""
+
+_FURTHER_SHARES = (1.0, 0.3, 0.15, 0.1)
+_BESIDE_A_FAILURE = 0.6
+"""How much of its weight a remark keeps when there is an error to read instead."""
+_LISTED = 4
+_READS_ENVIRONMENT = re.compile(r"\benviron\[|\bENV\.fetch\b|\benv::var\(")
+
+
+@dataclass(frozen=True, slots=True)
+class _Weighed:
+    signal: Signal
+    weight: float
+
+
+@dataclass(frozen=True, slots=True)
+class Classification:
+    class_: FailureClass
+    signals: tuple[Signal, ...] = ()
+    against: tuple[Signal, ...] = ()
+    runner_up: FailureClass | None = None
+
+
+def classify(
+    failure: Failure | None, advice: Sequence[Advice], remarks: Sequence[Hit], passes: str | None = None
+) -> Classification:
+    """The class of one failure, or of a report without one.
+
+    `remarks` are the class phrases in the text around it, and `passes` is a line on which the same test passes.
+    """
+    weighed = [*_of_advice(advice), *_of_remarks(remarks, beside_a_failure=failure is not None)]
+    if failure:
+        weighed += [*_of_structure(failure), *_of_message(failure)]
+    if passes:
+        weighed.append(_weigh(FailureClass.TIMING_RACE, 4.5, passes, "the same test also passes"))
+    weighed.sort(key=lambda each: -each.weight)
+    scores = _scores(weighed)
+    ranked = sorted(scores, key=lambda each: -scores[each])
+    tied = len(ranked) > 1 and scores[ranked[0]] == scores[ranked[1]]
+    if not ranked or scores[ranked[0]] < ENOUGH or tied:
+        return Classification(FailureClass.UNCLASSIFIED, (), _listed(weighed), next(iter(ranked), None))
+    best = ranked[0]
+    denials = [_denial(hit) for hit in remarks if hit.denied and hit.rule.label == best and hit.rule.weight >= ENOUGH]
+    return Classification(
+        best,
+        _listed([each for each in weighed if each.signal.class_ is best]),
+        (*denials, *_listed([each for each in weighed if each.signal.class_ is not best])),
+        next(iter(ranked[1:]), None),
+    )
+
+
+def headline(failure: Failure) -> str:
+    """The error's type and the first line of its message."""
+    first = failure.message.strip().partition("\n")[0]
+    text = f"{failure.error_type}: {first}" if failure.error_type and first else failure.error_type or first
+    return text or failure.test or "failure"
+
+
+def unset_variable_read(failure: Failure) -> str | None:
+    """The quoted line that read an environment variable, if the error is that the variable is not there."""
+    name = failure.message.strip().rpartition(" ")[2].strip("'\"")
+    if failure.error_type != "KeyError" and "NotPresent" not in failure.message:
+        return None
+    lines = (frame.source.strip() for frame in failure.frames[:3] if frame.source)
+    return next((line for line in lines if _READS_ENVIRONMENT.search(line) and (name in line or "::" in line)), None)
+
+
+def _scores(weighed: Sequence[_Weighed]) -> dict[FailureClass, float]:
+    weights: dict[FailureClass, list[float]] = {}
+    for each in weighed:
+        weights.setdefault(each.signal.class_, []).append(each.weight)
+    return {
+        class_: sum(weight * share for weight, share in zip(listed, _FURTHER_SHARES, strict=False))
+        for class_, listed in weights.items()
+    }
+
+
+def _listed(weighed: Sequence[_Weighed]) -> tuple[Signal, ...]:
+    by_quote: dict[tuple[FailureClass, str], Signal] = {}
+    for each in weighed:
+        by_quote.setdefault((each.signal.class_, each.signal.quote), each.signal)
+    return tuple(by_quote.values())[:_LISTED]
+
+
+def _weigh(class_: FailureClass, weight: float, quote: str, meaning: str) -> _Weighed:
+    return _Weighed(Signal(class_=class_, quote=quote[:200], meaning=meaning), weight)
+
+
+def _denial(hit: Hit) -> Signal:
+    return Signal(class_=FailureClass(hit.rule.label), quote=hit.quote, meaning=f"it is denied that {hit.rule.meaning}")
+
+
+def _of_advice(advice: Sequence[Advice]) -> Iterator[_Weighed]:
+    for each in advice:
+        if each.class_ is not FailureClass.UNCLASSIFIED:
+            general = each.class_ in (FailureClass.RUNTIME_CRASH, FailureClass.LOGIC_ERROR)
+            yield _weigh(each.class_, 2.6 if general else 3.5, each.quote, f"the known error {each.pattern}")
+
+
+def _of_remarks(remarks: Sequence[Hit], *, beside_a_failure: bool) -> Iterator[_Weighed]:
+    for hit in remarks:
+        weight = hit.rule.weight
+        if hit.denied or ("prose" in hit.rule.tags and weight < ENOUGH and not hit.by_person):
+            continue
+        if beside_a_failure:
+            if not hit.by_person or weight < ENOUGH:
+                continue
+            weight *= 1 if "context" in hit.rule.tags else _BESIDE_A_FAILURE
+        yield _weigh(FailureClass(hit.rule.label), weight, hit.quote, hit.rule.meaning)
+
+
+def _of_structure(failure: Failure) -> Iterator[_Weighed]:
+    quote = headline(failure)
+    if failure.passed_on_retry:
+        yield _weigh(FailureClass.TIMING_RACE, 4.5, failure.test or quote, "the test passed when it was tried again")
+    if failure.kind is Kind.COMPILE:
+        yield _weigh(FailureClass.TOOLING, 4.5, quote, "the code does not compile")
+    elif is_failed_check(failure):
+        yield _weigh(FailureClass.LOGIC_ERROR, 2.4, quote, "a test's check fails on what the code gave")
+    elif failure.kind is Kind.TEST and not failure.error_type and not _raised_in_code(failure):
+        yield _weigh(FailureClass.LOGIC_ERROR, ENOUGH, quote, "a test reports a wrong result")
+    else:
+        yield _weigh(FailureClass.RUNTIME_CRASH, 2.1, quote, "an error was raised and not handled")
+    if line := unset_variable_read(failure):
+        yield _weigh(FailureClass.CONFIGURATION, 3.5, line, "an environment variable that is not set is read here")
+
+
+def _raised_in_code(failure: Failure) -> bool:
+    return any(frame.path and frame.path != failure.test_file for frame in failure.frames) and failure.language != "go"
+
+
+def _of_message(failure: Failure) -> Iterator[_Weighed]:
+    """A compiler and a check that compares values quote the program's own words, so theirs are not read."""
+    if failure.kind is Kind.COMPILE or failure.expected is not None or failure.actual is not None:
+        return
+    sentences = [each for error in failure.chain() for each in of_error(error.error_type, error.message)]
+    for hit in find("classes", sentences):
+        if not hit.denied and "prose" not in hit.rule.tags and hit.rule.weight >= ENOUGH:
+            yield _weigh(FailureClass(hit.rule.label), hit.rule.weight, hit.quote, hit.rule.meaning)

@@ -1,0 +1,101 @@
+"""How several symptoms belong together: a cascade, a coincidence, or a difference between environments."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.failure.causes import Cause
+from sleuth.failure.model import Failure, Kind
+from sleuth.triage.classify import headline
+from sleuth.triage.language.phrases import Hit
+from sleuth.triage.model import Compound, Shape
+
+MAX_CAUSES = 60
+
+# Errors that say of themselves that something else went wrong before.
+_AFTERMATH = re.compile(
+    r"transaction is aborted|previous (?:exception|error)|rolled back|broken ?pipe|EPIPE|PoisonError|poisoned"
+    r"|could not initialize class|(?:pool|connection|session|client|channel|socket|loop) (?:is|was|has been) "
+    r"(?:already )?(?:closed|shut down|terminated|ended)|circuit ?breaker|bad gateway|service unavailable|upstream"
+    r"|dependency failed|not initiali[sz]ed|threshold .{0,9}exceeded",
+    re.IGNORECASE,
+)
+_NAMED = re.compile(r"""(?<!\w)['"`]([\w./:-]{4,80})['"`]|\b([A-Za-z]{1,12}[-_]?\d{3,20}|\d{4,20})\b""")
+_TYPE_NAMES = frozenset("NoneType float list dict tuple bytes bool string number object undefined null length".split())
+
+
+@dataclass(frozen=True, slots=True)
+class _Traits:
+    failure: Failure
+    positions: tuple[int, ...]
+    origin: tuple[str, str | None] | None
+    """The innermost function of the product's own code."""
+    functions: frozenset[tuple[str, str | None]]
+    names: frozenset[str]
+
+
+def compounds(failures: Sequence[Failure], causes: Sequence[Cause], remarks: Sequence[Hit]) -> Iterator[Compound]:
+    if ghost := next((hit for hit in remarks if "ghost" in hit.rule.tags and hit.by_person and not hit.denied), None):
+        yield Compound(
+            shape=Shape.ENVIRONMENT_GHOST,
+            reason=f'it depends on where it runs: "{ghost.quote}"',
+            action="Compare the two places: runtime and package versions, variables, flags, data, DNS and TLS.",
+        )
+    families = _families([_traits(failures, cause) for cause in causes[:MAX_CAUSES]])
+    for members, link in families:
+        if link:
+            yield Compound(
+                shape=Shape.CASCADE,
+                reason=f"{len(members)} errors may have one cause: {link}",
+                action=f"Start with the earliest, {_name(members[0].failure)}, and see which others remain.",
+                groups=tuple(each.positions for each in members),
+            )
+    placed = [members for members, _ in families if members[0].origin or members[0].failure.test_file]
+    if len({members[0].origin or members[0].failure.test_file for members in placed}) > 1:
+        yield Compound(
+            shape=Shape.COINCIDENCE,
+            reason=f"{len(placed)} groups of failures share no failing code, name or value",
+            action="Treat them as separate bugs, unless fixing one changes another.",
+            groups=tuple(tuple(sorted(place for each in members for place in each.positions)) for members in placed),
+        )
+
+
+def _traits(failures: Sequence[Failure], cause: Cause) -> _Traits:
+    failure = failures[cause.failures[0]]
+    own = [(frame.path, frame.function) for frame in failure.all_frames() if frame.path]
+    product = [place for place in own if kind_of(place[0]) is not FileKind.TEST]
+    compared = failure.expected is not None or failure.actual is not None
+    named = () if compared else _NAMED.findall(failure.message.partition("\n")[0][:400])
+    names = {quoted or number for quoted, number in named} - _TYPE_NAMES
+    return _Traits(failure, cause.failures, next(iter(product), None), frozenset(product), frozenset(names))
+
+
+def _families(causes: Sequence[_Traits]) -> list[tuple[list[_Traits], str | None]]:
+    """Each cause joins the first earlier family that it is linked to. With each family, its first link."""
+    families: list[tuple[list[_Traits], str | None]] = []
+    for cause in causes:
+        for index, (members, known) in enumerate(families):
+            if link := next(filter(None, (_link(member, cause) for member in members)), None):
+                families[index] = ([*members, cause], known or link)
+                break
+        else:
+            families.append(([cause], None))
+    return families
+
+
+def _link(earlier: _Traits, later: _Traits) -> str | None:
+    if later.failure.kind is not Kind.COMPILE and (aftermath := _AFTERMATH.search(headline(later.failure))):
+        return f'"{aftermath.group()}" follows from an earlier failure'
+    if shared := sorted(earlier.names & later.names):
+        return f"they name {shared[0]}"
+    for one, other in ((earlier, later), (later, earlier)):
+        if one.origin and one.origin in other.functions:
+            path, function = one.origin
+            return f"they pass through {function} in {path}" if function else f"they are in {path}"
+    return None
+
+
+def _name(failure: Failure) -> str:
+    origin = failure.origin
+    return headline(failure)[:80] + (f" at {origin.path}:{origin.line}" if origin and origin.line else "")

@@ -1,0 +1,156 @@
+"""Matches phrases against sentences, word by word, so that nothing is compiled and time stays linear.
+
+A phrase is a row of slots. A slot lists words with `|`; `word+` takes its regular endings too, `@name` is a list
+from `words.toml`, and `#` is any number. `..` skips up to four words, and `...` up to twenty. `&` joins phrases that
+must all be in one sentence, in any order, and `! phrase` at the end names one that must not be.
+"""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sleuth.triage.language.sentences import Sentence
+
+_GAPS = {"..": 4, "...": 20}
+_DENIALS = frozenset({"no", "not", "never", "without", "nothing", "nor", "neither", "none", "zero"})
+_TRANSPARENT = frozenset(
+    "a an any the be been is was are really even actually very particularly especially at all sign signs of "
+    "evidence seem look like to or throw raise see get just more longer appear unhandled obvious visible known".split()
+)
+_DENIAL_REACH = 4
+
+Row = tuple[tuple[int, frozenset[str]], ...]
+"""For each slot, how many words may be skipped before it, and its words."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    label: str
+    meaning: str
+    weight: float
+    tags: frozenset[str]
+    phrases: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    rule: Rule
+    quote: str
+    denied: bool
+    """The text says that this is not so, as in "it is not slow"."""
+    by_person: bool
+
+
+def find(section: str, sentences: Sequence[Sentence]) -> list[Hit]:
+    """For each rule of a section of the data, its first hit. A statement is preferred to a denial."""
+    known = [(sentence, _vocabulary(sentence)) for sentence in sentences]
+    everything = frozenset[str]().union(*(words for _, words in known))
+    hits = []
+    for rule in rules(section):
+        possible = [phrase for phrase in rule.phrases if _could_match(phrase, everything)]
+        found = (
+            Hit(rule, sentence.quote(first, last), denied, sentence.by_person)
+            for sentence, words in known
+            for phrase in possible
+            if _could_match(phrase, words)
+            for first, last, denied in _matches(phrase, sentence.words)
+        )
+        if hit := min(found, key=lambda hit: (hit.denied, not hit.by_person), default=None):
+            hits.append(hit)
+    return hits
+
+
+@cache
+def rules(section: str) -> tuple[Rule, ...]:
+    return tuple(
+        Rule(
+            label=label,
+            meaning=each["meaning"],
+            weight=each.get("weight", 1),
+            tags=frozenset(each.get("tags", ())),
+            phrases=tuple(filter(None, map(str.strip, each["phrases"].split("\n")))),
+        )
+        for label, listed in _data(section).items()
+        for each in listed
+    )
+
+
+@cache
+def _data(name: str) -> dict[str, Any]:
+    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _vocabulary(sentence: Sentence) -> frozenset[str]:
+    return frozenset({*sentence.words, *("#" for word in sentence.words if word[0].isdigit())})
+
+
+def _could_match(phrase: str, words: frozenset[str]) -> bool:
+    slots = phrase.partition(" ! ")[0].split()
+    return all(slot in _GAPS or slot == "&" or not words.isdisjoint(slot_words(slot)) for slot in slots)
+
+
+def _matches(phrase: str, words: Sequence[str]) -> Iterator[tuple[int, int, bool]]:
+    """The first and last word of the phrase's match, if it has one, and whether it is denied."""
+    wanted, *unwanted = phrase.split(" ! ")
+    if any(any(_spans(_row(part), words)) for part in unwanted):
+        return
+    parts = [
+        min(((_is_denied(words, first), first, last) for first, last in _spans(_row(part), words)), default=None)
+        for part in wanted.split(" & ")
+    ]
+    if found := [part for part in parts if part is not None and None not in parts]:
+        yield min(part[1] for part in found), max(part[2] for part in found), found[0][0]
+
+
+def _spans(row: Row, words: Sequence[str]) -> Iterator[tuple[int, int]]:
+    for first in range(len(words)):
+        ends = {first} if _fits(words[first], row[0][1]) else set()
+        for gap, slot in row[1:]:
+            if not ends:
+                break
+            reach = {place for end in ends for place in range(end + 1, min(end + gap + 2, len(words)))}
+            ends = {place for place in reach if _fits(words[place], slot)}
+        if ends:
+            yield first, min(ends)
+
+
+def _fits(word: str, slot: frozenset[str]) -> bool:
+    return word in slot or ("#" in slot and word[0].isdigit())
+
+
+def _is_denied(words: Sequence[str], first: int) -> bool:
+    for word in reversed(words[max(first - _DENIAL_REACH, 0) : first]):
+        if word not in _TRANSPARENT:
+            return word in _DENIALS
+    return False
+
+
+@cache
+def _row(phrase: str) -> Row:
+    row, gap = [], 0
+    for slot in phrase.split():
+        if slot not in _GAPS:
+            row.append((gap, slot_words(slot)))
+        gap = _GAPS.get(slot, 0)
+    return tuple(row)
+
+
+@cache
+def slot_words(slot: str) -> frozenset[str]:
+    words: set[str] = set()
+    for word in slot.split("|"):
+        if word.startswith("@"):
+            words |= slot_words("|".join(_data("words")[word[1:]].split()))
+        else:
+            words |= _inflected(word[:-1]) if word.endswith("+") else {word}
+    return frozenset(words)
+
+
+def _inflected(word: str) -> set[str]:
+    """More forms than English has; those that do not exist never match."""
+    stems = (word, word + word[-1], word.removesuffix("e"))
+    forms = {word, f"{word}s", f"{word}es", *(stem + ending for stem in stems for ending in ("ed", "ing"))}
+    return forms | ({f"{word[:-1]}ies", f"{word[:-1]}ied"} if word.endswith("y") else set())

@@ -1,0 +1,110 @@
+"""Text as sentences of plain words, without the code and the routine log lines that would mislead."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sleuth.failure.redaction import PLACEHOLDER
+
+MAX_CHARS = 12_000
+"""Of a longer text, this much of its start is read. Symptoms are stated early."""
+
+_LONGEST_QUOTE = 110
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
+_TOKEN = re.compile(r"[A-Za-z0-9_]++(?:(?:[./\\'’]|://|::)[A-Za-z0-9_]++)*+|[%,]")
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
+_NAMES_AN_ERROR = re.compile(r"(?:Error|Exception|Timeout|Violation|Denied|Exceeded|Failure|Killed|BackOff)$")
+_CODE_NAME = re.compile(r"[a-z]{2}[A-Z]|[A-Za-z][_.:\\][A-Za-z_:]|/.*/")
+_SPELLED_OUT = {"cannot": "can not", "can't": "can not", "cant": "can not", "won't": "will not", "wont": "will not"}
+_WITHOUT_APOSTROPHE = re.compile(r"(does|do|did|is|was|are|were|has|have|could|should|would)n'?t")
+_QUOTED = re.compile(r"""(?<!\w)(?:'[^'\s]{1,200}'|"[^"\s]{1,200}"|`[^`'\s]{1,200}[`'])""")
+
+_ROUTINE = re.compile(
+    r"(?:^|[\s\[|=\"])(?:INFO|DEBUG|TRACE|NOTICE|level\W{1,3}(?:info|debug|trace))\b"
+    r"|^(?:[✓✔√○↓▶]|ok\b|PASS\b|SKIP|=== |--- (?:PASS|SKIP)|plugins:|platform |rootdir:|cachedir:|configfile:|\$ |>>> )"
+    r"|\b(?:PASSED|SKIPPED|XFAIL)\b|\.\.\. ok$|^(?:Downloading|Collecting|Compiling|Installing|Requirement already) "
+    r"|Warning: |^- \[[ xX]\] "
+)
+_CODE_LINE = re.compile(
+    r"^(?:import|from|def|class|const|let|var|func|return|#include|@\w+)\b.*[(=:;.]|[{};]$|^[\w.]+ = "
+)
+_PROGRAM_LINE = re.compile(
+    r"^\W{0,3}\d{2,4}[-/:]\d\d|\b(?:ERROR|WARN|WARNING|FATAL|FAIL|FAILED)\b|^[●✕✖×❯]|\w=\w.*\w=\w"
+)
+_COMMENT = re.compile(r"<!--[^>]{0,2000}-->")
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence:
+    text: str
+    words: tuple[str, ...]
+    """In lower case, with contractions spelled out. A name from code is `_`, and a comma is a word."""
+    spans: tuple[tuple[int, int], ...]
+    """Where each word stands in the text."""
+    by_person: bool
+
+    def quote(self, first: int, last: int) -> str:
+        """The words from `first` to `last` as they were written; the whole sentence if it is short."""
+        if len(self.text) <= _LONGEST_QUOTE // 2:
+            return self.text.rstrip(".;")
+        text = self.text[self.spans[first][0] : self.spans[last][1]]
+        return text if len(text) <= _LONGEST_QUOTE else f"{text[: _LONGEST_QUOTE // 2]}…{text[-_LONGEST_QUOTE // 2 :]}"
+
+
+def of_prose(prose: str) -> list[Sentence]:
+    """The sentences of a report, and the lines of a log that are not routine."""
+    sentences, room = [], MAX_CHARS
+    for paragraph, by_person in _paragraphs(_COMMENT.sub("", prose)):
+        sentences += [_sentence(text, text, by_person) for text in _SENTENCE_END.split(paragraph[:room]) if text]
+        room -= len(paragraph)
+        if room <= 0:
+            break
+    return sentences
+
+
+def of_error(error_type: str | None, message: str, first_lines: int = 4) -> list[Sentence]:
+    """An error's first lines. Its quoted names are the program's own, and say nothing of what went wrong."""
+    lines = f"{error_type}: {message}" if error_type and message else error_type or message
+    texts = (line.strip()[:400] for line in lines.split("\n")[:first_lines])
+    return [_sentence(text, _QUOTED.sub(_masked, text), by_person=False) for text in texts if text]
+
+
+def _paragraphs(prose: str) -> Iterator[tuple[str, bool]]:
+    """Lines worth reading. One that continues a hard-wrapped sentence is joined to it."""
+    pending = ""
+    for line in map(str.strip, prose.split("\n")):
+        skipped = not line or _ROUTINE.search(line[:400]) or _CODE_LINE.search(line[:400])
+        by_person = not skipped and not _PROGRAM_LINE.search(line[:400])
+        if pending and by_person and len(pending) < MAX_CHARS and len(pending) > 50 and line[0].isalnum():
+            pending += f" {line}"
+            continue
+        if pending:
+            yield pending, True
+        pending = line if by_person else ""
+        if not skipped and not by_person:
+            yield line, False
+    if pending:
+        yield pending, True
+
+
+def _masked(match: re.Match[str]) -> str:
+    return "_" * len(match.group())
+
+
+def _sentence(text: str, readable: str, by_person: bool) -> Sentence:
+    tokens = _TOKEN.finditer(PLACEHOLDER.sub(_masked, readable))
+    words = [(word, token.span()) for token in tokens for word in _words(token.group())]
+    return Sentence(text, tuple(word for word, _ in words), tuple(span for _, span in words), by_person)
+
+
+def _words(token: str) -> list[str]:
+    plain = token.lower().replace("’", "'")
+    if plain in _SPELLED_OUT:
+        return _SPELLED_OUT[plain].split()
+    if negated := _WITHOUT_APOSTROPHE.fullmatch(plain):
+        return [negated[1], "not"]
+    if "'" in plain:
+        return plain.split("'")
+    if _NAMES_AN_ERROR.search(token) or token.isupper() or not _CODE_NAME.search(token):
+        return [part.lower() for part in _PART.findall(token)] or [token[0]]
+    return ["_"]

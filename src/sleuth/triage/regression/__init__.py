@@ -1,0 +1,1 @@
+"""Ties recent changes to a failure, and explains a test that broke after one."""

@@ -1,0 +1,149 @@
+"""The account of a test that broke after a change: its mode, a hypothesis, and one minimal fix."""
+
+import re
+from collections.abc import Sequence
+
+from sleuth.codebase.changes.patch import Event, Hunk
+from sleuth.codebase.changes.substance import changed_tokens
+from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.codebase.quoting import Quoter
+from sleuth.codebase.repository import Repository
+from sleuth.codebase.symbols import enclosing, symbols_in
+from sleuth.failure.model import Failure
+from sleuth.triage.regression.model import Certainty, Change, Mode, TestFailure
+from sleuth.triage.regression.recent import Examined, Suspected
+from sleuth.triage.regression.symptoms import has_values, symptoms_of
+from sleuth.triage.regression.ties import differing_values, holds
+from sleuth.triage.regression.wording import bug_report, fix_for, hypothesis, question, shown_change
+from sleuth.triage.rerun import Rerun
+
+_ASSERTS = re.compile(r"assert|expect|should|want|\bt\.(?:Error|Fatal)|\brequire\.", re.IGNORECASE)
+_GOLDEN = re.compile(r"expected|golden|snapshot|approved", re.IGNORECASE)
+_ON_PURPOSE = re.compile(
+    r"\b(?:raise|lower|increase|decrease|reduce|bump|change|switch|rename|update|set|now|new|instead|breaking)[sd]?\b",
+    re.I,
+)
+_CLOSE = 0.8
+_CLEAR_LEAD = 0.1
+
+
+def account(
+    failure: Failure, examined: Examined, rerun: Rerun | None, repository: Repository, quoter: Quoter
+) -> TestFailure:
+    mode, suspected = _mode(failure, examined.suspected, repository)
+    differences = examined.differences
+    changes = [shown_change(each, differences, quoter) for each in suspected] if differences else []
+    window = differences.window.description if differences else None
+    told = hypothesis(failure, mode, changes, window, quoter)
+    command = rerun.once if rerun else None
+    if not suspected:
+        return TestFailure(
+            test=failure.test,
+            mode=mode,
+            hypothesis=told,
+            window=window and quoter.text(window),
+            rerun=command,
+            next_step="Gather more signal: rerun the test verbosely, and give --good a commit at which it passed.",
+            command=rerun.verbose if rerun else None,
+        )
+    best, change = suspected[0], changes[0]
+    expectation = _is_expectation(best, failure, mode, repository)
+    intended = expectation or _looks_intended(best, change, failure, mode, examined.hunks)
+    spanning = _spanning(suspected, changes)
+    fix = None if expectation else fix_for(best, change, quoter, alone=not spanning)
+    return TestFailure(
+        test=failure.test,
+        mode=mode,
+        confidence=_certainty(mode, suspected),
+        hypothesis=told,
+        window=window and quoter.text(window),
+        changes=tuple(changes),
+        fix=fix,
+        question=question(failure, mode, in_test=expectation) if intended else None,
+        rerun=command,
+        next_step="Make the change and rerun the test; it should pass." if fix else "Decide, then rerun the test.",
+        command=command,
+        bug_report=bug_report(failure, told, spanning, command) if spanning else None,
+    )
+
+
+def _mode(failure: Failure, suspected: Sequence[Suspected], repository: Repository) -> tuple[Mode, list[Suspected]]:
+    """The first mode whose signal is there and whose rule the diff meets, with the hunks that meet it first."""
+    modes = symptoms_of(failure).modes
+    for mode in modes:
+        meeting = [each for each in suspected if _meets(mode, each, repository)]
+        if meeting or mode in (Mode.SETUP_ERROR, Mode.ENVIRONMENTAL):
+            # A far closer tie elsewhere, such as the test's own line, is not pushed aside by the rule.
+            first = [each for each in meeting if each.tied.strength > suspected[0].tied.strength - 2 * _CLEAR_LEAD]
+            return mode, [*first, *(each for each in suspected if each not in first)]
+    return next(iter(modes), Mode.UNCLASSIFIED), list(suspected)
+
+
+def _meets(mode: Mode, suspected: Suspected, repository: Repository) -> bool:
+    if mode is Mode.ASSERTION_MISMATCH:
+        return not _in_test_code(suspected, repository)
+    return any(tie.bears_out is mode for tie in suspected.tied.ties)
+
+
+def _in_test_code(suspected: Suspected, repository: Repository) -> bool:
+    path = suspected.tied.hunk.path
+    if kind_of(path) is FileKind.TEST:
+        return True
+    symbol = enclosing(symbols_in(path, repository.text(path)), suspected.line) if path.endswith(".rs") else None
+    return bool(symbol and symbol.is_test)
+
+
+def _is_expectation(suspected: Suspected, failure: Failure, mode: Mode, repository: Repository) -> bool:
+    """Whether undoing the hunk would fit the test to the output."""
+    hunk = suspected.tied.hunk
+    if not _in_test_code(suspected, repository):
+        return False
+    if hunk.event is Event.ADDED or any(map(_ASSERTS.search, hunk.added)):
+        return True
+    if mode is not Mode.ASSERTION_MISMATCH:
+        return False
+    wanted, _ = differing_values(failure)
+    in_test = any("test itself" in tie.clause for tie in suspected.tied.ties)
+    return in_test or bool(_GOLDEN.search(hunk.path)) or any(holds(hunk.added, each) for each in wanted)
+
+
+def _looks_intended(best: Suspected, change: Change, failure: Failure, mode: Mode, hunks: Sequence[Hunk]) -> bool:
+    """The commit says so, or the docs or other tests were given the new value too. A rename is seldom a slip."""
+    if mode is Mode.SELECTOR_BREAKAGE:
+        return True
+    if not has_values(failure):
+        return False
+    went, came = ([token.strip('"') for token in side if len(token) > 1] for side in changed_tokens(best.tied.hunk))
+    new_values = [*came, *differing_values(failure)[1]]
+    subject = change.subject or ""
+    constant = bool(came) and all(token[:1] in '"0123456789' for token in changed_tokens(best.tied.hunk)[1])
+    if any(holds([subject], each) for each in new_values) or (constant and went and _ON_PURPOSE.search(subject)):
+        return True
+    others = (each for each in hunks if kind_of(each.path) in (FileKind.DOCS, FileKind.TEST) and each.removed)
+    return any(
+        holds(each.added, value) and not holds(each.removed, value)
+        for each in others
+        for value in new_values
+        if constant and len(value) > 1
+    )
+
+
+def _spanning(suspected: Sequence[Suspected], changes: Sequence[Change]) -> list[Change]:
+    """The changes that would have to be undone together, if they are in several files."""
+    together = [
+        change
+        for each, change in zip(suspected, changes, strict=True)
+        if each.commit == suspected[0].commit
+        and each.tied.strength >= suspected[0].tied.strength - 3 * _CLEAR_LEAD
+        and kind_of(change.path) is not FileKind.DOCS
+    ]
+    return together if len({change.path for change in together}) > 1 else []
+
+
+def _certainty(mode: Mode, suspected: Sequence[Suspected]) -> Certainty:
+    best = suspected[0].tied
+    if mode is Mode.UNCLASSIFIED or best.hunk.event is Event.ADDED:
+        return Certainty.LOW
+    rival = max((each.tied.strength for each in suspected[1:]), default=0)
+    clear = best.strength - rival >= _CLEAR_LEAD and best.strength >= (_CLOSE if rival else 0.6)
+    return Certainty.HIGH if clear else Certainty.MEDIUM

@@ -1,0 +1,94 @@
+"""Decides whether a test failed, whether a change can explain it, and which changes the ranker should know of."""
+
+from dataclasses import dataclass
+
+from sleuth.codebase.changes.window import Timeline
+from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.codebase.quoting import Quoter
+from sleuth.codebase.repository import Repository
+from sleuth.failure.model import Failure, Kind
+from sleuth.locate.model import Lead
+from sleuth.triage.intake import Intake
+from sleuth.triage.language.phrases import find
+from sleuth.triage.regression.account import account
+from sleuth.triage.regression.model import Refusal, TestFailure
+from sleuth.triage.regression.recent import RecentChanges
+from sleuth.triage.regression.refusals import refusal
+from sleuth.triage.rerun import REPEATS, rerun_of, whole_suite
+
+_CAUSES_TIED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Examination:
+    test_failure: TestFailure | None = None
+    leads: tuple[Lead, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def examine(intake: Intake, timeline: Timeline, repository: Repository, quoter: Quoter) -> Examination:
+    recent = RecentChanges(repository, timeline, quoter)
+    test = _failed_test(intake)
+    refused = None
+    if test or _is_said_to_fail(intake):
+        refused = refusal(test, intake.failures, intake.remarks, intake.text, intake.prose)
+    firsts = [intake.failures[cause.failures[0]] for cause in intake.causes[:_CAUSES_TIED]]
+    examined = {failure: recent.for_failure(failure) for failure in dict.fromkeys(filter(None, (test, *firsts)))}
+    leads = [lead for each in examined.values() or [recent.for_report(intake.text)] for lead in recent.leads(each)]
+    result = None
+    if refused:
+        result = _refused(*refused, test, repository)
+    elif test:
+        result = account(test, examined[test], rerun_of(test, repository), repository, quoter)
+    return Examination(result, tuple(dict.fromkeys(leads)), (*filter(None, [timeline.limit()]), *recent.notes()))
+
+
+def _failed_test(intake: Intake) -> Failure | None:
+    tests = [each for each in intake.failures if each.kind is Kind.TEST]
+    return min(tests, key=lambda each: each.passed_on_retry, default=None) or next(
+        filter(_died_in_a_test, intake.failures), None
+    )
+
+
+def _died_in_a_test(failure: Failure) -> bool:
+    """A runner that dies or hangs reports no test, but the test is on the stack."""
+    framed = (frame for frame in failure.all_frames() if frame.path and kind_of(frame.path) is FileKind.TEST)
+    return failure.kind is Kind.CRASH and any("test" in (frame.function or "").lower() for frame in framed)
+
+
+def _is_said_to_fail(intake: Intake) -> bool:
+    if any(each.kind is Kind.COMPILE for each in intake.failures):
+        return False
+    hits = find("tests", [each for each in intake.sentences if each.by_person])
+    return any(hit.rule.label == "said-to-fail" and not hit.denied for hit in hits)
+
+
+def _refused(why: Refusal, quote: str, test: Failure | None, repository: Repository) -> TestFailure:
+    rerun = rerun_of(test, repository) if test else None
+    suite = whole_suite(repository)
+    piped = suite and f"{suite} 2>&1 | sleuth diagnose"
+    reason, step, command = {
+        Refusal.INSUFFICIENT_SIGNAL: (
+            "A test is said to fail, but no test's output is given.",
+            "Run the test and diagnose its output.",
+            piped,
+        ),
+        Refusal.CRASH: (
+            f'The process died ("{quote}"), so this is a crash and not a wrong result.',
+            "Read the crash's stack from the first suspect outwards." if test else "Run it and diagnose the stack.",
+            rerun.verbose if rerun else piped,
+        ),
+        Refusal.INTERMITTENT: (
+            f'The test does not fail every time ("{quote}"), so no one change can be blamed from one run.',
+            f"Run it {REPEATS} times to learn how often it fails.",
+            rerun.repeated if rerun else piped,
+        ),
+    }[why]
+    return TestFailure(
+        test=test.test if test else None,
+        refusal=why,
+        hypothesis=reason,
+        rerun=rerun.once if rerun else None,
+        next_step=step,
+        command=command,
+    )
