@@ -1,4 +1,4 @@
-"""PHP's errors, and PHPUnit."""
+"""PHP's errors, and its test runners."""
 
 from sleuth.reading.contract import Format, Role
 
@@ -11,9 +11,10 @@ _PHPUNIT_CUES = (
     " assertion",
     "::test",
 )
-_ERROR_CUES = ("atal error", "Parse error", "Stack trace:", "[object] (", "Uncaught PHP Exception")
+_ERROR_CUES = ("atal error", "Parse error", "Stack trace:", "thrown in ", "[object] (", "Uncaught PHP Exception")
 
 FORMATS = (
     Format("phpunit", f"{__name__}.phpunit", Role.RUNNER, _PHPUNIT_CUES),
+    Format("pest", f"{__name__}.collision", Role.RUNNER, ("▕", "FAILED  ", " assertions)", " assertion)")),
     Format("php", f"{__name__}.errors", Role.TRACE, _ERROR_CUES),
 )

@@ -10,24 +10,22 @@ from dataclasses import replace
 
 from sleuth.failure.model import Failure, Related
 from sleuth.reading.contract import Claim
-from sleuth.reading.formats.php.stack import CLASS, FILE, failure_of, frames_of, raised
+from sleuth.reading.formats.chains import chained, link
+from sleuth.reading.formats.php.stack import CLASS, frames_of, head_and_trace, split_place, thrown
 
 _FATAL = re.compile(r"(?:(?:Catchable|Recoverable) fatal|Fatal|Parse) error(?:</b>)?: ++")
 _OBJECT = re.compile(r"\[object\] \(")
 _SYMFONY = re.compile(rf'Uncaught PHP Exception ({CLASS}): "(.*)" at (?P<file>\S++) line (?P<line>\d{{1,9}})')
-_TYPED = re.compile(rf"(?:Uncaught )?(?:exception '({CLASS})'(?: with message ')?|({CLASS})(?:: |:?$|(?= in )))")
 _THROWABLE = re.compile(rf"(?<![\w\\])(?:exception '{CLASS}'|{CLASS}(?<=Error|ption)(?:: | in ))")
-_AT = re.compile(r"\s(?:in|at) ")
-_LAST_PLACE = re.compile(rf"{FILE}:(?P<line>\d{{1,9}})")
 _ON_LINE = re.compile(r" on line (\d{1,9})")
 _CODE = re.compile(rf"(?:\[object\] \(|, )({CLASS})\((?:code|faultcode): [^)\n]{{0,80}}+\)(?: [^:\n]{{0,80}}+)?: ")
-_TRACE = re.compile(r"\s(?:Stack trace:|\[stacktrace\]|PHP Stack trace:|Call Stack:?)")
-_NEXT = re.compile(r"\{main\}\s++Next ")
 _GOES_ON = re.compile(
     r"(?:\[[^\]]{1,60}+\] )?(?:PHP ++)?(?:#\d++ |Stack trace:|thrown in |\d++\. \S|Call Stack|[\d.]++ ++\d++ ++\d++\. )"
     r"|\[stacktrace\]|\[previous exception\]|Next \S|\"\}"
 )
 _ENDS_PLACE = re.compile(r":\d++\)?$| on line (?:<b>)?\d|:\d++\)\\?[\"n]|Stack trace:")
+_ENTRY = re.compile(r"\s*+#\d++ ")
+_THROWN_IN = re.compile(r"^\s*+thrown in (.{1,400}) on line (\d{1,9})")
 _RECORD = re.compile(r"\[\d{4}-\d\d-\d\d[^\]]{0,40}+\] [\w.-]+?\.([A-Z]++): ")
 _TAG = re.compile(r"</?b>|<br ?/?>")
 _ESCAPED_BREAK = re.compile(r"\\n(?=\\n|#\d|Stack trace:|Next |  thrown in |\[stacktrace\]|\[previous exception\])")
@@ -56,7 +54,20 @@ def _records(lines: Sequence[str]) -> Iterator[Claim]:
         failure = _failure(text) if text else None
         if failure and end:
             yield Claim(index, end, None if level in _BENIGN and text.startswith("[object]") else failure)
+        elif (thrown_in := _THROWN_IN.search(line)) and (cut := _headless(lines, index, thrown_in)):
+            yield cut
         index = end if failure and end else index + 1
+
+
+def _headless(lines: Sequence[str], last: int, place: re.Match[str]) -> Claim | None:
+    """The end of an uncaught exception's trace, whose start is cut off."""
+    start = last
+    while start and _ENTRY.match(lines[start - 1]):
+        start -= 1
+    frames = frames_of(place[1], int(place[2]), "\n".join(lines[start:last]))
+    # Without the first entries, the one that remains does not name the innermost function.
+    frames[:1] = (replace(frame, function=None) for frame in frames[:1])
+    return Claim(start, last + 1, chained("php", [link(None, "", frames)])) if start < last else None
 
 
 def _record_end(lines: Sequence[str], start: int) -> int | None:
@@ -95,25 +106,13 @@ def _failure(text: str) -> Failure | None:
     if text.startswith("[object]"):
         chain = _logged(text.replace("\\/", "/").replace('\\"', '"'))
     elif symfony := _SYMFONY.match(text):
-        chain = [raised(symfony[1], symfony[2], frames_of(symfony["file"], int(symfony["line"]), ""))]
+        chain = [link(symfony[1], symfony[2], frames_of(symfony["file"], int(symfony["line"]), ""))]
     elif fatal := _FATAL.match(text):
         text = text[fatal.end() :]
-        chain = (_thrown(text) if text.startswith("Uncaught ") else []) or _fatal(text)
+        chain = (thrown(text) if text.startswith("Uncaught ") else []) or _fatal(text)
     else:
-        chain = _thrown(text) if "#0 " in text else []
-    return failure_of(chain) if chain else None
-
-
-def _thrown(text: str) -> list[Related]:
-    """An exception as PHP turns it to text: the root cause, then `Next` and each wrapper."""
-    chain = []
-    for part in _NEXT.split(text):
-        typed, (head, trace) = _TYPED.match(part), _head_and_trace(part)
-        if not typed or not (placed := _placed(head[typed.end() :])):
-            break
-        message = placed[0].removesuffix("'") if typed[1] else placed[0].removesuffix(" and defined")
-        chain.append(raised(typed[1] or typed[2], message, frames_of(*placed[1:], trace)))
-    return chain
+        chain = thrown(text) if "#0 " in text else []
+    return chained("php", chain) if chain else None
 
 
 def _logged(text: str) -> list[Related]:
@@ -121,30 +120,17 @@ def _logged(text: str) -> list[Related]:
     chain = []
     heads = list(_CODE.finditer(text))
     for head, stop in zip(heads, [*(each.start() for each in heads[1:]), len(text)], strict=False):
-        said, trace = _head_and_trace(text[head.end() : stop])
-        if placed := _placed(said):
-            chain.append(raised(head[1], placed[0], frames_of(*placed[1:], trace)))
+        said, trace = head_and_trace(text[head.end() : stop])
+        if placed := split_place(said):
+            chain.append(link(head[1], placed[0], frames_of(*placed[1:], trace)))
     return chain[::-1]
 
 
 def _fatal(text: str) -> list[Related]:
     """An error of the engine's, which has no type."""
-    head, trace = _head_and_trace(text)
+    head, trace = head_and_trace(text)
     lines = list(_ON_LINE.finditer(head))
     if not lines:
         return []
     message, found, file = head[: lines[-1].start()].rpartition(" in ")
-    return [raised(None, message, frames_of(file, int(lines[-1][1]), trace))] if found else []
-
-
-def _head_and_trace(text: str) -> tuple[str, str]:
-    trace = _TRACE.search(text)
-    return (text[: trace.start()], text[trace.end() :]) if trace else (text, "")
-
-
-def _placed(head: str) -> tuple[str, str, int] | None:
-    """The message, and the file and line that end it. The message may name other places."""
-    for word in reversed(list(_AT.finditer(head))):
-        if place := _LAST_PLACE.match(head, word.end()):
-            return head[: word.start()], place["file"], int(place["line"])
-    return None
+    return [link(None, message, frames_of(file, int(lines[-1][1]), trace))] if found else []

@@ -6,9 +6,11 @@ from dataclasses import replace
 
 from sleuth.failure.model import Failure, Kind, Phase
 from sleuth.reading.contract import Claim
+from sleuth.reading.formats.chains import chained, link
 from sleuth.reading.formats.layout import find
 from sleuth.reading.formats.php.phpunit_report import frame, read_report
 from sleuth.reading.formats.php.stack import CLASS
+from sleuth.reading.formats.runs import each_run
 
 _BANNER = re.compile(r"\s*+PHPUnit \S++ (?:#\w++ )?by Sebastian Bergmann")
 _TOTALS = re.compile(r"\s*+(?:OK \(\d++ tests?, \d++ assertions?\)|Tests: \d++, Assertions: \d++|No tests executed!)")
@@ -25,15 +27,11 @@ _ENDINGS = ("FAILURES!", "ERRORS!", "WARNINGS!", "OK, but", "```")
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
-    start = 0
-    while start < len(lines):
-        end = find(lines, _TOTALS, start) + 1
-        for claim in _run([line.strip() for line in lines[start:end]], lines[start:end]):
-            yield replace(claim, start=start + claim.start, end=start + claim.end)
-        start = end
+    return each_run(lines, lambda lines, start: find(lines, _TOTALS, start) + 1, _run)
 
 
-def _run(texts: Sequence[str], lines: Sequence[str]) -> Iterator[Claim]:
+def _run(lines: Sequence[str]) -> Iterator[Claim]:
+    texts = [line.strip() for line in lines]
     finished = bool(_TOTALS.match(texts[-1]))
     failed = bool(_FAILED.search(texts[-1]))
     claims = list(_entries(texts, lines))
@@ -59,13 +57,23 @@ def _entries(texts: Sequence[str], lines: Sequence[str]) -> Iterator[Claim]:
         elif entry and _is_entry(texts, index, section):
             end = _entry_end(texts, index, section)
             yield Claim(index, end, _failure(entry[2], lines[index + 1 : end], section))
+        elif texts[index] == "An error occurred inside PHPUnit.":
+            end = min(index + 4, len(texts))
+            yield Claim(index, end, _internal_error(texts[index + 1 : end]))
         index = end
+
+
+def _internal_error(texts: Sequence[str]) -> Failure:
+    """What escaped PHPUnit's own handling, such as a parse error in a test's file."""
+    facts = {label: value.strip() for label, _, value in (text.partition(":") for text in texts)}
+    place = frame(facts.get("Location", ""))
+    return chained("php", [link(None, facts.get("Message", ""), [place] if place else [])])
 
 
 def _is_entry(texts: Sequence[str], index: int, section: str | None) -> bool:
     """JUnit's console has the same headings and numbers."""
     title = texts[index].partition(") ")[2]
-    if section and re.fullmatch(rf"{CLASS}|.*\.phpt?(?::\d++)?", title):
+    if section and re.fullmatch(rf"{CLASS}|.*\.phpt?\b.{0, 40}", title):
         return title in ("Error", "Warning") or any(map(frame, texts[index + 1 : index + 12])) or ".php" in title
     if not _TEST.match(title):
         return False
@@ -95,7 +103,7 @@ def _failure(title: str, body: Sequence[str], section: str | None) -> Failure | 
     if (section and section not in _FAILING) or (not section and body and _BENIGN.match(body[0].strip())):
         return None
     failure = read_report(body, checked=section == "failure")
-    own = f"{test.partition('::')[0].rpartition(chr(92))[2]}.php"
+    own = test.partition("::")[0].rpartition("\\")[2] + ".php"
     file = next((each.file for each in failure.all_frames() if re.split(r"[/\\]", each.file or "")[-1] == own), None)
     return replace(failure, test=test, test_file=file)
 

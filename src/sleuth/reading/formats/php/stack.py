@@ -1,13 +1,18 @@
-"""PHP's stacks, and how a chain of errors makes one failure."""
+"""PHP's stacks, and the text that it makes of an exception."""
 
 import re
-from collections.abc import Sequence
 
-from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
+from sleuth.failure.model import Frame, Related
+from sleuth.reading.formats.chains import link
 
 CLASS = r"\\?+[A-Za-z_]\w*+(?:\\[A-Za-z_]\w*+)*+(?:@anonymous)?+"
 FILE = r"(?P<file>(?:[A-Za-z]:|phar:)?[^\s:\"][^:\"\n]{0,400}+)"
 
+_TYPED = re.compile(rf"(?:Uncaught )?(?:exception '({CLASS})'(?: with message ')?|({CLASS})(?:: |:?$|(?= in )))")
+_AT = re.compile(r"\s(?:in|at) ")
+_LAST_PLACE = re.compile(rf"{FILE}:(?P<line>\d{{1,9}})")
+_TRACE = re.compile(r"\s(?:Stack trace:|\[stacktrace\]|PHP Stack trace:|Call Stack:?)")
+_NEXT = re.compile(r"\{main\}\s++Next ")
 _NUMBER = re.compile(r"(?<!\S)#\d++ (?=\S)")
 _CALL = re.compile(r"(?:(\[internal function\]|unknown file)|([^\n]{1,400}?)\((\d{1,9})\)): ([^(\n]*+)")
 _XDEBUG_CALL = re.compile(r"(?<!\S)\d++\. (\S[^(\n]{0,200}+)[^\n]{0,1000}? (\S{1,400}?):(\d{1,9})$", re.MULTILINE)
@@ -40,18 +45,26 @@ def _calls(trace: str) -> list[tuple[str | None, tuple[str, int] | None]]:
     return own or [(call[1], (call[2], int(call[3]))) for call in reversed(list(_XDEBUG_CALL.finditer(trace)))]
 
 
-def raised(error_type: str | None, message: str, frames: Sequence[Frame] = ()) -> Related:
-    return Related(relation=Relation.WRAPPER, error_type=error_type, message=message.strip(), frames=tuple(frames))
+def thrown(text: str) -> list[Related]:
+    """An exception as PHP turns it to text: the root cause, then `Next` and each wrapper."""
+    chain = []
+    for part in _NEXT.split(text):
+        typed, (head, trace) = _TYPED.match(part), head_and_trace(part)
+        if not typed or not (placed := split_place(head[typed.end() :])):
+            break
+        message = placed[0].removesuffix("'") if typed[1] else placed[0].removesuffix(" and defined")
+        chain.append(link(typed[1] or typed[2], message, frames_of(*placed[1:], trace)))
+    return chain
 
 
-def failure_of(chain: Sequence[Related], kind: Kind = Kind.CRASH) -> Failure:
-    """One failure from the root cause and its wrappers."""
-    root, *related = chain
-    return Failure(
-        language="php",
-        kind=kind,
-        error_type=root.error_type,
-        message=root.message,
-        frames=root.frames,
-        related=tuple(related),
-    )
+def head_and_trace(text: str) -> tuple[str, str]:
+    trace = _TRACE.search(text)
+    return (text[: trace.start()], text[trace.end() :]) if trace else (text, "")
+
+
+def split_place(head: str) -> tuple[str, str, int] | None:
+    """The message, and the file and line that end it. The message may name other places."""
+    for word in reversed(list(_AT.finditer(head))):
+        if place := _LAST_PLACE.match(head, word.end()):
+            return head[: word.start()], place["file"], int(place["line"])
+    return None

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
+from sleuth.failure.model import Failure, Frame, Kind, Related
+from sleuth.reading.formats.chains import chained, link
 from sleuth.reading.formats.comparison import compared
 
 LINKS = (
@@ -37,23 +38,13 @@ def names_error(text: str) -> bool:
 
 
 def raised(error_type: str | None, message: str, outermost_first: Sequence[Frame] = ()) -> Related:
-    frames = tuple(reversed(outermost_first))
-    return Related(relation=Relation.WRAPPER, error_type=error_type, message=message.strip(), frames=frames)
+    return link(error_type, message, outermost_first[::-1])
 
 
 def failure_of(chain: Sequence[Related], kind: Kind = Kind.CRASH) -> Failure:
     """One failure from the root cause and what follows it."""
-    root = chain[0]
-    related = sorted(chain[1:], key=lambda other: other.relation is not Relation.WRAPPER)
-    failure = Failure(
-        language="python",
-        kind=kind,
-        error_type=root.error_type,
-        message=root.message,
-        frames=root.frames,
-        related=tuple(related),
-    )
-    if root.error_type == "AssertionError" and (values := _compared(root.message)):
+    failure = chained("python", chain, kind)
+    if failure.error_type == "AssertionError" and (values := _compared(failure.message)):
         return replace(failure, expected=values[0], actual=values[1])
     return failure
 

@@ -15,6 +15,8 @@ _PLACES = (
     re.compile(rf"(?:Cell|Input) (?P<file>In ?\[[\d ]*+\])(?:,? line (?P<line>\d{{1,9}}))?(?:,? in {_CALL})?"),
     re.compile(rf"(?P<file><[\w-]++>|[^\s\d\"].{{0,400}}?\.(?:py[cxi]?|pxi|ipynb)) in {_CALL}(?P<line>)"),
 )
+# Copying from Colab or an editor's notebook turns the file's name into a Markdown link.
+_LINKED = re.compile(r"(?:^|(?<=^File ))\[([^\[\]]{1,400}+)\]\([^()\s]{1,1000}+\)")
 _ARROW = re.compile(r"-{0,8}+> {0,4}+(\d{1,9})(?: (.*))?")
 _NUMBERED = re.compile(r"\d{1,9}(?: |$)|\(\.\.\.\)|\[\.\.\. skipping")
 _MAX_HEADER_CHARS = 200
@@ -36,7 +38,7 @@ class _Rewording:
         self.frame: tuple[int, re.Match[str]] | None = None
         self.strays = 0
         for index, line in enumerate(lines):
-            self._take(index, line.strip())
+            self._take(index, _LINKED.sub(r"\1", line.strip(), count=1))
 
     def _take(self, index: int, text: str) -> None:
         if header := len(text) < _MAX_HEADER_CHARS and _HEADER.fullmatch(text):

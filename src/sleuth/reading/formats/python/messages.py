@@ -16,6 +16,9 @@ _OTHER_OUTPUT = re.compile(
     r"|Exception (?:in|ignored) |Task exception |Fatal Python|Call stack:|panic: |\S{1,200}: line \d|\S{1,200}:\d++:"
 )
 _ELABORATION = re.compile(r"\[(?:SQL|parameters):|\(Background on|(?:DETAIL|HINT|LINE \d++):|For (?:more|further) info")
+_PROSE = re.compile(
+    r"(?:I|We|My|Our|This|The|It|Here|There|When|But|So|Any|What|Why|How|Thanks|Steps to|Expected [Bb]ehav)\b"
+)
 _NEXT_TRACE = re.compile(r'File "|\+[-+]{4}|\+-\+-')
 _MAX_LINES = 60
 
@@ -37,6 +40,8 @@ def message_end(lines: Sequence[str], error: int, *, logged: bool = False) -> in
             continue
         if not _ELABORATION.match(text):
             if LOG_LINE.match(text) or _OTHER_OUTPUT.match(text) or names_error(text):
+                break
+            if _PROSE.match(text) and not unfinished and indent_of(lines[index]) <= depth:
                 break
             if index > end and not (unfinished and end == error + 1):
                 break

@@ -10,19 +10,20 @@ from sleuth.reading.formats.python.pytest_crash import crashes, internal_error
 from sleuth.reading.formats.python.pytest_failures import failed_tests, retried_tests
 from sleuth.reading.formats.python.pytest_outcomes import totals
 from sleuth.reading.formats.python.pytest_sections import Outline, body_end, outline
+from sleuth.reading.formats.runs import each_run
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
-    lines = _without_inner_runs(lines)
-    start = 0
-    for index, line in enumerate(lines):
-        if _is_start(line):
-            yield from _run(lines, start, index)
-            start = index
-        elif totals(line) is not None:
-            yield from _run(lines, start, index + 1)
-            start = index + 1
-    yield from _run(lines, start, len(lines))
+    return each_run(_without_inner_runs(lines), _run_end, _run)
+
+
+def _run_end(lines: Sequence[str], start: int) -> int:
+    for index in range(start, len(lines)):
+        if index > start and _is_start(lines[index]):
+            return index
+        if totals(lines[index]) is not None:
+            return index + 1
+    return len(lines)
 
 
 def _is_start(line: str) -> bool:
@@ -42,12 +43,9 @@ def _without_inner_runs(lines: Sequence[str]) -> Sequence[str]:
     return kept
 
 
-def _run(whole: Sequence[str], start: int, stop: int) -> Iterator[Claim]:
-    lines = whole[start:stop]
-    if not lines:
-        return
+def _run(lines: Sequence[str]) -> Iterator[Claim]:
     counts = totals(lines[-1])
-    found = outline(lines, 0, len(lines) - (counts is not None))
+    found = outline(lines if counts is None else lines[:-1])
     if _is_start(lines[0]):
         found.first = 0
     if found.sections and counts is None and found.sections[-1].end == len(lines):
@@ -62,8 +60,7 @@ def _run(whole: Sequence[str], start: int, stop: int) -> Iterator[Claim]:
     elif claims:
         claims.append(Claim(first, max(claim.end for claim in claims)))
     for claim in claims:
-        failure = claim.failure and _rooted(claim.failure, found.rootdir)
-        yield Claim(start + claim.start, start + claim.end, failure, claim.passed)
+        yield replace(claim, failure=claim.failure and _rooted(claim.failure, found.rootdir))
 
 
 def _failing(counts: dict[str, int]) -> bool:

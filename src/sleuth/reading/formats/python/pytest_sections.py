@@ -35,12 +35,12 @@ class Outline:
     rootdir: str | None = None
 
 
-def outline(lines: Sequence[str], start: int, stop: int) -> Outline:
+def outline(lines: Sequence[str]) -> Outline:
     found = Outline()
     banner: str | None = None
     section: Section | None = None
-    for index in range(start, stop):
-        text = lines[index].strip()
+    for index, line in enumerate(lines):
+        text = line.strip()
         known = False
         if (match := _BANNER.fullmatch(text)) and _is_boundary(match[1], section):
             banner, section, known = match[1], None, match[1] in _PYTEST_BANNERS

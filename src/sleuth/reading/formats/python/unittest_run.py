@@ -10,6 +10,7 @@ from sleuth.reading.formats.layout import dedented, find
 from sleuth.reading.formats.python.doctests import first_example
 from sleuth.reading.formats.python.errors import failure_of
 from sleuth.reading.formats.python.stack import HEADER, traces
+from sleuth.reading.formats.runs import each_run
 
 _HEADING = re.compile(r"(ERROR|FAIL|UNEXPECTED SUCCESS)(?: \[[\d.]++s\])?: (\S.*)")
 _NAME = re.compile(r"([\w.]++) \(([\w.<>]++)\)(?= |$)")
@@ -25,18 +26,17 @@ _MAX_DESCRIPTION_LINES = 2
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
-    start = 0
-    while start < len(lines):
-        ran = find(lines, _RAN, start)
-        following = range(ran + 1, min(ran + 3, len(lines)))
-        end = next((index + 1 for index in following if _VERDICT.fullmatch(lines[index].strip())), ran + 1)
-        for claim in _run(lines[start:end], ran - start):
-            yield replace(claim, start=start + claim.start, end=start + claim.end)
-        start = end
+    return each_run(lines, _run_end, _run)
 
 
-def _run(lines: Sequence[str], ran: int) -> Iterator[Claim]:
-    """`ran` is the index of the line that counts the tests, or past the end."""
+def _run_end(lines: Sequence[str], start: int) -> int:
+    ran = find(lines, _RAN, start)
+    following = range(ran + 1, min(ran + 3, len(lines)))
+    return next((index + 1 for index in following if _VERDICT.fullmatch(lines[index].strip())), ran + 1)
+
+
+def _run(lines: Sequence[str]) -> Iterator[Claim]:
+    ran = find(lines, _RAN, 0)
     verdict = lines[-1].strip() if ran < len(lines) - 1 else ""
     claims = [] if verdict.startswith("OK") else list(_reports(lines, ran)) or list(_verbose_failures(lines))
     if not claims and verdict.startswith("FAILED"):
@@ -61,8 +61,8 @@ def _is_rule(text: str, char: str) -> bool:
 
 
 def _reports(lines: Sequence[str], ran: int) -> Iterator[Claim]:
-    headings = [(index, *found) for index in range(min(ran, len(lines))) if (found := _heading(lines, index))]
-    stops = [*(index for index, *_ in headings[1:]), min(ran, len(lines))]
+    headings = [(index, *found) for index in range(ran) if (found := _heading(lines, index))]
+    stops = [*(index for index, *_ in headings[1:]), ran]
     for (start, word, title, first), stop in zip(headings, stops, strict=False):
         body = list(lines[first : find(lines, _OUTPUT, first, stop)])
         while body and not body[-1].strip().strip("=-"):

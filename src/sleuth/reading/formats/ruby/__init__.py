@@ -9,5 +9,11 @@ _TRACE_CUES = (":in `", ":in '", ": syntax error", " (SyntaxError)", "[BUG] ", "
 FORMATS = (
     Format("rspec", f"{__name__}.rspec", Role.RUNNER, _RSPEC_CUES),
     Format("minitest", f"{__name__}.minitest", Role.RUNNER, _MINITEST_CUES),
+    Format(
+        "test-unit",
+        f"{__name__}.testunit",
+        Role.RUNNER,
+        ("Loaded suite ", " pendings, ", "Error: test", "Failure: test"),
+    ),
     Format("ruby", f"{__name__}.traces", Role.TRACE, _TRACE_CUES),
 )

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 from sleuth.failure.model import Failure, Frame, Kind, Phase, Related, Relation
 from sleuth.reading.contract import Claim
+from sleuth.reading.formats.chains import chained
 from sleuth.reading.formats.comparison import compared, diffed
 from sleuth.reading.formats.layout import dedented, find
 from sleuth.reading.formats.ruby import stack
+from sleuth.reading.formats.runs import each_run
 
 _TOTALS = re.compile(r"\s*+(\d++) (?:runs|tests), \d++ assertions, (\d++) failures, (\d++) errors, \d++ skips")
 _START = re.compile(r"\s*+(?:Run options: .*--seed|Started with run options|# Running)")
@@ -36,12 +38,7 @@ class _Heading:
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
-    start = 0
-    while start < len(lines):
-        end = find(lines, _TOTALS, start) + 1
-        for claim in _run(lines[start:end]):
-            yield replace(claim, start=start + claim.start, end=start + claim.end)
-        start = end
+    return each_run(lines, lambda lines, start: find(lines, _TOTALS, start) + 1, _run)
 
 
 def _run(lines: Sequence[str]) -> Iterator[Claim]:
@@ -101,7 +98,7 @@ def _failure(heading: _Heading, lines: Sequence[str], stop: int) -> tuple[Failur
     if said and (wrapper := _WRAPPER.search(said[0])):
         said[0] = said[0][: wrapper.start()] + said[0][wrapper.end() :]
     message = dedented(said)
-    failure = stack.failure_of(_chain(heading, message, frames), Kind.TEST)
+    failure = chained("ruby", _chain(heading, message, frames), Kind.TEST)
     if not failure.error_type and (values := diffed(message) or compared(message)):
         failure = replace(failure, expected=values[0], actual=values[1])
     functions = (re.split(r"[ #]", frame.function or "")[-1] for frame in frames)

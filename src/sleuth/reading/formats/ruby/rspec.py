@@ -10,6 +10,7 @@ from sleuth.reading.contract import Claim
 from sleuth.reading.formats.layout import block_end, find, indent_of
 from sleuth.reading.formats.ruby import stack
 from sleuth.reading.formats.ruby.rspec_report import read_report
+from sleuth.reading.formats.runs import each_run
 
 _TOTALS = re.compile(r"\s*+(\d++) examples?, (\d++) failures?(?:, \d++ pending)?(, \d++ errors? occurred outside)?")
 _NUMBERED = re.compile(r"\d{1,6}\) (\S.*)")
@@ -23,17 +24,12 @@ _OPENINGS = ("Failure/Error:", "Got ", "Expected pending ", "Expected example to
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
-    start = 0
-    while start < len(lines):
-        totals = find(lines, _TOTALS, start)
-        end = _past_reruns(lines, totals)
-        for claim in _run(lines[start:end], totals - start):
-            yield replace(claim, start=start + claim.start, end=start + claim.end)
-        start = end
+    return each_run(lines, _run_end, _run)
 
 
-def _past_reruns(lines: Sequence[str], totals: int) -> int:
-    end = totals + 1
+def _run_end(lines: Sequence[str], start: int) -> int:
+    """The commands that rerun the failed examples follow the totals."""
+    end = find(lines, _TOTALS, start) + 1
     for index in range(end, len(lines)):
         if _RERUN.match(lines[index]):
             end = index + 1
@@ -42,7 +38,8 @@ def _past_reruns(lines: Sequence[str], totals: int) -> int:
     return end
 
 
-def _run(lines: Sequence[str], totals: int) -> Iterator[Claim]:
+def _run(lines: Sequence[str]) -> Iterator[Claim]:
+    totals = find(lines, _TOTALS, 0)
     counts = _TOTALS.match(lines[totals]) if totals < len(lines) else None
     failed = not counts or counts[2] != "0" or bool(counts[3])
     reports = list(_reports(lines))

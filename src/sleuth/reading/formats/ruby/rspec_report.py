@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
+from sleuth.reading.formats.chains import chained
 from sleuth.reading.formats.comparison import compared
 from sleuth.reading.formats.layout import block_end, dedented
 from sleuth.reading.formats.ruby import stack
@@ -27,7 +28,7 @@ def read_report(lines: Sequence[str]) -> Failure:
     ]
     chain, *others = (_chain(part) for part in parts or [lines])
     siblings = (replace(other[0], relation=Relation.SIBLING) for other in others)
-    failure = stack.failure_of([*chain, *siblings], Kind.TEST)
+    failure = chained("ruby", [*chain, *siblings], Kind.TEST)
     if failure.error_type:
         return failure
     collections = _COLLECTIONS.search(failure.message)

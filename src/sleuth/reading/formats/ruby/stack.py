@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
+from sleuth.failure.model import Frame, Related
+from sleuth.reading.formats.chains import link
 
 CONSTANT = r"[A-Z]\w*+(?:::[A-Z]\w*+)*+"
 PLACE = r"(?P<file>(?:[A-Za-z]:|<internal:|uri:classloader:)?[^\s:\"'`#][^:\"`]{0,400}+):(?P<line>\d{1,9})"
@@ -51,17 +52,4 @@ def raised(error_type: str | None, message: str, frames: Sequence[Frame] = ()) -
         frames, message = (frame_at(place), *frames), message[place.end() :]
     elif error_type and "^" in message:
         message = _POINTER.sub("", message)
-    return Related(relation=Relation.WRAPPER, error_type=error_type, message=message.strip(), frames=tuple(frames))
-
-
-def failure_of(chain: Sequence[Related], kind: Kind = Kind.CRASH) -> Failure:
-    """One failure from the root cause and its wrappers."""
-    root, *related = chain
-    return Failure(
-        language="ruby",
-        kind=kind,
-        error_type=root.error_type,
-        message=root.message,
-        frames=root.frames,
-        related=tuple(related),
-    )
+    return link(error_type, message, frames)

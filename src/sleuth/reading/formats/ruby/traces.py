@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from sleuth.failure.model import Frame, Related
 from sleuth.reading.contract import Claim
+from sleuth.reading.formats.chains import chained
 from sleuth.reading.formats.layout import indent_of
 from sleuth.reading.formats.ruby import stack
 from sleuth.reading.formats.ruby.stack import CONSTANT, FUNCTION, PLACE
@@ -24,6 +25,7 @@ _REVERSED = re.compile(r"\d++: from ")
 _SKIPPED = re.compile(r"\.\.\. \d++ levels\.\.\.|\.\.\.$")
 _OTHER_OUTPUT = re.compile(r"```|at |Started [A-Z]|Completed \d|Processing by |\W?\d{4}-\d\d-\d\d|[$>] ")
 _ELABORATION = re.compile(r"Did you mean\?|(?:> ++)?(?:\d++ )?\|")
+_TEMPLATE_LINE = re.compile(r"\d++:(?: |$)")
 _LEAD_INS = ("aborted!", "Caused by:", "Causes:")
 _MAX_MESSAGE_LINES = 30
 
@@ -56,7 +58,7 @@ def _claim(chain: list[_Trace]) -> Claim:
         key = trace.error.error_type, trace.error.message
         told = errors.get(key)
         errors[key] = told if told and told.frames else trace.error
-    return Claim(chain[0].start, chain[-1].end, stack.failure_of([*reversed(errors.values())]))
+    return Claim(chain[0].start, chain[-1].end, chained("ruby", [*reversed(errors.values())]))
 
 
 class _Page:
@@ -78,7 +80,7 @@ class _Page:
 
     def continues(self, earlier: _Trace, later: _Trace) -> bool:
         """Whether `later` is a further link of the same chain."""
-        between = [text for text in self.texts[earlier.end : later.start] if text]
+        between = [text for text in self.texts[earlier.end : later.start] if text and not _TEMPLATE_LINE.match(text)]
         if earlier.style != later.style:
             return False
         if later.style in ("uncaught", "reversed"):
@@ -95,14 +97,18 @@ class _Page:
             end += 1
         return frames, end
 
+    def _stop(self, heading: int) -> int:
+        """The first line after `heading` that cannot be more of its message."""
+        limit = min(heading + _MAX_MESSAGE_LINES, len(self.texts))
+        for index in range(heading + 1, limit):
+            if self.frames[index] or self._is_heading(index) or _OTHER_OUTPUT.match(self.texts[index]):
+                return index
+        return limit
+
     def _first_frame(self, heading: int) -> int | None:
         """Where the stack starts, if nothing but more of the message lies before it."""
-        for index in range(heading + 1, min(heading + _MAX_MESSAGE_LINES, len(self.texts))):
-            if self.frames[index]:
-                return index
-            if self._is_heading(index) or _OTHER_OUTPUT.match(self.texts[index]):
-                break
-        return None
+        stop = self._stop(heading)
+        return stop if stop < len(self.texts) and self.frames[stop] else None
 
     def _is_heading(self, index: int) -> bool:
         text = self.texts[index]
@@ -155,14 +161,17 @@ class _Page:
             return None
         if not (stack.is_telling(match["type"]) or match["label"] or self.texts[index].endswith("):")):
             return None
-        first = self._first_frame(index)
-        closings = range(index, first or min(index + _MAX_MESSAGE_LINES, len(self.texts)))
-        last = next((each for each in closings if self.texts[each].endswith("):")), index if first else None)
-        listed = match["label"] or self._after_lead_in(index) or self._before_cause(index)
-        if listed and self.texts[index].endswith(")"):
-            last = index
-        if last is None or not (first or listed or (last == index and stack.is_telling(match["type"]))):
+        stop, first = self._stop(index), self._first_frame(index)
+        causes = stop < len(self.texts) and self.texts[stop].startswith(("Caused by: ", "Causes:"))
+        listed = match["label"] or causes or self._after_lead_in(index)
+        # The lines of a template may follow the message, and end in a bracket as well.
+        said = [each for each in range(index, stop) if not _TEMPLATE_LINE.match(self.texts[each])]
+        closings = [each for each in said if self.texts[each].endswith("):")]
+        if first or listed:
+            closings += (each for each in said if self.texts[each].endswith(")"))
+        if not closings or not (first or listed or stack.is_telling(match["type"])):
             return None
+        last = closings[0]
         frames, end = self._stack(first) if first else ([], last + 1)
         message = self._message(match["message"], index, last + 1).removesuffix(":").removesuffix(")")
         return _Trace(index, end, stack.raised(match["type"], message, frames), "rails")
@@ -191,8 +200,10 @@ class _Page:
         return _Trace(start, end, stack.raised(error_type, message, frames), "plain")
 
     def _from_frames(self, start: int) -> tuple[_Trace | None, int]:
-        """Frames with no error above them: Ruby 2.5 to 2.7 print the error last, when to a terminal."""
+        """Frames with no error above them. It is cut off, or comes last, as in Ruby 2.5 to 2.7 on a terminal."""
         frames, end = self._stack(start)
+        if len(frames) > 1 and self.texts[start].startswith("from "):
+            return _Trace(start, end, stack.raised(None, "", frames), "uncaught"), end
         if not _REVERSED.match(self.texts[start]) or end == len(self.texts):
             return None, end
         frames.reverse()
@@ -209,9 +220,6 @@ class _Page:
 
     def _after_lead_in(self, index: int) -> bool:
         return index > 0 and self.texts[index - 1].endswith(_LEAD_INS)
-
-    def _before_cause(self, index: int) -> bool:
-        return index + 1 < len(self.texts) and self.texts[index + 1].startswith("Caused by: ")
 
 
 def _unprefixed(text: str) -> str:

@@ -24,7 +24,8 @@ _WORDING = re.compile(
     r"|^parse error near|^unmatched ['\"]|: Permission denied$|^permission denied: |^no such file or directory: "
     r"|^no matches found: |: No such file(?: or directory)?$|: bad interpreter|: cannot execute|: Is a directory$"
     r"|: (?:unary|binary) operator expected$|: integer expression expected$|: unexpected operator$"
-    r"|: too many arguments$|: Illegal (?:number|option)|: can't cd to |\(error token is |: ambiguous redirect$|: readonly variable$"
+    r"|: too many arguments$|: Illegal (?:number|option)|: can't cd to |\(error token is "
+    r"|: ambiguous redirect$|: readonly variable$"
     r"|: Argument list too long$|: invalid option|: not a valid identifier$|^bad option: |: Directory nonexistent$"
 )
 _SIGNALS = (

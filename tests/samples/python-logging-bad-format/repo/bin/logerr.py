@@ -1,0 +1,3 @@
+from shop import cart
+import logging
+logging.warning("%d items", "two")

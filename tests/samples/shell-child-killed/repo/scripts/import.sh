@@ -1,0 +1,4 @@
+#!/bin/bash
+echo "importing"
+sh -c 'kill -KILL $$'
+echo "finished"

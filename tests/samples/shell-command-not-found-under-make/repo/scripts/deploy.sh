@@ -1,0 +1,4 @@
+#!/bin/bash
+set -e
+echo "deploying"
+rsyncc -a build/ release/

@@ -1,0 +1,3 @@
+#!/bin/sh
+set -u
+echo "tagging $RELEASE_TAG"

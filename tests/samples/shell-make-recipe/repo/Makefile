@@ -1,0 +1,8 @@
+all:
+	$(MAKE) check
+
+check:
+	test -f VERSION
+
+deploy:
+	bash scripts/deploy.sh

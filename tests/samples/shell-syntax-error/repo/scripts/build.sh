@@ -1,0 +1,4 @@
+#!/bin/bash
+for name in api web; do
+  echo "building $name"
+fi

@@ -1,0 +1,3 @@
+#!/bin/zsh
+echo "cleaning"
+rm build/*.tmp
