@@ -13,15 +13,17 @@ import pytest
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.redaction import Redactor
+from sleuth.reading.claims import settle
 from sleuth.reading.reader import Input, read
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "tests" / "samples"
+NODE_MODULES = ROOT / "tests" / "node" / "node_modules"
 
 
-def require(program):
+def require(program, folder=None):
     """The program's path. Without it the test is skipped by name, or fails where every program must be there."""
-    if path := shutil.which(program):
+    if path := shutil.which(program, path=folder):
         return path
     if os.environ.get("REQUIRE_ALL_PROGRAMS"):
         pytest.fail(f"{program} is not installed")
@@ -63,6 +65,15 @@ def read_text(content, repo):
     return read([Input("input", io.BytesIO(data))], Repository(repo), Redactor())
 
 
+def claims_in(text):
+    """What the formats make of a text that needs no unwrapping. Its common indentation is dropped."""
+    return settle(textwrap.dedent(text).split("\n"))
+
+
+def failures_in(text):
+    return [claim.failure for claim in claims_in(text) if claim.failure]
+
+
 def sleuth(*args, stdin=b"", cwd=None, env=None):
     """Runs the real command."""
     return subprocess.run(
@@ -79,3 +90,32 @@ def sleuth_json(command, *args, **options):
     done = sleuth(command, "--json", *args, **options)
     assert b"Traceback" not in done.stderr, done.stderr.decode()
     return json.loads(done.stdout)
+
+
+def require_node_packages(root, *programs):
+    """Makes the JavaScript runners of `tests/node` the installed dependencies of the project at `root`."""
+    require("node")
+    for program in programs:
+        require(program, folder=NODE_MODULES / ".bin")
+    root.mkdir(parents=True, exist_ok=True)
+    (root / "node_modules").symlink_to(NODE_MODULES, target_is_directory=True)
+    write(root, {".gitignore": "node_modules\ntest-results\n"})
+
+
+def shell(line, cwd, env=None):
+    """Runs a shell line as a user would, with this Python's programs first on the path. Both streams, as text."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    quiet = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1", "PATH": path}
+    return subprocess.run(
+        line,
+        shell=True,
+        cwd=cwd,
+        env=inherited | quiet | (env or {}),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+        timeout=240,
+    )
