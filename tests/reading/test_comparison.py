@@ -1,6 +1,6 @@
 import pytest
 
-from sleuth.reading.formats.comparison import compared
+from sleuth.reading.formats.comparison import compared, diffed
 
 
 @pytest.mark.parametrize(
@@ -20,3 +20,9 @@ from sleuth.reading.formats.comparison import compared
 )
 def test_values_are_found_in_each_wording(message, values):
     assert compared(message) == values
+
+
+def test_a_unified_diff_gives_both_sides():
+    message = "They differ.\n--- Expected\n+++ Actual\n@@ @@\n [\n-  1\n+  2\n ]\n\n- not a part of it"
+    assert diffed(message) == ("[\n  1\n]", "[\n  2\n]")
+    assert diffed("--- a/cart.rb\n+++ b/cart.rb\n-1\n+2") is None

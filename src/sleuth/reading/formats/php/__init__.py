@@ -4,6 +4,7 @@ from sleuth.reading.contract import Format, Role
 
 _PHPUNIT_CUES = (
     "PHPUnit ",
+    "inside PHPUnit",
     "There was 1 ",
     "There were ",
     "Failed asserting that",

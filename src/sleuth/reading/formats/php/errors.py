@@ -16,7 +16,7 @@ from sleuth.reading.formats.php.stack import CLASS, frames_of, head_and_trace, s
 _FATAL = re.compile(r"(?:(?:Catchable|Recoverable) fatal|Fatal|Parse) error(?:</b>)?: ++")
 _OBJECT = re.compile(r"\[object\] \(")
 _SYMFONY = re.compile(rf'Uncaught PHP Exception ({CLASS}): "(.*)" at (?P<file>\S++) line (?P<line>\d{{1,9}})')
-_THROWABLE = re.compile(rf"(?<![\w\\])(?:exception '{CLASS}'|{CLASS}(?<=Error|ption)(?:: | in ))")
+_THROWABLE = re.compile(rf"(?<![\w\\])(?:exception '{CLASS}'|{CLASS}(?<=Error|ption)(?:: | in )|(?=\w++\\){CLASS}: )")
 _ON_LINE = re.compile(r" on line (\d{1,9})")
 _CODE = re.compile(rf"(?:\[object\] \(|, )({CLASS})\((?:code|faultcode): [^)\n]{{0,80}}+\)(?: [^:\n]{{0,80}}+)?: ")
 _GOES_ON = re.compile(
@@ -77,7 +77,9 @@ def _record_end(lines: Sequence[str], start: int) -> int | None:
         index = end + (end < len(lines) and not lines[end].strip())
         text = lines[index].strip() if index < len(lines) else ""
         linked = text.startswith(("Next ", "[previous exception]"))
-        if not _GOES_ON.match(text) or (index > end and not linked and not text.startswith("Call Stack")):
+        if not _GOES_ON.match(text) or (
+            index > end and not linked and not text.startswith(("Call Stack", "Stack trace:", "#0 "))
+        ):
             break
         after = _message_end(lines, index) if linked else index + 1
         if after is None:

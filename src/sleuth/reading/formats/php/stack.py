@@ -11,7 +11,7 @@ FILE = r"(?P<file>(?:[A-Za-z]:|phar:)?[^\s:\"][^:\"\n]{0,400}+)"
 _TYPED = re.compile(rf"(?:Uncaught )?(?:exception '({CLASS})'(?: with message ')?|({CLASS})(?:: |:?$|(?= in )))")
 _AT = re.compile(r"\s(?:in|at) ")
 _LAST_PLACE = re.compile(rf"{FILE}:(?P<line>\d{{1,9}})")
-_TRACE = re.compile(r"\s(?:Stack trace:|\[stacktrace\]|PHP Stack trace:|Call Stack:?)")
+_TRACE = re.compile(r"\s(?:Stack trace:|\[stacktrace\]|PHP Stack trace:|Call Stack:?|(?=#0 ))")
 _NEXT = re.compile(r"\{main\}\s++Next ")
 _NUMBER = re.compile(r"(?<!\S)#\d++ (?=\S)")
 _CALL = re.compile(r"(?:(\[internal function\]|unknown file)|([^\n]{1,400}?)\((\d{1,9})\)): ([^(\n]*+)")

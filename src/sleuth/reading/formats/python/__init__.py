@@ -20,7 +20,8 @@ _PYTEST_CUES = (
     " errors in ",
 )
 _UNITTEST_CUES = (" tests in ", "Ran 1 test in ", "FAIL: test", "ERROR: test", "=" * 70, " ... FAIL", " ... ERROR")
-_IPYTHON_CUES = ("Traceback (most recent call last)", "Cell In", "Input In [", "<ipython-input-", "----> ")
+_ARROWS = tuple(f"--> {digit}" for digit in range(1, 10))
+_IPYTHON_CUES = ("Traceback (most recent call last)", "Cell In", "Input In [", "<ipython-input-", *_ARROWS)
 _FAULT_CUES = ("(most recent call first)", "Fatal Python error: ", "Windows fatal exception: ")
 
 FORMATS = (

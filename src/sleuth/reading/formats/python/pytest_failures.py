@@ -52,6 +52,8 @@ def _distinct(outcomes: Sequence[Outcome]) -> list[Outcome]:
     failed = [said for said in outcomes if said.word in ("FAILED", "ERROR")]
     summed = {(said.word, said.node) for said in failed if not said.progress}
     kept = [said for said in failed if not said.progress or (said.word, said.node) not in summed]
+    # Old pytest-subtests prints the same line for two subtests, so only a whole test's can be a repeat.
+    kept = list({said if said.subtest is not None else (said.word, said.node): said for said in kept}.values())
     parents = {said.node for said in kept if said.subtest is not None}
     return [said for said in kept if said.subtest is not None or said.message or said.node not in parents]
 

@@ -15,5 +15,6 @@ FORMATS = (
         Role.RUNNER,
         ("Loaded suite ", " pendings, ", "Error: test", "Failure: test"),
     ),
+    Format("rails-error-page", f"{__name__}.rails_page", Role.TRACE, ("Extracted source (", "Rails.root:")),
     Format("ruby", f"{__name__}.traces", Role.TRACE, _TRACE_CUES),
 )

@@ -17,11 +17,9 @@ _SHELL_CUES = (
     ": permission denied: ",
     ": no matches found: ",
     ": no such file or directory: ",
-    "Segmentation fault",
-    " (core dumped)",
 )
 
 FORMATS = (
-    Format("shell", f"{__name__}.scripts", Role.MESSAGE, _SHELL_CUES),
+    Format("shell", f"{__name__}.scripts", Role.TRACE, _SHELL_CUES),
     Format("make", f"{__name__}.make", Role.MESSAGE, (": *** ",)),
 )

@@ -33,8 +33,6 @@ _SIGNALS = (
     "|Trace/breakpoint trap|Trace/BPT trap|File size limit exceeded|CPU time limit exceeded|Bad system call"
 )
 _SIGNALLED = re.compile(rf"\d++ ++((?:{_SIGNALS})(?:: \d++)?+) *+(\(core dumped\))? *+(.*)")
-_BARE_SIGNAL = re.compile(rf"(?:{_SIGNALS}) ++\(core dumped\)(?: .*)?|Segmentation fault(?:: 11)?")
-_ZSH_SIGNAL = re.compile(r"(?:zsh: |\[\d++\] [ +-]++\d++ )((?:segmentation fault|bus error|abort|killed) .+)")
 _QUOTED = re.compile(r"`(.*)'")
 _ASIDE = re.compile(r"(?:\w++: )?warning: |no job control|cannot set terminal")
 
@@ -56,8 +54,6 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
 def _claim(index: int, text: str) -> Claim | None:
     if placed := next(filter(None, (pattern.fullmatch(text) for pattern in _PLACED)), None):
         return _placed(index, placed)
-    if signal := _BARE_SIGNAL.fullmatch(text) or _ZSH_SIGNAL.fullmatch(text):
-        return Claim(index, index + 1, _failure(" ".join(signal[signal.lastindex or 0].split())), last_resort=True)
     unplaced = _UNPLACED.fullmatch(text)
     if unplaced and _WORDING.search(message := unplaced[1] or unplaced[2]):
         return Claim(index, index + 1, _failure(message))

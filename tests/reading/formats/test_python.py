@@ -1,0 +1,188 @@
+import pytest
+from support import claims_in, failures_in
+
+TRACE = """\
+Traceback (most recent call last):
+  File "/srv/app/cart.py", line 5, in discount
+    return RATES[code]
+KeyError: 'vip'
+"""
+RULE, THIN_RULE = "=" * 70, "-" * 70
+
+
+def places(failure):
+    return [(frame.file, frame.line, frame.function) for frame in failure.frames]
+
+
+def test_a_report_that_goes_on_under_the_trace_is_no_part_of_the_message():
+    [failure] = failures_in(TRACE + "I think that the rate was renamed.\nSteps follow.")
+    assert failure.message == "'vip'"
+
+
+def test_a_note_is_part_of_the_message():
+    [failure] = failures_in(TRACE + "while pricing order 7\n")
+    assert failure.message == "'vip'\nwhile pricing order 7"
+
+
+def test_a_trace_that_lost_its_indentation_keeps_its_frames():
+    [failure] = failures_in("\n".join(line.strip() for line in TRACE.split("\n")))
+    assert (failure.error_type, failure.frames[0].source) == ("KeyError", "return RATES[code]")
+
+
+def test_colab_links_and_folded_frames():
+    [failure] = failures_in("""
+        KeyError                                  Traceback (most recent call last)
+
+        [<ipython-input-3-0a1b>](https://localhost:8080/#) in <cell line: 2>()
+        ----> 2 discount("vip")
+
+        3 frames
+
+        [/content/cart.py](https://localhost:8080/#) in discount(code)
+              4 def discount(code):
+        ----> 5     return RATES[code]
+
+        KeyError: 'vip'
+    """)
+    assert places(failure) == [("/content/cart.py", 5, "discount"), ("<ipython-input-3-0a1b>", 2, "<module>")]
+
+
+def test_ipython_with_its_head_cut_off_and_a_windows_path():
+    [failure] = failures_in(r"""
+        File C:\My Shop\cart.py:105, in Cart.discount(self, code)
+            103 def discount(self, code):
+           (...)
+        --> 105     return RATES[code]
+
+        KeyError: 'vip'
+    """)
+    assert places(failure) == [(r"C:\My Shop\cart.py", 105, "Cart.discount")]
+
+
+def test_rich_wraps_a_long_place_anywhere():
+    [failure] = failures_in("""
+        ╭─ Traceback (most recent call last) ─╮
+        │ /srv/application/shop/pricing.py:1  │
+        │ 05 in discount                      │
+        │                                     │
+        │ ❱ 105 │   return RATES[code]        │
+        ╰─────────────────────────────────────╯
+        KeyError: 'vip'
+    """)
+    assert places(failure) == [("/srv/application/shop/pricing.py", 105, "discount")]
+    assert failure.frames[0].source == "return RATES[code]"
+
+
+def test_django_before_version_3_numbers_the_source_line():
+    [failure] = failures_in("""
+        Traceback:
+
+        File "/srv/app/views.py" in basket
+          21.     rate = discount(code)
+
+        File "/srv/app/cart.py" in discount
+          5.     return RATES[code]
+
+        Exception Type: KeyError at /basket/
+        Exception Value: 'vip'
+    """)
+    assert (failure.error_type, failure.message) == ("KeyError", "'vip'")
+    assert places(failure) == [("/srv/app/cart.py", 5, "discount"), ("/srv/app/views.py", 21, "basket")]
+
+
+def test_djangos_table_of_facts():
+    text = (
+        "Exception Type:\tKeyError\nException Value:\t\n'vip'\nException Location:\t/srv/cart.py, line 5, in discount"
+    )
+    [failure] = failures_in(text)
+    assert (failure.message, places(failure)) == ("'vip'", [("/srv/cart.py", 5, "discount")])
+
+
+def test_a_passing_unittest_run_may_log_a_trace():
+    claims = claims_in(f"ERROR:root:no rate\n{TRACE}..\n{THIN_RULE}\nRan 2 tests in 0.001s\n\nOK (skipped=1)\n")
+    assert [(claim.passed, claim.failure) for claim in claims] == [(True, None)]
+
+
+def test_a_crash_well_before_a_passing_unittest_run_still_counts():
+    [failure] = failures_in(f"{TRACE}\n$ python -m unittest\n..\n{THIN_RULE}\nRan 2 tests in 0.001s\n\nOK\n")
+    assert failure.error_type == "KeyError"
+
+
+def test_unittest_cut_off_before_its_reports():
+    [failure] = failures_in("test_a (shop.Rates.test_a) ... ok\ntest_b (shop.Rates.test_b) ... FAIL\n")
+    assert failure.test == "shop.Rates.test_b"
+
+
+def test_unittest_cut_off_inside_its_last_report():
+    [failure] = failures_in(f"{TRACE}\n{THIN_RULE}\nRan 2 tests in 0.001s\n\nFAILED (errors=1)\n")
+    assert (failure.kind, failure.error_type) == ("test", "KeyError")
+
+
+def test_unittest_tells_a_teardown_from_the_test():
+    report = f"{RULE}\nERROR: test_a (shop.Rates)\n{THIN_RULE}\n{TRACE.replace('discount', 'tearDown')}"
+    [failure] = failures_in(report)
+    assert (failure.test, failure.phase) == ("shop.Rates.test_a", "teardown")
+
+
+def test_later_examples_of_one_docstring_add_no_failure():
+    example = 'File "cart.py", line {}, in cart.total\nFailed example:\n    total()\nExpected:\n    1\nGot:\n    2\n'
+    [failure] = failures_in(example.format(3) + "*" * 70 + "\n" + example.format(5))
+    assert failure.frames[0].line == 3
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "SUBFAIL t.py::T::test_each - KeyError: 'a'\nSUBFAIL t.py::T::test_each - KeyError: 'b'",
+        "(n=1) SUBFAIL t.py::T::test_each - KeyError: 'a'\n(n=2) SUBFAIL t.py::T::test_each - KeyError: 'b'",
+        "SUBFAILED(n=1) t.py::T::test_each - KeyError: 'a'\nSUBFAILED(n=2) t.py::T::test_each - KeyError: 'b'\n"
+        "FAILED t.py::T::test_each - contains 2 failed subtests",
+    ],
+)
+def test_each_failed_subtest_of_pytest_counts_once(summary):
+    assert [(each.test, each.message) for each in failures_in(summary)] == [
+        ("t.py::T::test_each", "'a'"),
+        ("t.py::T::test_each", "'b'"),
+    ]
+
+
+def test_one_line_reports_go_to_the_tests_whose_messages_agree():
+    failures = failures_in("""
+        ================== FAILURES ==================
+        /srv/t.py:3: KeyError: 'a'
+        [XPASS(strict)] old
+        /srv/t.py:9: KeyError: 'b'
+        ========== short test summary info ===========
+        FAILED t.py::test_a - KeyError: 'a'
+        FAILED t.py::test_strict
+        FAILED t.py::test_b - KeyError: 'b'
+        ============= 3 failed in 0.02s ==============
+    """)
+    assert [(each.test, each.message) for each in failures] == [
+        ("t.py::test_a", "'a'"),
+        ("t.py::test_strict", "[XPASS(strict)] old"),
+        ("t.py::test_b", "'b'"),
+    ]
+
+
+def test_a_test_that_passed_when_run_again_is_marked():
+    [failure] = failures_in("t.py::test_a RERUN [100%]\nt.py::test_a PASSED [100%]\n== 1 passed, 1 rerun in 0.04s ==")
+    assert (failure.test, failure.passed_on_retry) == ("t.py::test_a", True)
+
+
+def test_totals_alone_say_that_something_failed():
+    assert len(failures_in("===== 20 passed, 1 error in 0.31s =====")) == 1
+
+
+def test_a_summary_that_is_pasted_twice_counts_once():
+    assert len(failures_in("FAILED t.py::test_a - KeyError: 'a'\n" * 2)) == 1
+
+
+def test_a_broken_conftest_is_a_collection_error():
+    [failure] = failures_in("""
+        ImportError while loading conftest '/srv/app/tests/conftest.py'.
+        tests/conftest.py:2: in <module>
+            import redis
+        E   ModuleNotFoundError: No module named 'redis'
+    """)
+    assert (failure.phase, places(failure)) == ("collection", [("tests/conftest.py", 2, "<module>")])
