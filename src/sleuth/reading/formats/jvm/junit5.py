@@ -14,6 +14,8 @@ _ATTRIBUTE = re.compile(r"(className|methodName|methodParameterTypes) = '([^']*+
 _THROWN = re.compile(r"\s*+=> (?=[\w$]++\.)")
 _BODY_END = re.compile(rf"{_THROWN.pattern}|\s*+Test run finished after ")
 _START = re.compile(r"\s*+(?:Thanks for using JUnit|╷$|Test (?:plan )?execution started|Failures \(\d++\):)")
+_ENGINE = re.compile("JUnit (?:Jupiter|Vintage)")
+_DETAIL = re.compile(r"[\s│|]*+(source|caught|duration): ")
 _COUNT = re.compile(r"\s*+\[ ++(\d{1,9}) (containers failed|tests successful|tests failed) ++\]")
 _BRANCH = re.compile(r"([\s│|]*+)(?:[├└]─|[+']--) (.{1,500}?) (?:\d++ ms )?(✔|✘|↷|■|\[(?:OK|X|S|A)\])(?: (.*))?$")
 
@@ -31,8 +33,9 @@ def _run(lines: Sequence[str], offset: int) -> Iterator[Claim]:
     claims = [_listed(lines, index, offset) for index in range(1, len(lines)) if _THROWN.match(lines[index])]
     failed = [claim for claim in claims if claim]
     counts = {match[2]: int(match[1]) for match in map(_COUNT.match, lines) if match}
-    if any(re.search("JUnit (?:Jupiter|Vintage)", line) for line in lines):
-        failed += list(_in_tree(lines, offset))[len(failed) :] if "tests failed" not in counts or not failed else []
+    failed = failed or list(_in_verbose_tree(lines, offset))
+    if ("tests failed" not in counts or not failed) and any(map(_ENGINE.search, lines)):
+        failed += list(_in_tree(lines, offset))[len(failed) :]
     yield from failed
     if "tests failed" in counts:
         passed = counts.get("tests successful") and not counts["tests failed"] and not counts.get("containers failed")
@@ -51,10 +54,11 @@ def _listed(lines: Sequence[str], thrown: int, offset: int) -> Claim | None:
     # Without the arrow the throwable lines up with its causes, which tells them from what it suppressed.
     body = [lines[thrown].replace("=> ", " ", 1), *lines[thrown + 1 : find(lines, _BODY_END, thrown + 1)]]
     trace = stated(body)
-    failure = failed_test(
-        trace.failure, _name(heading, source), source.get("className", ""), source.get("methodName", "")
-    )
-    return Claim(offset + start, offset + thrown + max(trace.end, 1), failure)
+    return Claim(offset + start, offset + thrown + max(trace.end, 1), _failure(trace.failure, heading, source))
+
+
+def _failure(thrown: Failure | None, heading: str, source: dict[str, str]) -> Failure:
+    return failed_test(thrown, _name(heading, source), source.get("className", ""), source.get("methodName", ""))
 
 
 def _name(heading: str, source: dict[str, str]) -> str:
@@ -81,3 +85,17 @@ def _in_tree(lines: Sequence[str], offset: int) -> Iterator[Claim]:
                 thrown = Failure(language="java", kind=Kind.TEST, message=branch[4] or "")
                 failure = failed_test(thrown, ":".join(name for _, name in path), "", branch[2])
                 yield Claim(offset + index, offset + index + 1, failure)
+
+
+def _in_verbose_tree(lines: Sequence[str], offset: int) -> Iterator[Claim]:
+    """`--details verbose` prints each throwable inside the tree, and no list."""
+    source: dict[str, str] = {}
+    for index, line in enumerate(lines):
+        detail = _DETAIL.match(line)
+        if detail and detail[1] == "source":
+            source = dict(_ATTRIBUTE.findall(line))
+        elif detail and detail[1] == "caught":
+            end = find(lines, _DETAIL, index + 1)
+            if source and not any("ABORTED" in status for status in lines[end + 1 : end + 2]):
+                thrown = stated([line[detail.end() :], *(text.lstrip(" │|") for text in lines[index + 1 : end])])
+                yield Claim(offset + index, offset + index + max(thrown.end, 1), _failure(thrown.failure, "", source))

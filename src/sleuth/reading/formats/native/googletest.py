@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from sleuth.failure.model import Failure, Kind, Related, Relation
 from sleuth.reading.contract import Claim
-from sleuth.reading.formats.native import crashes, signals
+from sleuth.reading.formats.native import crashes
 from sleuth.reading.formats.native.googletest_checks import CHECK, checked
+from sleuth.reading.formats.native.signals import notice
 
 _EVENT = re.compile(r"\[ *+(RUN|OK|FAILED|SKIPPED|PASSED|={10}|-{10}) *+\] ?(.*)")
 _TEST = re.compile(r"([\w/]++\.[\w/]++)(?:, where .*?)?( \(\d++ ms\))?\s*+$")
@@ -66,7 +67,9 @@ def _unfinished(lines: Sequence[str], start: int, stop: int, name: str) -> Itera
 
 
 def _crash(body: Sequence[str]) -> tuple[int, Failure | None]:
-    claims = list(crashes.read(body)) or list(signals.read(body))
+    claims = list(crashes.read(body)) or [
+        Claim(at, at + 1, failure) for at, failure in enumerate(map(notice, body)) if failure
+    ]
     failure = next((claim.failure for claim in claims if claim.failure), None)
     if failure and failure.language == "unknown":
         failure = replace(failure, language="cpp")

@@ -22,12 +22,14 @@ _NOTICE = re.compile(
     rf"(?P<name>{'|'.join(_SIGNALS)})(?P<detail>(?:: \d++)?(?: *+\(core dumped\))?)(?P<rest>.*)",
     re.IGNORECASE,
 )
+_PLACED = re.compile(r"(?<!bash): line \d|: \*\*\* \[")
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
+    """A notice that names a script's line or a recipe is left to the formats that make a frame of it."""
     for index, line in enumerate(lines):
-        if failure := notice(line):
-            yield Claim(index, index + 1, failure)
+        if (failure := notice(line)) and not _PLACED.search(line):
+            yield Claim(index, index + 1, failure, last_resort=True)
 
 
 def notice(line: str) -> Failure | None:

@@ -1,0 +1,4 @@
+int tax(int);
+int main(void) {
+    return tax(1) + tax(2);
+}

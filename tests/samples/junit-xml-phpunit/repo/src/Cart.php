@@ -1,0 +1,4 @@
+<?php
+function share(int $total, int $people): int {
+    return intdiv($total, $people);
+}
