@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from enum import Enum
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.fingerprint import fingerprint
@@ -21,6 +21,16 @@ _FROM_THE_REPOSITORY = frozenset({"path", "candidates", "origin", "input", "fing
 Part = TypeVar("Part")
 
 
+class Listing(NamedTuple):
+    """What became of a failure."""
+
+    fingerprint: str
+    is_new: bool = False
+    """It is the first to be listed with its cause."""
+    is_surplus: bool = False
+    """Its cause is listed, but it was only counted."""
+
+
 class Findings:
     def __init__(self, repository: Repository, redactor: Redactor) -> None:
         self._anchor = Anchor(repository)
@@ -31,18 +41,18 @@ class Findings:
         self._complete = lru_cache(_REMEMBERED_FAILURES)(self._completed)
         self.unlisted: Counter[str] = Counter()
 
-    def add(self, failure: Failure, place: Location, package: str | None, *, decoded: bool) -> bool:
-        """Whether its cause is new and listed. `decoded` says that its format undid an escaping, as XML's."""
+    def add(self, failure: Failure, place: Location, package: str | None, *, decoded: bool) -> Listing:
+        """`decoded` says that its format undid an escaping, as XML's."""
         failure, cuts = self._complete(failure, package, decoded)
         is_new = failure.fingerprint not in self._causes
         if len(self._listed) >= (2 * MAX_FAILURES if is_new else MAX_FAILURES):
             # Causes without a listed failure are counted as one, so that their number cannot fill the memory.
             self.unlisted["" if is_new else failure.fingerprint] += 1
-            return False
+            return Listing(failure.fingerprint, is_surplus=not is_new)
         self._causes.add(failure.fingerprint)
         self._listed.append(replace(failure, input=place))
         self._cuts.update(cuts)
-        return is_new
+        return Listing(failure.fingerprint, is_new=is_new)
 
     def failures(self, *, recall: bool) -> tuple[Failure, ...]:
         """With `recall`, also without the secrets that were recognised only later in the input."""

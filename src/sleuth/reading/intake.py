@@ -1,7 +1,7 @@
 """From an input to the excerpts that are worth reading."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from sleuth.errors import SleuthError
@@ -9,13 +9,14 @@ from sleuth.failure.limits import MAX_WHOLE_BYTES, MAX_XML_BYTES
 from sleuth.progress import Progress
 from sleuth.reading.decoding import as_utf8
 from sleuth.reading.excerpt import Excerpt
+from sleuth.reading.sifting.repeats import Repeats
 from sleuth.reading.unpacking import Chunks, Unpacker, peek
 
 _XML_REPORT = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:\?xml|testsuite)")
 
 
 def excerpts(
-    name: str, content: BinaryIO, is_read: Callable[[Excerpt, int], bool], notes: list[str], progress: Progress
+    name: str, content: BinaryIO, repeats: Repeats, notes: list[str], progress: Progress
 ) -> Iterator[tuple[str, Excerpt]]:
     """Each with the name of its file, which for a zip archive is not the input's."""
     texts, skipped = 0, 0
@@ -28,14 +29,14 @@ def excerpts(
             skipped += 1
             continue
         texts += 1
-        yield from ((file, excerpt) for excerpt in _of_file(file, text, is_read, notes))
+        yield from ((file, excerpt) for excerpt in _of_file(file, text, repeats, notes))
     if skipped and not texts:
         raise SleuthError("binary-input", f"No file in '{name}' is text.", "Give the failure's output or log.")
     if skipped:
         notes.append(f"Files in '{name}' that are not text were skipped: {skipped:,}.")
 
 
-def _of_file(name: str, chunks: Chunks, is_read: Callable[[Excerpt, int], bool], notes: list[str]) -> Iterator[Excerpt]:
+def _of_file(name: str, chunks: Chunks, repeats: Repeats, notes: list[str]) -> Iterator[Excerpt]:
     limit = MAX_WHOLE_BYTES
     head, chunks = peek(chunks, limit + 1)
     if _XML_REPORT.match(head):
@@ -48,4 +49,4 @@ def _of_file(name: str, chunks: Chunks, is_read: Callable[[Excerpt, int], bool],
         return
     from sleuth.reading.sifting.sifter import Sifter
 
-    yield from Sifter(name, is_read, notes).excerpts(chunks)
+    yield from Sifter(name, repeats, notes).excerpts(chunks)

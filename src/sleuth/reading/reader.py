@@ -1,6 +1,8 @@
 """From inputs to anchored, fingerprinted failures."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,7 +12,7 @@ from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.failure.limits import MAX_LINE_CHARS, MAX_TEXT_CHARS
-from sleuth.failure.model import Failure, Location
+from sleuth.failure.model import Failure, Kind, Location
 from sleuth.failure.redaction import Redactor
 from sleuth.progress import Progress, silent
 from sleuth.reading.claims import Placed, settle_streams
@@ -18,15 +20,15 @@ from sleuth.reading.contract import Role
 from sleuth.reading.decoding import decode
 from sleuth.reading.digest import Digest
 from sleuth.reading.excerpt import Excerpt
-from sleuth.reading.findings import Findings
+from sleuth.reading.findings import Findings, Listing
 from sleuth.reading.formats import FORMATS
 from sleuth.reading.intake import excerpts
+from sleuth.reading.sifting.repeats import Repeats
 from sleuth.reading.stream import Stream
 from sleuth.reading.unwrapping.unwrap import unwrap
 
 _REPORTS = frozenset(each.name for each in FORMATS if each.role is Role.REPORT)
 _FAILED_STEP = re.compile(r"(?:Process completed with|[Jj]ob failed:|failed with|exited with|returned) exit code [1-9]")
-_CUE_DISTANCE = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +75,7 @@ class _Reader:
         self._redactor = redactor
         self._findings = Findings(repository, redactor)
         self._digest = Digest()
+        self._repeats = Repeats()
         self._passed = False
         self._step_failed = False
         self._long_lines = 0
@@ -83,7 +86,7 @@ class _Reader:
     def read(self, source: Input, progress: Progress) -> bool:
         """Whether it held any text."""
         has_text, previous = False, None
-        for name, excerpt in excerpts(source.name, source.content, _is_read, self.notes, progress):
+        for name, excerpt in excerpts(source.name, source.content, self._repeats, self.notes, progress):
             if name != previous:
                 self._tests_above, previous = set(), name
             has_text |= self._read_excerpt(name if name == source.name else self._redactor.redact(inert(name)), excerpt)
@@ -97,7 +100,10 @@ class _Reader:
         streams = unwrap(text, numbers)
         text = self._redact(streams)
         placed = settle_streams(streams)
-        new = self._list_failures(name, [each for each in placed if each.first in excerpt.owned])
+        listings = self._list_failures(name, [each for each in placed if each.first in excerpt.owned])
+        if any(listing.is_surplus for _, listing in listings):
+            self._learn_repeats(listings, content, numbers)
+        new = [each for each, listing in listings if listing.is_new]
         self._digest.add(streams, placed, new, sifted=len(excerpt.passages) > 1)
         self._passed |= any(each.claim.passed for each in placed)
         self._step_failed |= "exit code" in text and bool(_FAILED_STEP.search(text))
@@ -115,9 +121,8 @@ class _Reader:
             self._first_remembered = self._redactor.remembered
         return text
 
-    def _list_failures(self, name: str, placed: Sequence[Placed]) -> list[Placed]:
-        """Returns the claims with a new cause."""
-        new, tests = [], set()
+    def _list_failures(self, name: str, placed: Sequence[Placed]) -> list[tuple[Placed, Listing]]:
+        listings, tests = [], set()
         for each in placed:
             failure = each.claim.failure
             if failure is None:
@@ -128,12 +133,24 @@ class _Reader:
                 continue
             tests.add(test)
             place = Location(name, each.first)
-            if self._findings.add(failure, place, each.stream.package, decoded=failure.format in _REPORTS):
-                new.append(each)
+            listing = self._findings.add(failure, place, each.stream.package, decoded=failure.format in _REPORTS)
+            listings.append((each, listing))
         self._tests_above |= tests
-        return new
+        return listings
+
+    def _learn_repeats(self, listings: Sequence[tuple[Placed, Listing]], content: bytes, numbers: list[int]) -> None:
+        """From the traces that are past the limit and have their lines to themselves."""
+        owners = Counter(number for each, _ in listings for number in set(each.numbers))
+        lines = content.split(b"\n")
+        for each, listing in listings:
+            own = set(each.numbers)
+            start, end = bisect_left(numbers, min(own)), bisect_right(numbers, max(own))
+            is_alone = end - start == len(own) == sum(owners[number] for number in own)
+            if listing.is_surplus and is_alone and each.claim.failure and each.claim.failure.kind is Kind.CRASH:
+                self._repeats.learn(listing.fingerprint, lines, start, end)
 
     def reading(self) -> Reading:
+        self._findings.unlisted.update(self._repeats.counts)
         recall = self._redactor.remembered != self._first_remembered
         failures = self._findings.failures(recall=recall)
         text, prose = self._digest.text_and_prose()
@@ -141,7 +158,9 @@ class _Reader:
         if self._long_lines:
             notes.append(f"Lines that were cut at {MAX_LINE_CHARS:,} characters: {self._long_lines:,}.")
         if not self._digest.is_whole and not failures:
-            notes.append(f"The input is over {MAX_TEXT_CHARS:,} characters; its error lines or ends were searched for.")
+            notes.append(
+                f"The input is over {MAX_TEXT_CHARS:,} characters; the search used its error lines or its ends."
+            )
         return Reading(
             failures=failures,
             text=self._redactor.recall(text) if recall else text,
@@ -150,13 +169,3 @@ class _Reader:
             unlisted={key: count for key, count in self._findings.unlisted.items() if key},
             notes=tuple(self._redactor.redact(inert(note)) for note in dict.fromkeys(notes)),
         )
-
-
-def _is_read(excerpt: Excerpt, number: int) -> bool:
-    """Whether a failure or a passed run is reported at that line. Nothing of this trial reading is kept."""
-    content, numbers = excerpt.content()
-    return any(
-        each.numbers[0] - _CUE_DISTANCE <= number <= each.numbers[-1] + _CUE_DISTANCE
-        for each in settle_streams(unwrap(decode(content)[0], numbers))
-        if each.claim.failure or each.claim.passed
-    )

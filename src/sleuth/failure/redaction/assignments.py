@@ -26,7 +26,7 @@ _LINK = re.compile(
 _LOOKUP = re.compile(rf"(?:env|environ\.get|setdefault|ENV\.fetch|etProperty)\({_QUOTE}$")
 _OPENING = re.compile(rf"(?:Some\(|[bru@])?({_QUOTE})")
 # A quoted value never runs over what would be structure in JSON or XML, whatever quotes it opened with.
-_STRUCTURE = r"""\n|</|"(?:[,:}\]>]|/>|[ ]\w++=")|\]\]>"""
+_STRUCTURE = r"""\n|</|"(?:[,:}\]>]|/>|[ ]\w++=")|'(?:/?>|[ ]\w++=')|\]\]>"""
 _NO_VALUE = re.compile(r"[\s,:;)\]}>]|/>|[+.] ")
 _BARE = re.compile(r"""(?:(?!\]\]>|[&;,][\w. -]{1,30}+[=:]|&(?:quot|apos|lt|gt|amp|\#\w{1,4});)[^\s"'`<\\]){1,256}+""")
 _REST = re.compile(r"[\w+/=.~%-]*+")

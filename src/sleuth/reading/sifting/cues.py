@@ -1,10 +1,12 @@
-"""Says which of hundreds of literal cues a block of bytes may hold, in one pass.
+"""Finds hundreds of literal cues in a block of bytes, in little more than one pass.
 
 Searching for each cue in turn would take a pass for each. Instead, the three bytes at every second position are hashed
-into a table. A cue can be there only if, at one of its two alignments, all its own triples are in the table.
+into a table. A cue can be there only if, at one of its two alignments, all its own triples are in the table. The few
+that pass are then looked for by their rarest bytes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +15,10 @@ _TABLE_BITS = 18
 # The eight zero bits at its end push the fourth byte of each word out of the product.
 _MULTIPLIER = np.uint32(0x3779B100)
 _SHORTEST = 4
+_SAMPLE_STEP = 61
 
 
-class CueFilter:
+class CueFinder:
     def __init__(self, cues: Sequence[bytes]) -> None:
         self._short = [cue for cue in cues if len(cue) < _SHORTEST]
         self._cues = [cue for cue in cues if len(cue) >= _SHORTEST]
@@ -23,14 +26,30 @@ class CueFilter:
         self._triples = np.concatenate(alignments)
         self._starts = np.cumsum([0, *map(len, alignments[:-1])])
 
-    def candidates(self, block: bytes) -> list[bytes]:
-        """Every cue that is in `block`, and now and then one that is not."""
+    def find(self, block: bytes, ignored: Container[bytes] = ()) -> Iterator[tuple[bytes, list[int]]]:
+        """Each cue that is in `block`, with all its positions."""
+        data = np.frombuffer(block, np.uint8)
+        frequency = np.bincount(data[::_SAMPLE_STEP], minlength=256).tolist()
+        equal = cache(lambda byte: data == byte)
+        for cue in (*self._candidates(block), *self._short):
+            starts = len(block) - len(cue) + 1
+            if cue in ignored or starts < 1 or not all(frequency[byte] or byte in block for byte in cue):
+                continue
+            offsets = sorted(range(len(cue)), key=lambda offset: frequency[cue[offset]])
+            one, other = (equal(cue[offset])[offset : offset + starts] for offset in (offsets * 2)[:2])
+            positions = np.flatnonzero(one & other)
+            for offset in offsets[2:]:
+                if positions.size:
+                    positions = positions[data[positions + offset] == cue[offset]]
+            if positions.size:
+                yield cue, positions.tolist()
+
+    def _candidates(self, block: bytes) -> list[bytes]:
         seen = np.zeros(1 << _TABLE_BITS, dtype=np.bool_)
         for hashes in _hashes(block + b"\0"):
             seen[hashes] = True
         possible = np.logical_and.reduceat(seen[self._triples], self._starts).reshape(-1, 2).any(axis=1)
-        short = (cue for cue in self._short if all(byte in block for byte in cue))
-        return [*(self._cues[index] for index in np.flatnonzero(possible)), *short]
+        return [self._cues[index] for index in np.flatnonzero(possible)]
 
 
 def count_lines(data: bytes, start: int, end: int) -> int:

@@ -1,27 +1,32 @@
 """Gathers the lines around each hit into excerpts of a size that can be read at once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from sleuth.failure.limits import MAX_RECORD_BYTES, MAX_WHOLE_BYTES
+from sleuth.reading.claims import settle_streams
+from sleuth.reading.decoding import decode
 from sleuth.reading.excerpt import Excerpt
 from sleuth.reading.formats import FORMATS
 from sleuth.reading.sifting.blocks import blocks
 from sleuth.reading.sifting.cues import count_lines
 from sleuth.reading.sifting.hits import WIDE, Hits
+from sleuth.reading.sifting.repeats import Repeats
 from sleuth.reading.unpacking import Chunks
+from sleuth.reading.unwrapping.unwrap import unwrap
 
 _TRIAL_BEFORE, _TRIAL_AFTER = 600, 1200
-_EXCERPT_BYTES = MAX_WHOLE_BYTES
+_CUE_DISTANCE = 3
+_EXCERPT_BYTES = MAX_WHOLE_BYTES // 2
 
 
 class Sifter:
-    """For one long input. `is_read` says whether a format reads the line of that number in a small excerpt."""
+    """For one long input."""
 
-    def __init__(self, name: str, is_read: Callable[[Excerpt, int], bool], notes: list[str]) -> None:
+    def __init__(self, name: str, repeats: Repeats, notes: list[str]) -> None:
         self._name = name
-        self._is_read = is_read
+        self._repeats = repeats
         self._notes = notes
-        self._hits = Hits({cue for each in FORMATS for cue in each.cues}, self._trial)
+        self._hits = Hits({cue for each in FORMATS for cue in each.cues}, _is_read)
         self._cut_lines = 0
 
     def excerpts(self, chunks: Chunks) -> Iterator[Excerpt]:
@@ -43,7 +48,7 @@ class Sifter:
     def _passages(self, chunks: Chunks) -> Iterator[tuple[int, bytes]]:
         """Runs of whole lines, each with its first line's number. A log's two ends say what ran and how it ended."""
         unread, number, owed = b"", 1, WIDE
-        for block in blocks(chunks, self._count_cut):
+        for block in map(self._repeats.remove, blocks(chunks, self._count_cut)):
             data, start = unread + block, len(unread)
             spans = [(start + hit - margin, start + hit + margin + 1) for hit, margin in self._hits.find(block)]
             position = 0
@@ -61,12 +66,6 @@ class Sifter:
         if unread:
             yield number, unread
 
-    def _trial(self, block: bytes, position: int) -> bool:
-        start = _line_start(block, position - _TRIAL_BEFORE)
-        excerpt = Excerpt()
-        excerpt.add(1, block[start : _line_end(block, position + _TRIAL_AFTER)])
-        return self._is_read(excerpt, 1 + block.count(b"\n", start, position))
-
     def _count_cut(self) -> None:
         self._cut_lines += 1
 
@@ -83,6 +82,18 @@ class Sifter:
                 f"{', '.join(map(repr, abandoned))} came too often in '{self._name}' to be followed up everywhere; "
                 "a failure with no other mark may have been missed."
             )
+
+
+def _is_read(block: bytes, position: int) -> bool:
+    """Whether a failure or a passed run is reported at that position. Nothing of this trial reading is kept."""
+    start = _line_start(block, position - _TRIAL_BEFORE)
+    text = decode(block[start : _line_end(block, position + _TRIAL_AFTER)])[0]
+    number = block.count(b"\n", start, position)
+    return any(
+        each.numbers[0] - _CUE_DISTANCE <= number <= each.numbers[-1] + _CUE_DISTANCE
+        for each in settle_streams(unwrap(text, range(text.count("\n") + 1)))
+        if each.claim.failure or each.claim.passed
+    )
 
 
 def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

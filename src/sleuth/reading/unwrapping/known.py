@@ -18,7 +18,7 @@ _FOLDER = r"[\w@.-]{0,80}+(?:/[\w@.-]{1,80}+){1,6}+"
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)"
 _NOT_A_NAME = rf"(?!(?i:{_LEVEL}|cause|errors|stdout|stderr|gw\d++)\]|Pipeline\]|xUnit)"
 
-_LOGGED = re.compile(rf"(?!\[{_LEVEL}\])[^\n]{{0,60}}?\b(?i:{_LEVEL})\b")
+_LOGGED = re.compile(rf"(?!\[{_LEVEL}\])(?:[^\n]{{0,60}}?\b{_LEVEL}\b|\W{{0,3}}(?i:info|debug|warn)\b)")
 _OWN_ARROW = re.compile(
     r"Task :|Configure project|Run with|Get more help|\S++@\d|(?:@\S++/)?[\w.-]++@\S++ \S| *+\d++ \|"
 )
@@ -95,7 +95,7 @@ KNOWN = {
     "gh run view": Prefix(re.compile(rf"(?P<source>[^\t]{{1,200}}+)\t[^\t]{{1,200}}+\t{_STAMP}{_GAP}")),
     "cri": Prefix(_pattern(rf"{_STAMP} std(?:out|err) (?:F|(?P<partial>P)){_GAP}")),
     "gitlab": Prefix(_pattern(rf"{_STAMP} [0-9a-f]{{2}}[OE](?:[ +]|$)")),
-    "heroku": Prefix(_pattern(rf"{_STAMP} (?P<source>[a-z]{{1,20}}+\[[\w.-]{{1,60}}+\]):{_GAP}")),
+    "heroku": Prefix(_pattern(rf"{_STAMP} (?P<source>[a-z]{{1,20}}+\[[a-z][\w.-]{{0,60}}+\]):{_GAP}")),
     "syslog": Prefix(
         _pattern(
             rf"(?:<\d{{1,3}}>)?{_SYSLOG_TIME} (?!{_LEVEL} )"

@@ -11,7 +11,7 @@ _MAX_ATTEMPTS = 12
 _NEIGHBOURHOOD = 12
 
 _OWN_GUTTER = re.compile(
-    r"[\W_]*+(?:E|INTERNALERROR|\[(?:ERROR|INFO|WARNING|WARN)\]|\[xUnit\.net [^\]]*+\]"
+    r"[\W_]{0,40}(?:E|INTERNALERROR|\[(?:ERROR|INFO|WARNING|WARN)\]|\[xUnit\.net [^\]]*+\]"
     r"|PHP|\d++|stack|Error Trace)?[\W_]*+$"
 )
 _LEVEL = (
@@ -46,7 +46,7 @@ def learned_prefixes(lines: Sequence[str]) -> Iterator[Prefix]:
 
 
 def _may_be_prefix(text: str, frame: re.Match[str]) -> bool:
-    if len(text) > _MAX_PREFIX_CHARS or _OWN_GUTTER.match(text) or frame_in(text):
+    if len(text) > _MAX_PREFIX_CHARS or _OWN_GUTTER.match(text) or '{"' in text or frame_in(text):
         return False
     gap = frame.string[len(text) : frame.start()]
     return gap not in ("", " ") or text.endswith((":", "]", "|", ">", "-", ")", "!"))
