@@ -18,6 +18,9 @@ _SHORTEST_PREFIX = 16
 
 def bare_name(function: str | None) -> str | None:
     """The last name in a printed function that its author wrote, as opposed to one that the runtime made up."""
+    if function and function.endswith(".<anonymous>"):
+        # V8 puts the type of `this` there, which is the caller's and need not be in the file.
+        return None
     text = re.sub(r"\((?!\*).*|\[.*", "", (function or "")[:300])
     names = [name for name in _NAME.findall(text.rpartition("/")[2]) if not _MADE_UP.fullmatch(name)]
     return names[-1] if names else None
