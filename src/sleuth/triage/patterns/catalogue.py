@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from sleuth.codebase.repository import Repository, decode_source
 from sleuth.triage.patterns.pattern import Pattern, Problem, pattern_from
-from sleuth.triage.patterns.wording import cues_of
+from sleuth.triage.patterns.untrusted_toml import parse_toml
+from sleuth.triage.patterns.wording import Vocabulary
 
 PROJECT_FILE = "sleuth-patterns.toml"
 MAX_PROJECT_BYTES = 256 * 1024
@@ -24,11 +25,15 @@ def built_in_patterns() -> list[Pattern]:
     return [_parse_block(file, block) for file, block, _ in _skimmed()]
 
 
-def built_in_candidates(words: Set[str]) -> list[Pattern]:
-    """The patterns that could match a text of these words. Parsing all of them would take ten times as long."""
-    return [
-        _parse_block(file, block) for file, block, wordings in _skimmed() if any(cues <= words for cues in wordings)
-    ]
+def built_in_candidates(vocabulary: Vocabulary) -> list[Pattern]:
+    """The patterns that could match the text. Parsing all of them would take ten times as long."""
+    return [_parse_block(file, block) for file, block, wordings in _skimmed() if any(map(vocabulary.admits, wordings))]
+
+
+def in_effect(own: list[Pattern], built_in: list[Pattern]) -> list[Pattern]:
+    """The project's patterns, then the built-in ones whose names it has not taken."""
+    taken = {pattern.name for pattern in own}
+    return [*own, *(pattern for pattern in built_in if pattern.name not in taken)]
 
 
 def project_patterns(repository: Repository) -> tuple[list[Pattern], list[Problem]]:
@@ -49,23 +54,13 @@ def project_patterns(repository: Repository) -> tuple[list[Pattern], list[Proble
 
 
 def _project_tables(repository: Repository) -> dict[str, object]:
-    import tomllib
-
     content = repository.read_bytes(PROJECT_FILE, MAX_PROJECT_BYTES)
     text = decode_source(content or b"")
     if content is None or (b"\0" in content and not text):
         raise ValueError(
             f"It must be a readable text file inside the project, of {MAX_PROJECT_BYTES // 1024} KB at most."
         )
-    # The parser takes quadratic time over a key of many dotted parts.
-    if any(line.count(".") > 500 for line in text.split("\n")):
-        raise ValueError("It has a line with over 500 dots, which is no pattern.")
-    try:
-        document = tomllib.loads(text)
-    except RecursionError:
-        raise ValueError("It is nested too deeply to be read.") from None
-    except ValueError as error:
-        raise ValueError(f"It is not valid TOML: {str(error)[:200]}.") from None
+    document = parse_toml(text)
     tables = document.pop("patterns", {})
     if document or not isinstance(tables, dict):
         raise ValueError("Each pattern is a table that starts with [patterns.NAME], and the file holds nothing else.")
@@ -73,10 +68,10 @@ def _project_tables(repository: Repository) -> dict[str, object]:
 
 
 @cache
-def _skimmed() -> list[tuple[str, str, list[set[str]]]]:
-    """Each built-in table's file, its text, and the cues of each of its wordings, which stand one to a line."""
+def _skimmed() -> list[tuple[str, str, list[str]]]:
+    """Each built-in table's file, its text, and its wordings, which stand one to a line."""
     return [
-        (file, block, [set(cues_of(source)) for listed in _MATCH.findall(block) for source in _STRING.findall(listed)])
+        (file, block, [source for listed in _MATCH.findall(block) for source in _STRING.findall(listed)])
         for file, block in _blocks()
     ]
 
@@ -89,7 +84,5 @@ def _blocks() -> Iterator[tuple[str, str]]:
 
 @cache
 def _parse_block(file: str, block: str) -> Pattern:
-    import tomllib
-
-    ((name, table),) = tomllib.loads(_HEADER + block)["patterns"].items()
+    ((name, table),) = parse_toml(_HEADER + block)["patterns"].items()
     return pattern_from(name, table, file, built_in=True)

@@ -1,13 +1,12 @@
 """Which patterns an error's text matches, most specific first."""
 
-import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from sleuth.triage.patterns.pattern import Pattern
-from sleuth.triage.patterns.wording import Wording, words_in
+from sleuth.triage.patterns.wording import Found, Vocabulary, Wording, words_in
 
 MAX_TEXT_CHARS = 4_000
 MAX_QUOTE_CHARS = 200
@@ -42,13 +41,13 @@ class Hit:
 
 
 class Matcher:
-    def __init__(self, patterns: Iterable[Pattern], words: Set[str] | None = None) -> None:
-        """`words`, if known, are those of all the texts to come."""
+    def __init__(self, patterns: Iterable[Pattern], vocabulary: Vocabulary | None = None) -> None:
+        """`vocabulary`, if known, is that of all the texts to come."""
         self._by_cue: defaultdict[str, list[tuple[Pattern, Wording]]] = defaultdict(list)
         self._project_seconds = 0.0
         for pattern in patterns:
             for wording in pattern.match:
-                if words is None or wording.cues <= words:
+                if vocabulary is None or vocabulary.admits(wording.source):
                     self._by_cue[max(sorted(wording.cues), key=len, default="")].append((pattern, wording))
 
     @property
@@ -75,7 +74,7 @@ class Matcher:
         if not match:
             return None
         context = f"{text}\n{around[:MAX_TEXT_CHARS]}"
-        required = [each.weight for each in pattern.requires if self._search(pattern, each, context)]
+        required = [found.weight for each in pattern.requires if (found := self._search(pattern, each, context))]
         if (pattern.requires and not required) or any(self._search(pattern, each, context) for each in pattern.unless):
             return None
         if self.gave_up and not pattern.built_in:
@@ -83,13 +82,13 @@ class Matcher:
         return Hit(
             pattern=pattern,
             text=text,
-            start=match.start(),
-            end=match.end(),
-            captures={name: value.strip() for name, value in match.groupdict().items() if value.strip()},
-            weight=wording.weight + max(required, default=0),
+            start=match.start,
+            end=match.end,
+            captures=match.captures,
+            weight=match.weight + max(required, default=0),
         )
 
-    def _search(self, pattern: Pattern, wording: Wording, text: str) -> re.Match[str] | None:
+    def _search(self, pattern: Pattern, wording: Wording, text: str) -> Found | None:
         if pattern.built_in:
             return wording.search(text)
         if self.gave_up:

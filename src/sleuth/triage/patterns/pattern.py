@@ -89,10 +89,11 @@ def pattern_from(name: str, table: object, file: str, *, built_in: bool) -> Patt
 
 def _texts(table: Mapping[str, object], key: str) -> tuple[str, ...]:
     value = table.get(key, [])
-    texts = value if isinstance(value, list) else [value]
-    if not all(isinstance(text, str) and text.strip() for text in texts):
+    listed = value if isinstance(value, list) else [value]
+    texts = tuple(text.strip() for text in listed if isinstance(text, str) and text.strip())
+    if len(texts) < len(listed):
         raise ValueError(f"'{key}' must be a string or a list of strings, none of them empty.")
-    return tuple(text.strip() for text in texts)
+    return texts
 
 
 def _wordings(table: Mapping[str, object], key: str) -> tuple[Wording, ...]:

@@ -1,5 +1,7 @@
 """The ports that name a service. Those that many programs share, such as 3000, 8080 and 9000, name none."""
 
+THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "[::1]", "0.0.0.0")
+
 _SERVICES = {
     "22": "SSH",
     "25": "SMTP",

@@ -1,4 +1,4 @@
-"""A pattern's sentences: `{name}` stands for what a blank captured, and `{name|words}` says what to write without it."""
+"""A pattern's sentences: `{name}` stands for what a blank captured, and `{name|words}` has words to fall back on."""
 
 import re
 from collections.abc import Mapping

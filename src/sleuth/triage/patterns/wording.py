@@ -5,6 +5,7 @@ after it fits, and is never tried again, so no wording can take more than linear
 """
 
 import re
+from dataclasses import dataclass
 from functools import cached_property
 
 MAX_WORDING_CHARS = 300
@@ -12,10 +13,10 @@ MAX_BLANK_CHARS = 300
 LEAST_FIXED_CHARS = 4
 
 _TOKEN = re.compile(r"\{\{|\}\}|\{[^{}]*+\}|[{}]|[^{}]++")
-_BRACES = re.compile(r"\{[^{}]*+\}")
+_BRACES = re.compile(r"\{\{|\}\}|\{[^{}]*+\}")
 _WHOLE_WORD = re.compile(r"(?<![\w\0])\w++(?!\0)")
 _WORD = re.compile(r"\w++")
-_BLANK = re.compile(r"(?:([a-z_][a-z0-9_]*+)(?::(.+))?)")
+_BLANK = re.compile(r"\{([a-z][a-z0-9_]*+|_)(?::([^\s|].*))?\}")
 _FIXED = re.compile(r"\s++|.", re.DOTALL)
 
 _QUOTES = "'\"`‘’“”"
@@ -27,13 +28,28 @@ _OPEN_ENDED = {
 _NUMBER = r"(?<!\d)\d{1,20}+"
 
 
-def words_in(text: str) -> set[str]:
-    return set(_WORD.findall(text.lower()))
+class Vocabulary:
+    """The words of a text. They rule out most wordings before any is compiled."""
+
+    def __init__(self, text: str) -> None:
+        self.words = words_in(text)
+        self._joined = " ".join(self.words)
+
+    def admits(self, source: str) -> bool:
+        """False only if the wording cannot match the text."""
+        if not self.words.issuperset(_cues_of(source)):
+            return False
+        options = (_options(token) for token in _TOKEN.findall(source))
+        return all(any(all(word in self._joined for word in words_in(one)) for one in each) for each in options)
 
 
-def cues_of(source: str) -> list[str]:
-    """The words that a text must hold for the wording to match it."""
-    return _WHOLE_WORD.findall(_BRACES.sub("\0", source.replace("{{", " ").lower()))
+@dataclass(frozen=True, slots=True)
+class Found:
+    start: int
+    end: int
+    captures: dict[str, str]
+    weight: int
+    """How many characters were fixed text. Of two wordings that match, the heavier is the more specific."""
 
 
 class Wording:
@@ -43,39 +59,38 @@ class Wording:
         if len(source) > MAX_WORDING_CHARS:
             raise ValueError(f"is longer than {MAX_WORDING_CHARS} characters")
         self.source = source
-        self.cues = frozenset(cues_of(source))
+        self.cues = frozenset(_cues_of(source))
         self.names: list[str] = []
-        self.weight = 0
-        """How many characters it fixes. Of two that match, the heavier is the more specific."""
-        self._parts = [self._part(token) for token in _TOKEN.findall(source.removeprefix("^").removesuffix("$"))]
-        if self.weight < LEAST_FIXED_CHARS:
+        tokens = _TOKEN.findall(source.removeprefix("^").removesuffix("$"))
+        self._parts = [self._part(token) for token in tokens]
+        if sum(min(len(one.strip()) for one in _options(token)) for token in tokens) < LEAST_FIXED_CHARS:
             raise ValueError(f"has fewer than {LEAST_FIXED_CHARS} characters of fixed text")
 
-    def search(self, text: str) -> re.Match[str] | None:
-        return self._expression.search(text)
+    def search(self, text: str) -> Found | None:
+        match = self._expression.search(text)
+        if not match:
+            return None
+        captures = {name: value.strip() for name, value in match.groupdict().items() if value.strip()}
+        blanks = (match[index] for index, (kind, _) in enumerate(self._parts, start=1) if kind != "fixed")
+        return Found(*match.span(), captures, _ink(match[0]) - sum(map(_ink, blanks)))
 
     def _part(self, token: str) -> tuple[str, str]:
-        """The token's kind and its expression."""
+        """The token's kind, and its expression as one group."""
         if token in ("{", "}"):
             raise ValueError(f"has an unmatched '{token}' (write '{token * 2}' for the character)")
-        if token in ("{{", "}}") or not token.startswith("{"):
-            text = token[0] if token in ("{{", "}}") else token
-            self.weight += len(text.strip())
-            return "fixed", _fixed(text)
         if token == "{...}":
-            return "gap", _OPEN_ENDED["gap"]
-        blank = _BLANK.fullmatch(token[1:-1])
-        name, kind = (blank[1], blank[2] or "word") if blank else ("_", token[1:-1])
-        if "|" in kind:
-            choices = sorted(kind.split("|"), key=len, reverse=True)
-            self.weight += len(choices[-1])
-            kind, expression = "fixed", f"(?>{'|'.join(map(_fixed, choices))})"
-        elif blank and kind in ("word", "text", "number"):
+            return "gap", f"({_OPEN_ENDED['gap']})"
+        blank = _BLANK.fullmatch(token)
+        name, kind = (blank[1], blank[2] or "word") if blank else ("_", "")
+        if kind in ("word", "text", "number"):
             expression = _OPEN_ENDED.get(kind, _NUMBER)
         else:
-            raise ValueError(f"has {token}, which is not a name, name:text, name:number, a|b or ...")
+            options = sorted(_options(token), key=len, reverse=True)
+            if options == [""]:
+                raise ValueError(f"has {token}, which is not a name, name:text, name:number, a|b or ...")
+            kind, expression = "fixed", f"(?>{'|'.join(map(_fixed, options))})"
         if name == "_":
-            return kind, expression
+            return kind, f"({expression})"
         if name in self.names:
             raise ValueError(f"has two blanks named '{name}'")
         self.names.append(name)
@@ -102,3 +117,31 @@ def _fixed(text: str) -> str:
         r"\s{1,200}+" if piece.isspace() else rf"\\?[{_QUOTES}]" if piece in _QUOTES else re.escape(piece)
         for piece in _FIXED.findall(text)
     )
+
+
+def words_in(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))
+
+
+def _cues_of(source: str) -> list[str]:
+    """The whole words that a text must hold for the wording to match it."""
+    return _WHOLE_WORD.findall(_BRACES.sub(_without_blank, source.lower()) if "{" in source else source.lower())
+
+
+def _without_blank(match: re.Match[str]) -> str:
+    return " " if match[0] in ("{{", "}}") else "\0"
+
+
+def _options(token: str) -> list[str]:
+    """The fixed texts that a token stands for. A blank has only the empty one."""
+    if token in ("{{", "}}"):
+        return [token[0]]
+    if not token.startswith("{"):
+        return [token]
+    blank = _BLANK.fullmatch(token)
+    inside = (blank[2] or "") if blank else token[1:-1]
+    return inside.split("|") if "|" in inside else [""]
+
+
+def _ink(text: str) -> int:
+    return len("".join(text.split()))
