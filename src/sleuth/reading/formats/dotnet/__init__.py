@@ -20,5 +20,5 @@ _TRACE_CUES = (".cs:", "Exception: ", "Exception (", "Unhandled exception", "   
 FORMATS = (
     Format("dotnet-test", f"{__name__}.runs", Role.RUNNER, _TEST_CUES),
     Format("msbuild", f"{__name__}.msbuild", Role.COMPILER, (": error ", ": fatal error ")),
-    Format("dotnet", f"{__name__}.plain", Role.TRACE, _TRACE_CUES),
+    Format("dotnet", f"{__name__}.stack", Role.TRACE, _TRACE_CUES),
 )

@@ -12,9 +12,9 @@ _SEVERITY = re.compile(r" ?: (?:fatal )?error ([A-Z]{1,10}+\d{3,5}) ?: ")
 _NOTE = re.compile(r" ?: (?:note|message) ?: ")
 _PLACE = re.compile(r"(.{1,600})\((\d{1,9})(?:,(\d{1,9}))?(?:,\d++,\d++)?\)")
 _PROJECT = re.compile(r" \[([^\[\]]{1,600}proj)(?:::[^\[\]]*+)?\]$")
-_NATIVE_CODE = re.compile(r"(?:C|LNK|D)\d")
+_NATIVE_CODE = re.compile(r"(?:C|LNK|D|U)\d")
 # These only say that an earlier step failed.
-_VERDICTS = ("LNK1120", "LNK1169", "MSB3073", "MSB4181", "MSB6006", "MSB8066", "U1077")
+_VERDICTS = ("U1077", "LNK1120", "LNK1169", "MSB3073", "MSB4181", "MSB6006", "MSB8066")
 _OTHER_LANGUAGES = {"FS": "unknown", "BC": "unknown"}
 _MAX_NOTES = 20
 
@@ -22,7 +22,7 @@ _MAX_NOTES = 20
 def read(lines: Sequence[str]) -> Iterator[Claim]:
     """MSBuild repeats every error in its summary, and once more for each target framework."""
     texts = [_NODE.sub("", line, count=1).rstrip() for line in lines]
-    seen = set()
+    seen: set[object] = set()
     for index, text in enumerate(texts):
         severity = _SEVERITY.search(text)
         # TypeScript's compiler has the same form, and a format of its own.

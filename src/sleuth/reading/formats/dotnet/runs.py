@@ -7,13 +7,13 @@ from sleuth.failure.model import Failure
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.dotnet.frames import frame_of
 from sleuth.reading.formats.dotnet.verdicts import failed_test
-from sleuth.reading.formats.layout import find
+from sleuth.reading.formats.layout import find, indent_of
 
 _XUNIT_CLOCK = re.compile(r"^\s*+\[xUnit\.net [\d:.]++\]")
 _DURATION = r"(?:< ?)?\d[\d., ]{0,12}+(?:ms|s|m|h)(?: \d++ ?(?:ms|s|m)){0,3}"
 _CONSOLE = re.compile(rf"\s*+(?:Failed|X) ++(\S.*?)( \[{_DURATION}\])?$")
 _MESSAGE_TITLE = re.compile(r"\s*+Error Message:")
-_TERMINAL = re.compile(rf"(?:.*?error TESTERROR:)?\s*+(\S.*?) \({_DURATION}\): Error Message:")
+_TERMINAL = re.compile(rf"(?:.*?error TESTERROR:)?+\s*+(\S.*?) \({_DURATION}\):(?: Error Message:|$)")
 _PLATFORM = re.compile(rf"\s*+failed (?:\(canceled\) )?([A-Za-z_].*?) \({_DURATION}\)$")
 _NUNIT = re.compile(r"\s*+\d++\) (?:(?:SetUp |TearDown )?(?:Failed|Error)|Invalid) : (\S.*)")
 _XUNIT = re.compile(r"\s*+(\S.*?) \[FAIL\]$")
@@ -55,13 +55,15 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
 def _heading(lines: Sequence[str], texts: Sequence[str], index: int) -> tuple[str, int] | None:
     """The test's name, and where on the line its message starts."""
     text = texts[index]
-    if "): Error Message:" in text and (match := _TERMINAL.match(text)):
+    titled = index + 1 < len(texts) and _MESSAGE_TITLE.match(texts[index + 1])
+    if ("): Error Message:" in text or titled) and (match := _TERMINAL.match(text)):
         return match[1], match.end()
     if match := _CONSOLE.match(text):
-        titled = index + 1 < len(texts) and _MESSAGE_TITLE.match(texts[index + 1])
         named = match[2] and re.match(r"[\w.+`]++(?: ?\(|$)", match[1])
         return (match[1], len(text)) if titled or named else None
-    match = _PLATFORM.match(text) or _NUNIT.match(text)
+    # "failed again (2s)" could be anyone's, but the platform indents a message under it.
+    explained = index + 1 < len(texts) and indent_of(texts[index + 1]) > indent_of(text)
+    match = (_PLATFORM.match(text) if explained else None) or _NUNIT.match(text)
     if not match and text.endswith(" [FAIL]") and (_XUNIT_CLOCK.match(lines[index]) or _QUALIFIED.match(text)):
         match = _XUNIT.match(text)
     return (match[1], len(text)) if match else None

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
+from sleuth.failure.model import Failure, Frame, Related, Relation
 from sleuth.reading.contract import Claim
+from sleuth.reading.formats.chains import chained
 from sleuth.reading.formats.dotnet.frames import frame_of
 from sleuth.reading.formats.layout import dedented
 
 _MAX_MESSAGE_LINES = 60
 _MAX_DATA_LINES = 16
 _SUFFIX = r"(?:`\d\[[^\]]{0,400}+\])?(?: \([\w -]{1,24}+\))?(?: ?:\s?|\s*+$)"
-TYPED = re.compile(rf"\s*+((?:\w++[.+])++\w++|\w{{0,80}}Exception){_SUFFIX}")
+_TYPED = re.compile(rf"\s*+((?:\w++[.+])++\w++|\w{{0,80}}Exception){_SUFFIX}")
 _TYPE_IN_TEXT = re.compile(rf"(?<![\w.+])((?:\w{{1,80}}+[.+]){{0,12}}+(?:[A-Z]\w{{0,80}})?Exception){_SUFFIX}")
 _UNHANDLED = re.compile(r"Unhandled [Ee]xception[.:] *+|Exception Info: |Fatal error\. ")
 _FATAL = re.compile(r"(?:^\s*+|: )(Stack overflow\.|Process terminated\.|Process is terminated due to )")
@@ -22,7 +23,7 @@ _INNER_END = re.compile(r"\s*+--- .{0,60}(?:inner|intern|内部|внутрен)"
 _FILLER = re.compile(r"\s*+(?:--- .{0,120}---|-{10,}+$|Repeat(?:ed)? \d++ times:|<---|\.\.\.$|at [\w.]++$)")
 
 
-def traces(lines: Sequence[str]) -> Iterator[Claim]:
+def read(lines: Sequence[str]) -> Iterator[Claim]:
     """Every exception that has a frame."""
     frames = [frame_of(line) for line in lines]
     floor = index = 0
@@ -44,7 +45,7 @@ def messages(text: str, link: re.Pattern[str] = _INNER) -> list[Related]:
     chain: list[Related] = []
     pieces = link.split(text)
     for piece in pieces:
-        typed = TYPED.match(piece.partition("\n")[0])
+        typed = _TYPED.match(piece.partition("\n")[0])
         if typed or not chain:
             message = piece[typed.end() if typed else 0 :].strip()
             chain.append(Related(relation=Relation.WRAPPER, error_type=typed[1] if typed else None, message=message))
@@ -64,15 +65,7 @@ def ends_inner_stack(line: str) -> bool:
 
 
 def failure_of(chain: Sequence[Related], siblings: Sequence[Related] = ()) -> Failure:
-    root, *wrappers = reversed(chain)
-    return Failure(
-        language="csharp",
-        kind=Kind.CRASH,
-        error_type=root.error_type,
-        message=root.message,
-        frames=root.frames,
-        related=(*wrappers, *siblings),
-    )
+    return chained("csharp", [*reversed(chain), *siblings])
 
 
 def _heading_before(lines: Sequence[str], frame: int, floor: int) -> tuple[int, str]:
@@ -116,7 +109,7 @@ def _stacks(
 
 def _members(lines: Sequence[str], frames: Sequence[Frame | None], end: int) -> tuple[int, list[Related]]:
     """The further members of an aggregate. The .NET Framework repeats the first one."""
-    members = []
+    members: list[Related] = []
     while True:
         start = end + (end < len(lines) and not lines[end].strip())
         member = _MEMBER.match(lines[start]) if start < len(lines) else None

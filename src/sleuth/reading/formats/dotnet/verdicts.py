@@ -13,6 +13,8 @@ from sleuth.reading.formats.layout import dedented
 _STACK_TITLE = re.compile(r"\s*+Stack [Tt]race: *+$")
 _INNER = re.compile(r"(?<!-)-{3,4}> |^[ \t]*+-{4,40}+ (?=[\w.]++ :)", re.MULTILINE)
 _OUTER_END = re.compile(r"\s*+(?:-{5} Inner Stack Trace|--\w++$)")
+# NUnit repeats the stack of each failed assertion under its number.
+_NUMBERED = re.compile(r"\s*+\d++\) ")
 _PREAMBLE = re.compile(
     r"(?:(?P<setup>(?:OneTime)?SetUp ?: |(?:Class |Assembly )?Initialization method \S++ threw exception\.\s++"
     r"|Unable to create instance of class \S++ Error: )"
@@ -52,6 +54,8 @@ def _stacks(lines: Sequence[str], frames: Sequence[Frame | None]) -> list[list[F
     stacks: list[list[Frame]] = [[]]
     outermost_first = False
     for line, frame in zip(lines, frames, strict=True):
+        if stacks[0] and _NUMBERED.match(line):
+            break
         if frame:
             stacks[-1].append(frame)
         elif _OUTER_END.match(line) and "--TearDown" not in line:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
+from sleuth.failure.model import Failure, Frame
 from sleuth.reading.contract import Claim
+from sleuth.reading.formats.chains import chained, link
 from sleuth.reading.formats.jvm.frames import language_of, source_file
 from sleuth.reading.formats.jvm.stack import stated
 from sleuth.reading.formats.jvm.verdicts import failed_test
@@ -73,11 +74,6 @@ def _short(body: Sequence[str], owner: str) -> Failure | None:
         if file and file.partition(".")[0] == owner.rpartition(".")[2].partition("$")[0]:
             file = source_file(owner, file)
         frames = (Frame(file=file, line=max(int(line or 0), 0) or None),) if file and "." in file else ()
-        chain.append(Related(relation=Relation.WRAPPER, error_type=error_type, frames=frames))
-    if not chain:
-        return None
-    root, *wrappers = reversed(chain)
+        chain.append(link(error_type, "", frames))
     language = language_of(frame for each in chain for frame in each.frames)
-    return Failure(
-        language=language, kind=Kind.TEST, error_type=root.error_type, frames=root.frames, related=tuple(wrappers)
-    )
+    return chained(language, chain[::-1]) if chain else None

@@ -8,43 +8,40 @@ from sleuth.reading.contract import Claim
 from sleuth.reading.formats.jvm.stack import stated
 from sleuth.reading.formats.jvm.verdicts import failed_test
 from sleuth.reading.formats.layout import find
+from sleuth.reading.formats.runs import each_run
 
 _SOURCE = re.compile(r"\s*+(?:Method|Class|ClasspathResource|File|Uri)Source \[")
 _ATTRIBUTE = re.compile(r"(className|methodName|methodParameterTypes) = '([^']*+)'")
 _THROWN = re.compile(r"\s*+=> (?=[\w$]++\.)")
 _BODY_END = re.compile(rf"{_THROWN.pattern}|\s*+Test run finished after ")
-_START = re.compile(r"\s*+(?:Thanks for using JUnit|╷$|Test (?:plan )?execution started|Failures \(\d++\):)")
+_START = re.compile(r"\s*+(?:Thanks for using JUnit|Test (?:plan )?execution started)")
 _ENGINE = re.compile("JUnit (?:Jupiter|Vintage)")
 _DETAIL = re.compile(r"[\s│|]*+(source|caught|duration): ")
 _COUNT = re.compile(r"\s*+\[ ++(\d{1,9}) (containers failed|tests successful|tests failed) ++\]")
+_RUN_END = re.compile(r"\s*+\[ ++\d++ tests failed ++\]")
 _BRANCH = re.compile(r"([\s│|]*+)(?:[├└]─|[+']--) (.{1,500}?) (?:\d++ ms )?(✔|✘|↷|■|\[(?:OK|X|S|A)\])(?: (.*))?$")
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
-    floor = 0
-    for index, line in enumerate(lines):
-        if "tests failed" in line and _COUNT.match(line):
-            yield from _run(lines[floor : index + 1], floor)
-            floor = index + 1
-    yield from _run(lines[floor:], floor)
+    return each_run(lines, lambda lines, start: min(find(lines, _RUN_END, start) + 1, len(lines)), _run)
 
 
-def _run(lines: Sequence[str], offset: int) -> Iterator[Claim]:
-    claims = [_listed(lines, index, offset) for index in range(1, len(lines)) if _THROWN.match(lines[index])]
+def _run(lines: Sequence[str]) -> Iterator[Claim]:
+    claims = [_listed(lines, index) for index in range(1, len(lines)) if _THROWN.match(lines[index])]
     failed = [claim for claim in claims if claim]
     counts = {match[2]: int(match[1]) for match in map(_COUNT.match, lines) if match}
-    failed = failed or list(_in_verbose_tree(lines, offset))
+    failed = failed or list(_in_verbose_tree(lines))
     if ("tests failed" not in counts or not failed) and any(map(_ENGINE.search, lines)):
-        failed += list(_in_tree(lines, offset))[len(failed) :]
+        failed += list(_in_tree(lines))[len(failed) :]
     yield from failed
     if "tests failed" in counts:
         passed = counts.get("tests successful") and not counts["tests failed"] and not counts.get("containers failed")
-        # What the tests print comes before the tree, so nothing marks where the run began.
-        start = 0 if passed else min(find(lines, _START, 0), len(lines) - 1)
-        yield Claim(offset + start, offset + len(lines), passed=bool(passed))
+        # What the tests print comes before the tree, so without the banner nothing marks where the run began.
+        start = find(lines, _START, 0)
+        yield Claim(start if start < len(lines) else 0, len(lines), passed=bool(passed))
 
 
-def _listed(lines: Sequence[str], thrown: int, offset: int) -> Claim | None:
+def _listed(lines: Sequence[str], thrown: int) -> Claim | None:
     sourced = bool(_SOURCE.match(lines[thrown - 1]))
     start = max(thrown - 1 - sourced, 0)
     heading = lines[start].strip()
@@ -54,7 +51,7 @@ def _listed(lines: Sequence[str], thrown: int, offset: int) -> Claim | None:
     # Without the arrow the throwable lines up with its causes, which tells them from what it suppressed.
     body = [lines[thrown].replace("=> ", " ", 1), *lines[thrown + 1 : find(lines, _BODY_END, thrown + 1)]]
     trace = stated(body)
-    return Claim(offset + start, offset + thrown + max(trace.end, 1), _failure(trace.failure, heading, source))
+    return Claim(start, thrown + max(trace.end, 1), _failure(trace.failure, heading, source))
 
 
 def _failure(thrown: Failure | None, heading: str, source: dict[str, str]) -> Failure:
@@ -75,7 +72,7 @@ def _name(heading: str, source: dict[str, str]) -> str:
     return f"{selector} {shown}" if shown.startswith("[") else f"{selector} [{shown}]"
 
 
-def _in_tree(lines: Sequence[str], offset: int) -> Iterator[Claim]:
+def _in_tree(lines: Sequence[str]) -> Iterator[Claim]:
     path: list[tuple[int, str]] = []
     for index, line in enumerate(lines):
         if branch := _BRANCH.match(line):
@@ -84,10 +81,10 @@ def _in_tree(lines: Sequence[str], offset: int) -> Iterator[Claim]:
             if branch[3] in ("✘", "[X]"):
                 thrown = Failure(language="java", kind=Kind.TEST, message=branch[4] or "")
                 failure = failed_test(thrown, ":".join(name for _, name in path), "", branch[2])
-                yield Claim(offset + index, offset + index + 1, failure)
+                yield Claim(index, index + 1, failure)
 
 
-def _in_verbose_tree(lines: Sequence[str], offset: int) -> Iterator[Claim]:
+def _in_verbose_tree(lines: Sequence[str]) -> Iterator[Claim]:
     """`--details verbose` prints each throwable inside the tree, and no list."""
     source: dict[str, str] = {}
     for index, line in enumerate(lines):
@@ -98,4 +95,4 @@ def _in_verbose_tree(lines: Sequence[str], offset: int) -> Iterator[Claim]:
             end = find(lines, _DETAIL, index + 1)
             if source and not any("ABORTED" in status for status in lines[end + 1 : end + 2]):
                 thrown = stated([line[detail.end() :], *(text.lstrip(" │|") for text in lines[index + 1 : end])])
-                yield Claim(offset + index, offset + index + max(thrown.end, 1), _failure(thrown.failure, "", source))
+                yield Claim(index, index + max(thrown.end, 1), _failure(thrown.failure, "", source))

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from sleuth.failure.limits import MAX_FRAMES
-from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
+from sleuth.failure.model import Failure, Frame, Related, Relation
+from sleuth.reading.formats.chains import chained
 from sleuth.reading.formats.jvm.frames import frame_of, language_of
 from sleuth.reading.formats.layout import dedented, indent_of
 
@@ -48,7 +49,9 @@ class Trace:
     start: int
     end: int
     failure: Failure | None
-    """None for the stack of a thread that is merely running."""
+    """None where nothing was printed."""
+    thread: bool = False
+    """The stack is one thread's in a dump, and no throwable's."""
 
 
 def traces(lines: Sequence[str]) -> Iterator[Trace]:
@@ -62,10 +65,9 @@ def traces(lines: Sequence[str]) -> Iterator[Trace]:
         start, first = text.heading_before(index, floor)
         end, thrown = text.follow(first, index)
         start, thrown = text.with_frameless_wrappers(start, floor, thrown)
-        described = any(each.error_type for each in thrown) or len(first.frames) > 1
-        if described:
-            dump = _THREAD_DUMP.search(text.rows[max(index - 1, 0)])
-            yield Trace(text.numbers[start], text.numbers[end - 1] + 1, None if dump else _failure(thrown))
+        dump = _THREAD_DUMP.search(text.rows[max(index - 1, 0)])
+        if dump or len(first.frames) > 1 or any(each.error_type for each in thrown):
+            yield Trace(text.numbers[start], text.numbers[end - 1] + 1, _failure(thrown), bool(dump))
         floor = index = end
 
 
@@ -208,22 +210,14 @@ def _failure(thrown: Sequence[_Thrown]) -> Failure:
     chain, suppressed = _sorted_out(thrown)
     if suppressed and (chain[-1].error_type or "").rpartition(".")[2] in _GROUPS:
         chain.append(suppressed.pop(0))
-    root = chain.pop()
-    related = [_related(Relation.WRAPPER, each) for each in reversed(chain)]
-    related += [_related(Relation.SIBLING, each) for each in suppressed]
-    return Failure(
-        language=language_of(frame for each in (root, *reversed(chain)) for frame in each.frames),
-        kind=Kind.CRASH,
-        error_type=root.error_type,
-        message=root.message,
-        frames=tuple(root.frames),
-        related=tuple(related),
-    )
+    errors = [_related(Relation.WRAPPER, each) for each in reversed(chain)]
+    language = language_of(frame for each in errors for frame in each.frames)
+    return chained(language, [*errors, *(_related(Relation.SIBLING, each) for each in suppressed)])
 
 
 def _sorted_out(thrown: Sequence[_Thrown]) -> tuple[list[_Thrown], list[_Thrown]]:
     """The chain from the outermost inwards, and the rest. A cause that is indented under a suppressed one is its."""
-    causes, wrappers, suppressed = [thrown[0]], [], []
+    causes, wrappers, suppressed = [thrown[0]], list[_Thrown](), list[_Thrown]()
     depth: int | None = None
     for each in thrown[1:]:
         if each.link == "Suppressed" and (each.error_type or "").endswith("OnAssemblyException"):

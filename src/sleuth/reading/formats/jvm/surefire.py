@@ -10,34 +10,39 @@ from sleuth.reading.formats.jvm.stack import stated
 from sleuth.reading.formats.jvm.surefire_summary import LEVEL, entries, identities, split_name
 from sleuth.reading.formats.jvm.verdicts import failed_test
 from sleuth.reading.formats.layout import find
+from sleuth.reading.formats.runs import each_run
 
 _ELAPSED = re.compile(r"Time elapsed: [\d.,]++ s(?:ec)? ++<<< (?:FAILURE|ERROR)!")
 _CLASS_RESULT = re.compile(r"Tests run: \d.{0,200}Time elapsed: (?:.{0,60} in (\S++))?")
 _RUNNING = re.compile(r"Running ([\w$.]++)$|T E S T S$")
-_TOTALS = re.compile(r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: \d++(, Flakes: \d++)?$")
+_TOTALS = re.compile(
+    r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), Skipped: \d++(, Flakes: \d++)?\s*+$"
+)
+_RUN_END = re.compile(rf"\s*+(?:\[[A-Z]++\] *+)?{_TOTALS.pattern}")
 _BODY_END = re.compile(r"\s*+(?:\[(?:INFO|ERROR|WARN(?:ING)?)\]|Running \S++$|Results ?:|Tests run: )|.*<<< [FE]")
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
-    texts = [LEVEL.sub("", line, count=1).strip() for line in lines]
-    start = 0
-    for index, text in enumerate(texts):
-        if _TOTALS.match(text):
-            yield from _run(lines[start : index + 1], texts[start : index + 1], start)
-            start = index + 1
-    yield from _run(lines[start:], texts[start:], start)
-    yield from _crashed(texts)
+    yield from each_run(lines, lambda lines, start: min(find(lines, _RUN_END, start) + 1, len(lines)), _run)
+    yield from _crashed(_without_levels(lines))
 
 
-def _run(lines: Sequence[str], texts: Sequence[str], offset: int) -> Iterator[Claim]:
-    claims = _merged(list(_detailed(lines, texts)), entries(lines))
+def _without_levels(lines: Sequence[str]) -> list[str]:
+    return [LEVEL.sub("", line, count=1).strip() for line in lines]
+
+
+def _run(lines: Sequence[str]) -> list[Claim]:
+    texts = _without_levels(lines)
+    claims = _merged(
+        list(_detailed(lines, texts)), entries(lines), rerun=any(text.startswith("Run 1: ") for text in texts)
+    )
     marks = [index for index, text in enumerate(texts) if _CLASS_RESULT.match(text) or _TOTALS.match(text)]
     if marks:
         totals = _TOTALS.match(texts[-1])
         passed = bool(totals and int(totals[1]) and not int(totals[2]) + int(totals[3]) and not claims)
         start = min(find(texts, _RUNNING, 0), marks[0], *(claim.start for claim in claims))
         claims.append(Claim(start, marks[-1] + 1, passed=passed))
-    return (replace(claim, start=claim.start + offset, end=claim.end + offset) for claim in claims)
+    return claims
 
 
 def _detailed(lines: Sequence[str], texts: Sequence[str]) -> Iterator[Claim]:
@@ -52,15 +57,17 @@ def _detailed(lines: Sequence[str], texts: Sequence[str]) -> Iterator[Claim]:
             yield Claim(index, index + 1 + trace.end, failure)
 
 
-def _merged(detailed: list[Claim], listed: list[Claim]) -> list[Claim]:
+def _merged(detailed: list[Claim], listed: list[Claim], *, rerun: bool) -> list[Claim]:
     """One claim for each test: its first attempt, or its line in the summary where the details are cut off."""
     flaky = {identities(claim.failure)[0] for claim in listed if claim.failure and claim.failure.passed_on_retry}
     claims: list[Claim] = []
-    first: dict[str | None, Failure] = {}
+    first: dict[tuple[str | None, ...], Failure] = {}
     for claim in detailed:
         failure = claim.failure
-        if failure and failure.test not in first:
-            first[failure.test] = failure
+        # Version 2 prints the same name for the methods of different nested classes.
+        key = (failure.test, *(() if rerun else identities(failure))) if failure else ()
+        if failure and key not in first:
+            first[key] = failure
             failure = replace(failure, passed_on_retry=identities(failure)[0] in flaky)
         else:
             failure = None

@@ -41,7 +41,11 @@ def failed_test(thrown: Failure | None, name: str, class_name: str, method: str)
 
 def _phase(failure: Failure, method: str) -> Phase | None:
     functions = [frame.function for frame in failure.all_frames() if frame.function]
-    if method and any(function.endswith(f".{method}") for function in functions):
+    if (
+        method
+        and method not in ("setUp", "tearDown")
+        and any(function.endswith(f".{method}") for function in functions)
+    ):
         return Phase.CALL
     hooks = (phase for phase, hook in _HOOKS.items() if any(map(hook.search, functions)))
     return next(hooks, _CLASS_LEVEL.get(method))

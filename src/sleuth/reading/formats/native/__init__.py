@@ -9,7 +9,7 @@ _LINKER_CUES = (
     "multiple definition of ",
     "ld returned ",
     "linker command failed",
-    "ld: error: ",
+    ": error: ",
     "ld: cannot ",
     ", referenced from:",
 )
@@ -17,7 +17,7 @@ _CRASH_CUES = (
     "Sanitizer: ",
     "libFuzzer: ",
     ": runtime error: ",
-    " at 0x",
+    "==    at 0x",
     " received signal ",
     " terminated with signal ",
     "stop reason = ",
@@ -45,7 +45,8 @@ _SIGNAL_CUES = (
     "us error",
     "loating point exception",
     "llegal instruction",
-    "Abort",
+    "Abort trap",
+    "zsh: abort",
 )
 
 FORMATS = (
@@ -54,5 +55,5 @@ FORMATS = (
     Format("gcc-clang", f"{__name__}.compilers", Role.COMPILER, (": error: ", ": fatal error: ")),
     Format("linker", f"{__name__}.linkers", Role.COMPILER, _LINKER_CUES),
     Format("native-crash", f"{__name__}.crashes", Role.TRACE, _CRASH_CUES),
-    Format("fatal-signal", f"{__name__}.signals", Role.MESSAGE, _SIGNAL_CUES),
+    Format("fatal-signal", f"{__name__}.signals", Role.TRACE, _SIGNAL_CUES),
 )

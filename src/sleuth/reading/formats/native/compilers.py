@@ -8,7 +8,8 @@ from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.native.frames import SOURCE_SUFFIX, frame, language_of
 
-_FILE = rf"(?P<file>(?:[A-Za-z]:)?[^:]{{1,500}}{SOURCE_SUFFIX}|[^:]{{0,300}}/(?:c\+\+|include)/[^:.]{{0,60}}+[^:]{{0,60}}+|<source>)"
+_STANDARD_HEADER = r"[^:]{0,300}/(?:c\+\+|include)/[^:]{1,120}+"
+_FILE = rf"(?P<file>(?:[A-Za-z]:)?(?:[^:]{{1,500}}{SOURCE_SUFFIX}|{_STANDARD_HEADER})|<source>)"
 _PLACE = rf"{_FILE}:(?P<line>\d{{1,9}})(?::(?P<column>\d{{1,9}}))?"
 _DIAGNOSTIC = re.compile(
     rf"{_PLACE}: (?:(?P<severity>(?:fatal )?error|warning|note): | ++(?=(?:recursively )?required|in ))(?P<message>.*)"

@@ -12,7 +12,9 @@ _LANGUAGES = {"c": "c", "rs": "rust", "go": "go"} | dict.fromkeys(
 _SYSTEM = re.compile(
     r"sanitizer|compiler-rt/|sysdeps/|^(?:\.{1,2}/)++(?:nptl|stdlib|assert|csu|malloc|libio)/|vg_replace"
 )
-_NOISE = re.compile(r"\(anonymous namespace\)::|\{anonymous\}::|\[abi:\w++\]| \[with .*")
+_NOISE = re.compile(
+    r"\(anonymous namespace\)::|\{anonymous\}::|\[abi:\w++\]| \[with .*|::(?:\{lambda|<lambda|\$_\d|'lambda).*"
+)
 _OPERATOR = re.compile(r"\boperator ?(?:\(\)|[^\w\s(]{1,3}+| new| delete)")
 _MAX_NAME_CHARS = 1_500
 

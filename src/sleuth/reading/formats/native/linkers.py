@@ -7,7 +7,7 @@ from sleuth.failure.model import Failure, Frame, Kind
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.native.frames import SOURCE_SUFFIX, frame, language_of
 
-_LINKER = r"(?:\S{0,400}[/\\-])?(?:ld|ld64|lld|mold)(?:\.(?:lld|gold|bfd|exe))?: "
+_LINKER = r"(?:\S{0,400}[/\\-])?(?:ld|ld64|lld|lld-link|mold)(?:\.(?:lld|gold|bfd|exe))?(?:-\d++)?: "
 _SYMBOL = re.compile(r"(?:undefined reference to (?:symbol )?|multiple definition of )[`'‘][^'’]++['’]")
 _USE = re.compile(rf"(?:^|(?<=[\s:(]))((?:[A-Za-z]:)?[^\s:(]{{1,400}}{SOURCE_SUFFIX}):(?:(\d{{1,9}})|\(|function)")
 _FUNCTION = re.compile(r": [Ii]n function [`'‘](.+)['’]:$")
@@ -16,7 +16,7 @@ _GENERAL = re.compile(
 )
 _APPLE_SYMBOL = re.compile(r'"(.+)", referenced from:$')
 _APPLE_DUPLICATE = re.compile(r"(duplicate symbol .+) in:$")
-_VERDICT = re.compile(r"collect2(?:\.exe)?: error: |\S{1,40}: error: linker command failed")
+_VERDICT = re.compile(r"collect2(?:\.exe)?: (?:error: )?ld |\S{1,40}: error: linker command failed")
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
@@ -48,7 +48,7 @@ def _error(texts: Sequence[str], index: int, function: str | None) -> tuple[str,
         return f"Undefined symbol: {apple[1]}", (frame(None, None, user),) if user else ()
     if duplicate := _APPLE_DUPLICATE.match(text):
         return duplicate[1], ()
-    return (text.partition("error: ")[2], ()) if _VERDICT.match(text) else None
+    return (text.rpartition(": ")[2], ()) if _VERDICT.match(text) else None
 
 
 def _place(text: str, function: str | None) -> tuple[Frame, ...]:

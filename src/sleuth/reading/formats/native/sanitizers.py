@@ -18,8 +18,8 @@ _FILE = re.compile(r" (?:<null>|\S{0,400}[/.]\w++)$")
 _PROCESS = re.compile(r"^\s*+(?:==\d++==)?")
 _KIND = re.compile(r"(?:attempting |detected )?(data race|memory leaks|thread leak|deadly signal|free|[\w-]++)")
 _EPILOGUE = re.compile(
-    r"\s*+(?:Shadow byte|(?:=>)?0x\w++:|[A-Z][A-Za-z ]{3,30}+: ++[0-9a-f]{2}\b|==\d++==(?:ABORTING|HINT)|={18}$|Exiting$"
-    r"|\w++Sanitizer: reported)"
+    r"\s*+(?:Shadow byte|(?:=>)?0x\w++:|[A-Z][A-Za-z ]{3,30}+: ++[0-9a-f]{2}\b|==\d++==(?:ABORTING|HINT)|={18}$"
+    r"|Exiting$|\w++Sanitizer: reported)"
 )
 _MAX_GAP = 14
 
@@ -62,6 +62,7 @@ def _failure(heading: re.Match[str], body: Sequence[str]) -> Failure:
     first_frame = next((at for at, line in enumerate(body) if _FRAME.match(line)), 0)
     details = [text for line in body[:first_frame] if (text := _PROCESS.sub("", line).strip())]
     root, *others = _stacks(body) or [Related(relation=Relation.CONTEXT)]
+    kind: str | None
     if heading.re is _UNDEFINED:
         kind, message = "runtime error", heading[4]
         frames = root.frames or (frame(heading[1], heading[2], column=heading[3]),)

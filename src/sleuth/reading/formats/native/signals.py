@@ -18,7 +18,8 @@ _SIGNALS = {
     "iot instruction": "SIGABRT",
 }
 _NOTICE = re.compile(
-    r"\s*+(?P<shell>\S{1,200}: line \d++: ++\d++ |\[\d++\][+-]? ++(?:\d++ )?|zsh: |g?make(?:\[\d++\])?: \*\*\* \[.{1,200}\] )?"
+    r"\s*+(?P<shell>\S{1,200}: line \d++: ++\d++ |\[\d++\][+-]? ++(?:\d++ )?|zsh: "
+    r"|g?make(?:\[\d++\])?: \*\*\* \[.{1,200}\] )?"
     rf"(?P<name>{'|'.join(_SIGNALS)})(?P<detail>(?:: \d++)?(?: *+\(core dumped\))?)(?P<rest>.*)",
     re.IGNORECASE,
 )

@@ -64,7 +64,7 @@ def _pytest(problem: Problem) -> Failure | None:
     if not failure:
         return None
     module = (problem.owner or problem.name).split(".")
-    classes = []
+    classes: list[str] = []
     while len(module) > 1 and module[-1][:1].isupper():
         classes.insert(0, module.pop())
     file = problem.file or f"{'/'.join(module)}.py"

@@ -18,7 +18,7 @@ _HEADINGS = ("Raises:", "Throws:")
 _SPOKEN = re.compile(r"\b(?:I|[Ww]e|my|our) [a-z]|\?$")
 _QUOTED = re.compile(r"'[^']*+'|\"[^\"]*+\"")
 _BY_TYPE = {
-    "java": r"(?:javax?|jakarta|android|org|com|io|net)\.[a-z]|(?:NullPointer|Illegal\w+|ClassCast|ClassNotFound)Exception",
+    "java": r"(?:javax?|jakarta|android|org|com|io|net)\.[a-z]|(?:NullPointer|Illegal\w+|Class\w+)Exception",
     "kotlin": r"kotlinx?\.",
     "csharp": r"(?:[A-Z]\w*+\.)+\w*Exception|(?:NullReference|InvalidOperation|ArgumentNull)Exception",
     "php": r".*\\",
@@ -26,15 +26,17 @@ _BY_TYPE = {
     "javascript": r"Error$|(?:Reference|Range|URI|Aggregate|Axios|Abort|ChunkLoad)Error|DOMException",
 }
 _BY_MESSAGE = {
-    "javascript": r"Cannot (?:read|set|destructure|use import|access|convert)|is not (?:a (?:function|constructor)|an object"
-    r"|valid JSON)|\w is (?:not iterable|undefined|null)$|^Unexpected (?:token|end of|identifier)|Failed to fetch|fetch failed"
+    "javascript": r"Cannot (?:read|set|destructure|use import|access|convert)"
+    r"|is not (?:a (?:function|constructor)|an object|valid JSON)|(?<! object)(?<=\w) is (?:not iterable|undefined|null)$"
+    r"|^Unexpected (?:token|end of|identifier)|Failed to fetch|fetch failed"
     r"|Assignment to constant|Converting circular",
     "ruby": r"no implicit conversion|can't be coerced|uninitialized constant|undefined local variable|^key not found: "
     r"|^divided by 0",
 }
 _PYTHON_TYPE = re.compile(
     r"[a-z_]\w*+\.|(?:Key|Value|Index|Attribute|Name|Import|ModuleNotFound|OS|IO|Runtime|ZeroDivision|Recursion|Overflow"
-    r"|File\w+|Permission|Unicode\w+|UnboundLocal|Indentation|NotImplemented|Connection\w+|BrokenPipe|Memory|EOF)Error$"
+    r"|File\w+|Permission|Unicode\w*|UnboundLocal|Indentation"
+    r"|NotImplemented|Connection\w+|BrokenPipe|Memory|EOF)Error$"
 )
 _PYTHON_WORDING = re.compile(
     r"' object |NoneType|operand type|(?:positional|keyword) argument|invalid syntax|\bmust be \w++, not"
@@ -42,13 +44,16 @@ _PYTHON_WORDING = re.compile(
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
-    """A report's title often repeats a line of its trace, so only the last copy of an error counts."""
-    found: dict[tuple[str, str], int] = {}
+    """A report's title often repeats the error of its trace, so only the last line of each type counts."""
+    found: dict[str, tuple[int, str]] = {}
     for index, line in enumerate(lines):
         match = _ERROR.match(line.rstrip()) if "E" in line else None
         if match and _is_output(match) and not (index and lines[index - 1].strip() in _HEADINGS):
-            found[match["type"], match["message"] or ""] = index
-    for (error_type, message), index in found.items():
+            found[match["type"]] = index, match["message"] or ""
+        elif found and index and line.lstrip().startswith("at "):
+            for word in re.findall(r"[\w.]++", lines[index - 1]):
+                found.pop(word, None)
+    for error_type, (index, message) in found.items():
         failure = Failure(
             language=_language(error_type, message), kind=Kind.CRASH, error_type=error_type, message=message
         )
@@ -57,7 +62,7 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
 
 def _is_output(match: re.Match[str]) -> bool:
     error_type, message = match["type"], match["message"]
-    if error_type == "Error":
+    if error_type in ("Error", "Exception"):
         return bool(message and (match["code"] or _NODE_ERROR.match(message)))
     if not message:
         return bool(re.match(r"(?:javax?|kotlin|System)\.", error_type))

@@ -15,9 +15,21 @@ from sleuth.reading.formats.reports.cases import Case, Element, reports
 from sleuth.reading.formats.reports.dialects import Problem, first_failure, in_dialect
 
 _LANGUAGES = {
-    "py": "python", "js": "javascript", "ts": "typescript", "go": "go", "rs": "rust", "java": "java",
-    "kt": "kotlin", "cs": "csharp", "rb": "ruby", "php": "php", "c": "c", "cc": "cpp", "cpp": "cpp",
-    "sh": "shell", "bats": "shell",
+    "py": "python",
+    "js": "javascript",
+    "ts": "typescript",
+    "go": "go",
+    "rs": "rust",
+    "java": "java",
+    "kt": "kotlin",
+    "cs": "csharp",
+    "rb": "ruby",
+    "php": "php",
+    "c": "c",
+    "cc": "cpp",
+    "cpp": "cpp",
+    "sh": "shell",
+    "bats": "shell",
 }
 _PLACE = re.compile(rf"(?<![^\s(\[])((?:[A-Za-z]:)?[^\s:(\[]{{1,400}}\.(?:{'|'.join(_LANGUAGES)})):(\d{{1,9}})")
 _MAX_SIBLINGS = 20
