@@ -186,3 +186,52 @@ def test_a_broken_conftest_is_a_collection_error():
         E   ModuleNotFoundError: No module named 'redis'
     """)
     assert (failure.phase, places(failure)) == ("collection", [("tests/conftest.py", 2, "<module>")])
+
+
+def test_totals_that_a_test_printed_do_not_end_the_run():
+    [failure] = failures_in("""
+        ================== FAILURES ==================
+        __________________ test_cli __________________
+        t.py:3: in test_cli
+            assert run() == 1
+        E   assert 0 == 1
+        ------------ Captured stdout call ------------
+        ____ results ____
+        ============= 2 passed in 0.01s ==============
+        ========== short test summary info ===========
+        FAILED t.py::test_cli - assert 0 == 1
+        ============= 1 failed in 0.02s ==============
+    """)
+    assert places(failure) == [("t.py", 3, "test_cli")]
+
+
+def test_source_code_that_looks_like_pytests_own_lines():
+    [failure] = failures_in("""
+        _________________ test_parse _________________
+            def test_parse():
+                text = '''
+            E   KeyError
+            x.py:3: KeyError
+            '''
+        >       assert parse(text) == 4
+        E       assert 3 == 4
+
+        t.py:6: AssertionError
+    """)
+    assert (failure.message, places(failure)) == ("assert 3 == 4", [("t.py", 6, "test_parse")])
+
+
+def test_aws_lambda_names_the_error_first():
+    *trace, error = TRACE.splitlines()
+    [failure] = failures_in("\n".join([f"[ERROR] {error}", *trace, "END RequestId: 7"]))
+    assert (failure.error_type, failure.message, failure.frames[0].line) == ("KeyError", "'vip'", 5)
+
+
+def test_the_summary_names_a_native_trace_whose_heading_is_cut_off():
+    [failure] = failures_in(f"{TRACE}=== short test summary info ===\nFAILED t.py::test_a - KeyError: 'vip'\n")
+    assert (failure.test, failure.frames[0].line) == ("t.py::test_a", 5)
+
+
+def test_a_trace_further_up_in_a_bug_report_is_not_taken_for_a_part_of_a_summary():
+    text = f"{TRACE}\nSince then one of the tests fails as well:\nFAILED t.py::test_a - assert 1 == 2\n"
+    assert [failure.error_type for failure in failures_in(text)] == ["KeyError", "AssertionError"]

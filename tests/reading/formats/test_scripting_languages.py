@@ -73,3 +73,12 @@ def test_a_line_repeated_takes_linear_time(format_):
 )
 def test_prose_warnings_and_other_tools_give_no_failure(text):
     assert failures_in(text) == []
+
+
+@pytest.mark.parametrize("name", ["pytest-7-all-outcomes", "pytest-short", "ruby-rspec", "php-shown-and-logged"])
+def test_cutting_off_either_end_never_adds_a_failure(name):
+    lines = (SAMPLES / name / "failure.txt").read_text(encoding="utf-8").split("\n")
+    whole = len(failures_in("\n".join(lines)))
+    for cut in range(1, len(lines), 1 + len(lines) // 40):
+        assert len(failures_in("\n".join(lines[cut:]))) <= whole, cut
+        assert len(failures_in("\n".join(lines[:cut]))) <= whole, cut

@@ -37,10 +37,15 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
     """With both `display_errors` and `log_errors` on, a terminal shows each error twice."""
     previous: Claim | None = None
     for claim in _records(lines):
-        twice = previous and claim.start - previous.end <= 1 and claim.failure == previous.failure
-        logged = previous and "PHP " in lines[previous.start] and "PHP " not in lines[claim.start]
-        yield replace(claim, failure=None) if twice and logged else claim
+        twice = previous and claim.start - previous.end <= 1 and _place(claim) == _place(previous)
+        # The log's copy comes first, and only it has the prefix.
+        logged = previous and not _FATAL.match(lines[previous.start].lstrip())
+        yield replace(claim, failure=None) if twice and logged and _FATAL.match(lines[claim.start].lstrip()) else claim
         previous = claim
+
+
+def _place(claim: Claim) -> list[tuple[str | None, int | None]]:
+    return [(frame.file, frame.line) for frame in claim.failure.frames[:1]] if claim.failure else []
 
 
 def _records(lines: Sequence[str]) -> Iterator[Claim]:
@@ -56,7 +61,7 @@ def _records(lines: Sequence[str]) -> Iterator[Claim]:
             yield Claim(index, end, None if level in _BENIGN and text.startswith("[object]") else failure)
         elif (thrown_in := _THROWN_IN.search(line)) and (cut := _headless(lines, index, thrown_in)):
             yield cut
-        index = end if failure and end else index + 1
+        index = end or index + 1
 
 
 def _headless(lines: Sequence[str], last: int, place: re.Match[str]) -> Claim | None:
@@ -91,7 +96,7 @@ def _record_end(lines: Sequence[str], start: int) -> int | None:
 def _message_end(lines: Sequence[str], start: int) -> int | None:
     for index in range(start, min(start + _MAX_MESSAGE_LINES, len(lines))):
         text = lines[index].strip()
-        if index > start and (_FATAL.search(text) or _RECORD.match(text) or _THROWABLE.match(text)):
+        if index > start and (_FATAL.search(text) or _RECORD.match(text) or _THROWABLE.search(text)):
             break
         if _ENDS_PLACE.search(text) or _SYMFONY.search(text):
             return index + 1

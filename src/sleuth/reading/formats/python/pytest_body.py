@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sleuth.failure.model import Failure, Frame, Kind, Related
-from sleuth.reading.formats.layout import dedented, find
+from sleuth.reading.formats.layout import dedented, find, indent_of
 from sleuth.reading.formats.python.doctests import example_failure
 from sleuth.reading.formats.python.errors import LINKS, error_line, failure_of, names_error, raised
 from sleuth.reading.formats.python.stack import HEADER, traces
@@ -18,6 +18,8 @@ PLACE = re.compile(
 _FILE = re.compile(r"\.\w{1,8}$|^<.*>$")
 _DEFINITION = re.compile(r"(?:> ++)?(?:async )?def (\w++)")
 _REQUESTER = re.compile(r"file (.+), line (\d{1,9})")
+_LOCAL_NAMED_E = re.compile(r"E ++= ")
+_SOURCE_INDENT = 4
 _EXAMPLE = re.compile(r"\d{3,9} ++>>> (.*)")
 
 
@@ -62,9 +64,11 @@ class _Error:
     source: str | None = None
     awaits_source: bool = False
 
-    def add(self, line: str) -> None:
-        text = line.strip()
-        if MARKED.match(text) and not text.startswith("E  ="):
+    def add(self, text: str, *, quoted: bool) -> None:
+        """`quoted` lines are source code, whatever they look like."""
+        if quoted:
+            self._code(text)
+        elif MARKED.match(text) and not _LOCAL_NAMED_E.match(text):
             self.marked.append(text[1:])
         elif text.startswith("> "):
             self.source = self.source or text[1:].strip()
@@ -75,11 +79,15 @@ class _Error:
             self.frames.append(Frame(file=requester[1], line=int(requester[2])))
         elif text.startswith("_ _ _"):
             self.function = self.source = None
-        elif self.awaits_source and text:
+        else:
+            self._code(text)
+        self.awaits_source = self.awaits_source and not text
+
+    def _code(self, text: str) -> None:
+        if self.awaits_source and text:
             self.frames[-1] = replace(self.frames[-1], source=None if text == "???" else text)
         elif not self.source and not self.function and (definition := _DEFINITION.match(text)):
             self.function = definition[1]
-        self.awaits_source = self.awaits_source and not text
 
     def _place(self, found: re.Match[str]) -> None:
         file, line, function, printed_type = found.groups()
@@ -103,12 +111,13 @@ class _Error:
 def _chain(lines: Sequence[str]) -> list[Related]:
     chain: list[Related] = []
     error, start = _Error(), 0
+    margin = next((indent_of(line) for line in reversed(lines) if MARKED.match(line)), None)
     for index, line in enumerate(lines):
         if line.lstrip().startswith(LINKS):
             chain += error.finished() or _unmarked(lines[start:index])
             error, start = _Error(), index + 1
         else:
-            error.add(line)
+            error.add(line.strip(), quoted=margin is not None and indent_of(line) >= margin + _SOURCE_INDENT)
     return chain + (error.finished() or (_unmarked(lines[start:]) if chain else []))
 
 

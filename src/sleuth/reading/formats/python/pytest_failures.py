@@ -13,6 +13,7 @@ from sleuth.reading.formats.python.errors import LINKS, failure_of
 from sleuth.reading.formats.python.pytest_body import CAPTURED, MARKED, read_body, stated
 from sleuth.reading.formats.python.pytest_outcomes import Outcome
 from sleuth.reading.formats.python.pytest_sections import Outline, Section
+from sleuth.reading.formats.python.stack import traces
 
 _TITLE = re.compile(r"(?:ERROR (?:at (setup|teardown|call) of|(collecting)) |\[doctest\] )?(.*)")
 _ONE_LINE = re.compile(r"\s*+((?:[A-Za-z]:)?[^\s:][^:]{0,400}+)(?<=\.py):(\d{1,9}): (.+)")
@@ -36,6 +37,8 @@ def failed_tests(lines: Sequence[str], outline: Outline) -> list[Claim]:
             claims.append(Claim(section.start, section.end, _titled(lines, section, waiting)))
     left = {said.index for queue in waiting.values() for said in queue}
     unreported = [said for said in outcomes if said.index in left]
+    if outline.headless and not nameless:
+        nameless += _cut_native(lines[: min((each.start for each in claims), default=len(lines))], unreported)
     claims += _paired(nameless, unreported)
     return [claim for claim in claims if claim.failure and not _PARENT.fullmatch(claim.failure.message)]
 
@@ -116,6 +119,14 @@ def _untitled(lines: Sequence[str], section: Section) -> Iterator[Claim]:
         yield Claim(section.start, section.end, replace(failure, phase=phase))
 
 
+def _cut_native(lines: Sequence[str], unreported: Sequence[Outcome]) -> Iterator[Claim]:
+    """A report in Python's own style whose heading is cut off. Only the summary tells it from any other trace."""
+    for trace in list(traces(lines))[-1:]:
+        failure = failure_of(trace.chain, Kind.TEST)
+        if any(said.message and _agrees(said, failure) for said in unreported):
+            yield Claim(trace.start, trace.end, failure)
+
+
 def _one_liners(lines: Sequence[str], section: Section) -> Iterator[Claim]:
     """`--tb=line`. From pytest 9 on, the whole chain and the captured output come before each line."""
     start, told, captured = section.start + 1, list[str](), False
@@ -130,7 +141,7 @@ def _one_liners(lines: Sequence[str], section: Section) -> Iterator[Claim]:
                 chain.pop() if chain else stated(match[3]), frames=(Frame(file=match[1], line=int(match[2])),)
             )
             yield Claim(start, index + 1, failure_of([*chain, last], Kind.TEST))
-        elif text.startswith("[XPASS(strict)]"):
+        elif text.startswith("[XPASS(strict)]") and lines[index] != lines[index - 1]:
             yield Claim(index, index + 1, Failure(language="python", kind=Kind.TEST, message=text))
         else:
             told += [text] if MARKED.match(text) and not captured else []

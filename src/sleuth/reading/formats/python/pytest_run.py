@@ -6,15 +6,16 @@ from pathlib import PureWindowsPath
 
 from sleuth.failure.model import Failure, Frame, Kind
 from sleuth.reading.contract import Claim
+from sleuth.reading.formats.python.pytest_body import CAPTURED
 from sleuth.reading.formats.python.pytest_crash import crashes, internal_error
 from sleuth.reading.formats.python.pytest_failures import failed_tests, retried_tests
 from sleuth.reading.formats.python.pytest_outcomes import totals
-from sleuth.reading.formats.python.pytest_sections import Outline, body_end, outline
-from sleuth.reading.formats.runs import each_run
+from sleuth.reading.formats.python.pytest_sections import Outline, body_end, continues_reports, outline
+from sleuth.reading.formats.runs import cut_report_start, each_run
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
-    return each_run(_without_inner_runs(lines), _run_end, _run)
+    return each_run(_without_printed_totals(_without_inner_runs(lines)), _run_end, _run)
 
 
 def _run_end(lines: Sequence[str], start: int) -> int:
@@ -43,22 +44,43 @@ def _without_inner_runs(lines: Sequence[str]) -> Sequence[str]:
     return kept
 
 
+def _without_printed_totals(lines: Sequence[str]) -> Sequence[str]:
+    """Blanks the totals in a test's captured output. More of the run's reports follow those, and no new progress."""
+    kept = list(lines)
+    captured, doubtful = False, list[int]()
+    for index, line in enumerate(lines):
+        if CAPTURED.match(line):
+            captured = True
+        elif _is_start(line) or line.rstrip().endswith("%]"):
+            captured, doubtful = False, []
+        elif captured and totals(line) is not None:
+            doubtful.append(index)
+        elif continues_reports(line.strip()):
+            for each in doubtful:
+                kept[each] = ""
+            captured, doubtful = False, []
+    return kept
+
+
 def _run(lines: Sequence[str]) -> Iterator[Claim]:
     counts = totals(lines[-1])
     found = outline(lines if counts is None else lines[:-1])
     if _is_start(lines[0]):
-        found.first = 0
+        found.first, found.headless = 0, False
     if found.sections and counts is None and found.sections[-1].end == len(lines):
         last = found.sections[-1]
         last.end = last.end if last.banner and last.title is None else body_end(lines, last)
     claims = _failures(lines, found, counts)
     first = min((claim.start for claim in claims), default=len(lines) - 1)
     first = first if found.first is None else min(first, found.first)
+    if found.headless and claims and found.outcomes and (cut := cut_report_start(lines, first)) is not None:
+        first = cut
     if counts is not None:
         passed = not _failing(counts) and counts.get("passed", 0) > 0 and not claims
         claims.append(Claim(first, len(lines), passed=passed))
     elif claims:
-        claims.append(Claim(first, max(claim.end for claim in claims)))
+        warned = "= warnings summary =" in next((line for line in reversed(lines) if "=====" in line), "")
+        claims.append(Claim(first, len(lines) if warned else max(claim.end for claim in claims)))
     for claim in claims:
         yield replace(claim, failure=claim.failure and _rooted(claim.failure, found.rootdir))
 
@@ -71,10 +93,9 @@ def _failures(lines: Sequence[str], found: Outline, counts: dict[str, int] | Non
     claims = failed_tests(lines, found) if counts is None or _failing(counts) else []
     if internal := internal_error(lines):
         claims.append(internal)
-    if counts is None:
-        reports = found.sections[0].start if found.sections else len(lines)
+    if counts is None and not any(section.title for section in found.sections):
         if found.first is not None:
-            claims += (claim for claim in crashes(lines[:reports]) if claim.start >= found.first)
+            claims += (claim for claim in crashes(lines) if claim.start >= found.first)
     elif claims:
         claims = _with_worker_stacks(claims, lines)
     claims += retried_tests(found.outcomes)

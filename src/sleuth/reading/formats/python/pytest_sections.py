@@ -33,21 +33,25 @@ class Outline:
     first: int | None = None
     """The first line that only pytest prints."""
     rootdir: str | None = None
+    headless: bool = True
+    """The progress is not there, so the lines may start inside a report."""
 
 
 def outline(lines: Sequence[str]) -> Outline:
     found = Outline()
     banner: str | None = None
     section: Section | None = None
+    width = 0
     for index, line in enumerate(lines):
         text = line.strip()
         known = False
         if (match := _BANNER.fullmatch(text)) and _is_boundary(match[1], section):
             banner, section, known = match[1], None, match[1] in _PYTEST_BANNERS
+            width = len(text)
             if banner in _FAILING:
                 section = Section(index, index + 1, None, banner)
                 found.sections.append(section)
-        elif (title := _title(text, banner)) is not None:
+        elif (title := _title(text, banner, width)) is not None:
             section = Section(index, index + 1, title, banner)
             found.sections.append(section)
         elif not (section and section.banner) and (said := outcome(index, text)) and _is_outcome(said, banner):
@@ -62,6 +66,7 @@ def outline(lines: Sequence[str]) -> Outline:
             found.rootdir = text.removeprefix("rootdir: ").split(", ")[0]
         else:
             known = bool(_PROGRESS.search(text))
+            found.headless &= not known
         if known and found.first is None:
             found.first = index
     return found
@@ -79,6 +84,12 @@ def body_end(lines: Sequence[str], section: Section) -> int:
     return end if end > section.start + 1 or section.title is None else section.end
 
 
+def continues_reports(text: str) -> bool:
+    """Whether the line is a test's heading, or a banner that comes after the first report."""
+    banner = _BANNER.fullmatch(text)
+    return banner[1] in _PYTEST_BANNERS if banner else _title(text, None) is not None
+
+
 def _is_boundary(banner: str, section: Section | None) -> bool:
     """A test may print banners of its own."""
     return section is None or banner in _PYTEST_BANNERS or banner.startswith(_LATE_BANNERS)
@@ -89,13 +100,14 @@ def _is_outcome(said: Outcome, banner: str | None) -> bool:
     return "::" in said.node or banner == "short test summary info"
 
 
-def _title(text: str, banner: str | None) -> str | None:
+def _title(text: str, banner: str | None, width: int = 0) -> str | None:
+    """A plugin's item may have any name. Unlike what a test prints, its heading is as wide as the banner."""
     match = _HEADING.fullmatch(text) if text.startswith(("_", "―")) and text.endswith(text[0]) else None
     if not match or not match[2].strip("_ ") or abs(len(match[1]) - len(match[3])) > 1:
         return None
-    if banner in _FAILING or (banner not in _PYTEST_BANNERS and _TEST_TITLE.match(match[2])):
-        return match[2]
-    return None
+    if _TEST_TITLE.match(match[2]):
+        return match[2] if banner in _FAILING or banner not in _PYTEST_BANNERS else None
+    return match[2] if banner in _FAILING and len(text) >= width - 1 else None
 
 
 def _opens_body(text: str) -> bool:

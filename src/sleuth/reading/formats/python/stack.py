@@ -18,6 +18,8 @@ _FILLER = re.compile(
 _GUTTER = re.compile(r"\s*+(?:\|(?: |$)|\+ (?=Exception Group))")
 _MEMBER = re.compile(r"\+(?:-\+)?-{4,}+ (\d++|\.\.\.) -{4}")
 _SURVIVED = ("Exception in ", "Exception ignored ", "future: <", "handle: <", "--- Logging error")
+_ERROR_FIRST = "[ERROR] "
+"""AWS Lambda names the error above its trace, and not under it."""
 _MAX_STRAYS = 4
 _MAX_GAP = 4
 
@@ -37,6 +39,11 @@ def traces(lines: Sequence[str], *, bounded: bool = False) -> Iterator[Trace]:
 
 def _is_header(text: str) -> bool:
     return text.endswith((f"{HEADER}:", HEADER))
+
+
+def _named(error: Related, line: str) -> Related:
+    error_type, message = error_line(line) or (None, "")
+    return replace(error, error_type=error_type, message=message) if names_error(line) else error
 
 
 class _Scanner:
@@ -59,9 +66,12 @@ class _Scanner:
             chain, end = self._chain(index)
             if self._text(end) == "Call stack:":
                 chain, end = self._with_caller(chain, end + 1)
+            named_above = not chain[0].error_type and before.startswith(_ERROR_FIRST)
+            if named_above:
+                chain[0] = _named(chain[0], before.removeprefix(_ERROR_FIRST))
             # Frames with neither a header nor an error are a stack that was printed for information.
             if chain[0].error_type or (chain[0].frames and _is_header(self.texts[index])):
-                yield Trace(index, end, chain)
+                yield Trace(index - named_above, end, chain)
             index = max(end, index + 1)
 
     def _with_caller(self, chain: list[Related], start: int) -> tuple[list[Related], int]:

@@ -10,7 +10,7 @@ from sleuth.reading.contract import Claim
 from sleuth.reading.formats.layout import block_end, find, indent_of
 from sleuth.reading.formats.ruby import stack
 from sleuth.reading.formats.ruby.rspec_report import read_report
-from sleuth.reading.formats.runs import each_run
+from sleuth.reading.formats.runs import cut_report_start, each_run
 
 _TOTALS = re.compile(r"\s*+(\d++) examples?, (\d++) failures?(?:, \d++ pending)?(, \d++ errors? occurred outside)?")
 _NUMBERED = re.compile(r"\d{1,6}\) (\S.*)")
@@ -21,6 +21,7 @@ _RERUN = re.compile(r"\s*+rspec ['\"]?([^\s'\"\[]+?)(?::(\d{1,9})|\[[\d:,]++\])[
 _PROGRESS = re.compile(r"[.*F]++$|Randomized with seed \d|Run options: (?:in|ex)clude")
 _WITHIN = re.compile(r"\d++\.\d|Shared Example Group: ")
 _OPENINGS = ("Failure/Error:", "Got ", "Expected pending ", "Expected example to fail")
+_MAX_CUT_REPORT_LINES = 30
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
@@ -43,6 +44,7 @@ def _run(lines: Sequence[str]) -> Iterator[Claim]:
     counts = _TOTALS.match(lines[totals]) if totals < len(lines) else None
     failed = not counts or counts[2] != "0" or bool(counts[3])
     reports = list(_reports(lines))
+    reports = [*_cut_report(lines[: reports[0].start if reports else totals]), *reports] if counts else reports
     claims = list(_with_reruns([claim for claim in reports if claim.failure], lines)) if failed else []
     if counts and failed and not claims:
         claims = [Claim(totals, totals + 1, Failure(language="ruby", kind=Kind.TEST, message=counts[0].strip()))]
@@ -79,6 +81,13 @@ def _reports(lines: Sequence[str]) -> Iterator[Claim]:
         index = end
 
 
+def _cut_report(lines: Sequence[str]) -> Iterator[Claim]:
+    """The end of a report whose start is cut off, in the lines above the first whole one."""
+    traced = [index for index, line in enumerate(lines) if line.lstrip().startswith("# ") and stack.frame(line)]
+    if traced and (start := cut_report_start(lines, traced[0])) is not None:
+        yield Claim(start, traced[-1] + 1, read_report(lines[start : traced[-1] + 1]))
+
+
 def _is_example(lines: Sequence[str], index: int, section: str) -> bool:
     """Mocha and others number their failures under the same heading."""
     below = [line.strip() for line in lines[index + 1 : index + 4]]
@@ -100,6 +109,8 @@ def _report_end(lines: Sequence[str], heading: int) -> int:
         elif text:
             traced = False
         stop += 1
+    if end == heading + 1 and stop == len(lines) and stop - heading < _MAX_CUT_REPORT_LINES:
+        return stop
     return max(end, heading + block_end(lines[heading:stop], 0))
 
 
@@ -116,7 +127,8 @@ def _with_reruns(claims: list[Claim], lines: Sequence[str]) -> Iterator[Claim]:
     """The list of commands at the end gives each example's file, and names the examples whose reports are lost."""
     waiting: dict[str | None, deque[int]] = defaultdict(deque)
     for position, claim in enumerate(claims):
-        waiting[claim.failure.test if claim.failure else None].append(position)
+        if claim.failure and not claim.failure.phase:
+            waiting[claim.failure.test].append(position)
     unreported = []
     for index, line in enumerate(lines):
         if rerun := _RERUN.match(line):
@@ -127,7 +139,9 @@ def _with_reruns(claims: list[Claim], lines: Sequence[str]) -> Iterator[Claim]:
                 unreported.append((index, name, rerun[1]))
     while waiting[None] and unreported:
         _name(claims, waiting[None].pop(), *unreported.pop()[1:])
-    yield from claims
+    # A report that the list does not name was a pending example's.
+    pending = set(waiting[None]) if any(map(_RERUN.match, lines)) else set()
+    yield from (claim for position, claim in enumerate(claims) if position not in pending)
     for index, name, file in unreported:
         yield Claim(index, index + 1, Failure(language="ruby", kind=Kind.TEST, test=name, test_file=file))
 
