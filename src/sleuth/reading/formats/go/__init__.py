@@ -2,7 +2,7 @@
 
 from sleuth.reading.contract import Format, Role
 
-_TEST_CUES = ("--- FAIL: ", "=== RUN ", "=== FAIL: ", "FAIL\t", "FAIL  ", "FAIL ", "ok  ")
+_TEST_CUES = ("--- FAIL: ", "=== RUN ", "=== FAIL: ", "FAIL\t", "FAIL  ", "ok  ", "panic: test timed out")
 _CRASH_CUES = ("goroutine ", "panic: ", "fatal error: ", "panic recovered:")
 
 FORMATS = (

@@ -9,7 +9,8 @@ from sleuth.reading.formats.comparison import compared
 from sleuth.reading.formats.go import crashes
 from sleuth.reading.formats.layout import dedented, indent_of
 
-_ENTRY = re.compile(r"\s*+((?:[A-Za-z]:)?[^\s:]{1,500}?\.(?:go|s)):(\d{1,9}):(?: (.*+))?$")
+# Go 1.14 alone put the test's name first.
+_ENTRY = re.compile(r"\s*+(?:(?:Test|Benchmark)\S*+ )?((?:[A-Za-z]:)?[^\s:]{1,500}?\.(?:go|s)):(\d{1,9}):(?: (.*+))?$")
 _TESTIFY_FIELD = re.compile(r"\s*+(Error Trace|Error|Test|Messages):\s*+(.*+)")
 _TESTIFY_PLACE = re.compile(r"(.{1,500}\.go):(\d{1,9})$")
 _CALL_WANT = re.compile(r" = (.{1,500}?)[,;]? (?:want|wanted|expected):? (.++)")

@@ -18,6 +18,7 @@ _RUNTIME_WORDING = re.compile(
 )
 _LOGGED = re.compile(r"panic serving \S++ |\b(?:panic(?:ked)?|recovered)(?: [a-z ]{1,24})?: ?", re.IGNORECASE)
 _DETAIL = re.compile(r"\s*+(?:\[signal |PC=0x|runtime stack:|signal arrived|exit status \d)")
+_RUNNING = re.compile(r"\s*+(?:running tests:|\S++ \(\d[\w.]*+\))\s*+$")
 _GIN_PLACE = re.compile(r"\s*+(\S{1,500}\.(?:go|s)):(\d{1,9}) \(0x[0-9a-f]++\)")
 _STACK_LABEL = re.compile(r"\s*+(?:stack ?(?:trace)?:?)?\s*+$", re.IGNORECASE)
 _MAX_PREAMBLE = 80
@@ -44,6 +45,8 @@ def _announced(lines: Sequence[str], start: int) -> Claim | None:
     stop = min(len(lines), start + _MAX_PREAMBLE)
     dump = next((index for index in range(start + 1, stop) if GOROUTINE.match(lines[index].lstrip())), None)
     goroutines, end = ([], start + 1) if dump is None else goroutines_at(lines, dump)
+    while dump is None and end < stop and _RUNNING.match(lines[end]):
+        end += 1
     errors = _errors(lines[start : dump or end])
     if not goroutines and not _RUNTIME_WORDING.match(errors[0][1]):
         return None
@@ -97,14 +100,15 @@ def _unannounced(lines: Sequence[str], dump: int) -> Claim:
     """A stack that a handler logged, or one whose heading was cut off. One that was merely printed is no failure."""
     goroutines, end = goroutines_at(lines, dump)
     panicked = len(split_at_panics(goroutines[0].frames)) > 1
-    if not panicked:
-        asked_for = goroutines[0].calls(("runtime/debug.", "runtime/pprof."))
-        crashed = goroutines[0].state.startswith("running") and goroutines[0].frames and not asked_for
-        return Claim(dump, end, _failure([(None, "")], goroutines) if crashed else None)
+    asked_for = goroutines[0].calls(("runtime/debug.", "runtime/pprof."))
+    if not panicked and (asked_for or not goroutines[0].frames or not goroutines[0].state.startswith("running")):
+        return Claim(dump, end)
     before = [*lines[max(0, dump - 3) : dump], lines[dump].rpartition("goroutine ")[0]]
     said = [(back, line) for back, line in enumerate(reversed(before)) if not _STACK_LABEL.match(line)]
     back, line = next((each for each in said if _LOGGED.search(each[1])), said[0] if said else (0, ""))
     label = _LOGGED.search(line)
+    if not label and not panicked:
+        return Claim(dump, end, _failure([(None, "")], goroutines))
     return Claim(dump - back, end, _failure([("panic", line[label.end() if label else 0 :].strip())], goroutines))
 
 

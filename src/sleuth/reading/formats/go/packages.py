@@ -3,19 +3,27 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.go import crashes, races
 from sleuth.reading.formats.layout import indent_of
 
+TIMED_OUT = "test timed out"
 _SWITCH = re.compile(r"\s*+=== (RUN|CONT|NAME|PAUSE)(?: ++(\S++))?\s*+$")
 _VERDICT = re.compile(r"--- (FAIL|PASS|SKIP): (\S++)(?: \([\d.]++ ?(?:s|seconds)\)|\s*+$)")
 _GOTESTSUM = re.compile(r"\s*+=== (FAIL|SKIP): (\S++) (\S++) (?:\(re-run \d++\) )?\((?:[\d.]++s|unknown)\)")
+_BENCHMARK = re.compile(r"\s*+(Benchmark\S*+)\s*+$")
 _RESULT = re.compile(
     r"\s*+(?P<word>ok|FAIL)\s++(?P<package>[\w./~-]++)\s++"
     r"(?:\d++\.\d++s|\(cached\)|\[(?P<stage>build|setup) failed\])(?:\s++(?:coverage: |\[no tests ).*+)?\s*+$"
 )
-_CLOSING = re.compile(r"\s*+(?:PASS|FAIL|exit status \d++|coverage: .*+|={18}|Found \d++ data race.*+)\s*+$")
+_CLOSING = re.compile(
+    r"\s*+(?:PASS|FAIL|DONE \d.*+|=== (?:Failed|Skipped|Errors|FAIL: .*+)"
+    r"|exit status \d++|coverage: .*+|={18}|Found \d++ data race.*+)\s*+$"
+)
+_MAX_NESTING = 20
+_RACE_RULE = "=" * 18
 _MAX_LINES_TO_RESULT = 40
 
 
@@ -82,8 +90,11 @@ class _Splitter:
             else:
                 self._take(index)
             index += 1
-        if self._run.cases:
-            yield self._run
+        run = self._run
+        if not run.cases and run.crashes and run.crashes[-1].failure and TIMED_OUT in run.crashes[-1].failure.message:
+            run.start, run.crashes = run.crashes[-1].start, run.crashes[-1:]
+        if run.start >= 0:
+            yield run
 
     def _is_logged(self, index: int) -> bool:
         """A stack that a test printed through `t.Log` belongs to that entry."""
@@ -98,7 +109,8 @@ class _Splitter:
             # What crashed before the runner's first line is the run's only if little lies between them.
             run.crashes = [each for each in run.crashes if index - each.end <= _MAX_LINES_TO_RESULT]
             run.start = min((each.start for each in (*run.crashes, *run.races)), default=index)
-        run.end = index + 1
+        # A test binary that is run directly ends with a bare PASS, which a later test takes back.
+        run.end, run.result = index + 1, None
 
     def _take(self, index: int) -> None:
         line = self._lines[index]
@@ -108,11 +120,16 @@ class _Splitter:
             self._depth = None
         elif summary := _GOTESTSUM.match(line):
             self._conclude(summary[3], summary[1], index).package = summary[2]
+            self._depth = None
+        elif benchmark := _BENCHMARK.match(line):
+            self._current, self._depth = Case(benchmark[1], index), None
         elif verdict := _VERDICT.search(line):
             self._conclude(verdict[2], verdict[1], index)
             self._depth = None if verdict[2].startswith("Example") else indent_of(line)
         elif _CLOSING.match(line):
-            self._current = self._current if line.lstrip().startswith("=") else None
+            self._current = self._current if line.strip() == _RACE_RULE else None
+            if line.strip() == "PASS" and self._run.cases:
+                self._run.result, self._run.end = "ok", index + 1
         elif self._current:
             self._add_output(self._current, index)
 
@@ -120,8 +137,7 @@ class _Splitter:
         line = self._lines[index]
         if self._depth is not None and line.strip() and indent_of(line) <= self._depth:
             # A parent's entries may follow its subtest's. A paste that lost its indentation still names a file.
-            parent = self._latest.get(case.name.rpartition("/")[0])
-            if parent and indent_of(self._lines[parent.start]) < indent_of(line):
+            if parent := self._ancestor_outside(case, indent_of(line)):
                 case = self._current = parent
                 self._depth = indent_of(self._lines[parent.start])
             elif ".go:" not in line:
@@ -131,10 +147,17 @@ class _Splitter:
         if case.verdict and line.strip():
             self._run.end = index + 1
 
+    def _ancestor_outside(self, case: Case, depth: int) -> Case | None:
+        names = accumulate(case.name.split("/")[:-1][:_MAX_NESTING], "{}/{}".format)
+        ancestors = [self._latest[name] for name in names if name in self._latest]
+        return next((each for each in reversed(ancestors) if indent_of(self._lines[each.start]) < depth), None)
+
     def _conclude(self, name: str, verdict: str, index: int) -> Case:
         self._include(index)
-        known = self._latest.get(name)
+        known, before = self._latest.get(name), self._current
         case = self._current = self._case(name, index, again=bool(known and known.verdict and known.output))
+        if before and before is not case and before.name == name and not before.verdict:
+            case.output += before.output
         case.verdict, case.start = verdict, index
         self._depth = indent_of(self._lines[index])
         return case

@@ -8,10 +8,11 @@ from sleuth.failure.model import Failure, Frame, Kind, Phase, Related, Relation
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.go import compiler
 from sleuth.reading.formats.go.checks import has_failed_check, logged_failure
-from sleuth.reading.formats.go.packages import Case, PackageRun, is_framing, package_runs
+from sleuth.reading.formats.go.packages import TIMED_OUT, Case, PackageRun, is_framing, package_runs
 
-_TEST_FUNCTION = re.compile(r"\.((?:Test|Example|Benchmark|Fuzz)\w*+)(?:\.|$)")
+_TEST_FUNCTION = re.compile(r"\.((?:Test(?!Main\b)|Example|Benchmark|Fuzz)\w*+)(?:\.|$)")
 _RUNNING_TEST = re.compile(r"^\s*+((?:Test|Example|Fuzz)\S*+) \(\d[\w.]*+\)$", re.MULTILINE)
+_AFTER_TEST = re.compile(r"in goroutine after (\S++) has completed")
 _LAST_WORDS = 5
 
 
@@ -23,7 +24,7 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
     for run in runs:
         if run.result in ("build", "setup"):
             yield Claim(run.end - 1, run.end, None if explained else _unbuilt(lines, run))
-        elif run.result == "ok":
+        elif run.result == "ok" and (run.package or not any(case.verdict == "FAIL" for case in run.cases)):
             yield Claim(run.start, run.end, passed=True)
         else:
             yield Claim(run.start, run.end)
@@ -93,12 +94,14 @@ def _add_crash(run: PackageRun, found: dict[str, Claim]) -> list[Claim]:
 
 
 def _crashed_test(run: PackageRun, crash: Failure) -> str | None:
+    if late := _AFTER_TEST.search(crash.message):
+        return late[1]
     functions = (_TEST_FUNCTION.search(frame.function or "") for frame in crash.frames)
     owner = next((match[1] for match in functions if match), None)
     failed = sorted((case for case in run.cases if case.verdict == "FAIL"), key=lambda case: case.start)
     # The runner prints the verdict of a test that panics, and of its parents, just before the panic.
     in_a_test = any(frame.function == "testing.tRunner" for frame in crash.frames)
-    if failed and in_a_test and crash.error_type == "panic" and "test timed out" not in crash.message:
+    if failed and in_a_test and crash.error_type == "panic" and TIMED_OUT not in crash.message:
         name = failed[-1].name
         # The events of `-json` give the subtest's verdict before its parents'.
         for case in reversed(failed[:-1]):
@@ -137,6 +140,7 @@ def _exited(lines: Sequence[str], run: PackageRun) -> Claim:
     """The package failed and no test did: something called `os.Exit`, as `log.Fatal` does, or it was killed."""
     before = [line.strip() for line in lines[max(0, run.end - 1 - _LAST_WORDS) : run.end - 1]]
     said = [line for line in before if line and not is_framing(line)]
+    said = [line for line in said if line.startswith(("panic: ", "fatal error: "))] or said
     message = said[-1] if said else " ".join(lines[run.end - 1].split())
     running = _unfinished(run)
     failure = Failure(language="go", kind=Kind.CRASH, message=message, test_file=run.package)

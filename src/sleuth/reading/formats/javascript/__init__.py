@@ -2,13 +2,13 @@
 
 from sleuth.reading.contract import Format, Role
 
-_PLAYWRIGHT_CUES = (" › ", " passed (")
-_VITEST_CUES = ("⎯⎯⎯", " Test Files ", "FAIL  ", " RUN  v")
+_PLAYWRIGHT_CUES = (" › ", " passed (", "Error: No tests found")
+_VITEST_CUES = ("⎯⎯⎯", "Test Files  ", "FAIL  ", "RUN  v", " failed) ")
 _JEST_CUES = ("● ", "✕ ", "Test Suites: ", "LOGGING RETRY ERRORS")
 _NODE_TEST_CUES = ("✖ ", "ℹ fail ")
 _TAP_CUES = ("not ok ", "TAP version ", "1..", "Bail out!")
 _MOCHA_CUES = (" passing (", " failing", "at Context.")
-_TRACE_CUES = ("  at ", "js:", ".ts:", "sx:", "@http", "(node:", "Node.js v", "] {")
+_TRACE_CUES = ("  at ", "js:", ".ts:", "sx:", "@http", "(node:", "Node.js v", "] {", "[Error] ")
 _MESSAGE_CUES = ("Uncaught ", "JavaScript heap out of memory", "UnhandledPromiseRejection", "Unhandled Promise Rej")
 
 FORMATS = (

@@ -1,4 +1,4 @@
-"""Where an error's report ends, and where a test run begins, when other text surrounds them."""
+"""Where an error's report ends when other text follows it."""
 
 import re
 from collections.abc import Sequence
@@ -9,12 +9,11 @@ from sleuth.reading.formats.layout import indent_of
 
 EXIT = re.compile(r"\s*+(?:Node\.js v\d|\(Use `node --trace-uncaught)")
 _BETWEEN_FRAMES = re.compile(
-    r"\s*+(?:at \S.{0,500}\)(?: \{|,)?$|\.\.\. ?\d++ (?:lines matching|more)|Emitted '.{1,40}' event|From previous event:"
-    r"|-{4,}+(?: async -++)?$|at \[?<?\w++>?\]?$)"
+    r"\s*+(?:at \S.{0,500}\)(?: \{|,)?$|\.\.\. ?\d++ (?:lines matching|more)|Emitted '.{1,40}' event"
+    r"|From previous event:|-{4,}+(?: async -++)?$|at \[?<?\w++>?\]?$)"
 )
 _INSIDE_BRACES = re.compile(r"\s*+(?:[\]}'\"]|\[?[\w$()]{1,60}\]?: |at )")
 _MAX_CAUSE_LINES = 20
-_MAX_LINES_BEFORE_RUN = 60
 
 
 def stack_end(lines: Sequence[str], first: int, depth: int) -> int:
@@ -71,13 +70,3 @@ def _braces_end(lines: Sequence[str], opening: int, depth: int) -> int:
         if open_ <= 0 and not nested:
             break
     return end
-
-
-def run_start(lines: Sequence[str], first: int, floor: int) -> int:
-    """What the first test logged comes before the runner's first line. An earlier process's crash is not part of it."""
-    start = first
-    while start > max(floor, first - _MAX_LINES_BEFORE_RUN) and not EXIT.match(lines[start - 1]):
-        if lines[start - 1].lstrip().startswith(("> ", "$ ", "```")) and not EXCERPT.match(lines[start - 1]):
-            break
-        start -= 1
-    return start

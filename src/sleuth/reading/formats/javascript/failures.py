@@ -1,7 +1,7 @@
 """From a tree of errors to a failure: its root cause, where that was raised, and in which phase of a test."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from sleuth.failure.model import Failure, Frame, Kind, Phase, Related, Relation
@@ -15,10 +15,11 @@ _PLACES_IN_MESSAGE = tuple(
     for pattern in (
         rf"^{_PATH}: .{{0,500}}\((?P<line>\d{{1,9}}):(?P<column>\d{{1,9}})\)",
         rf"^ *+{_PATH}[:(](?P<line>\d{{1,9}})[:,](?P<column>\d{{1,9}})(?:: ERROR: |\): error TS| - error TS)",
-        rf"^ *+File: {_PATH}:(?P<line>\d{{1,9}}):(?P<column>\d{{1,9}})",
+        rf"^ *+(?:File: |[╭,][─-]\[ ?){_PATH}:(?P<line>\d{{1,9}}):(?P<column>\d{{1,9}})",
     )
 )
 _IMPORTER = re.compile(rf"(?:imported from|^Require stack:\n *+-) '?{_PATH}(?![\w.])", re.MULTILINE)
+_OLD_RUNTIME = re.compile(r"(?:internal/[\w/]++|\w++)\.js$")
 _TYPESCRIPT = re.compile(r"\.[cm]?tsx?(?:\?|$)")
 _OPENER = re.compile(r"\b(?:(before|after)(?:Each|All)?|test|it)(?:\.\w{1,12})?\(")
 _HOOK = re.compile(
@@ -73,7 +74,7 @@ def with_sibling(failure: Failure, other: Failure) -> Failure:
     return replace(failure, related=(*failure.related, more))
 
 
-def language_of(files: Iterator[str | None]) -> str:
+def language_of(files: Iterable[str | None]) -> str:
     own = (file for file in files if file and "node_modules" not in file and not file.startswith("node:"))
     return "typescript" if _TYPESCRIPT.search(next(own, "")) else "javascript"
 
@@ -112,7 +113,16 @@ def _frames(error: Thrown) -> tuple[Frame, ...]:
         _add_source(frames, *error.excerpt[-1])
     if (importer := _IMPORTER.search(message)) and not any((f.file or "").endswith(importer["file"]) for f in frames):
         frames.append(Frame(file=importer["file"]))
-    return tuple(frames)
+    return _marking_runtime(frames)
+
+
+def _marking_runtime(frames: Sequence[Frame]) -> tuple[Frame, ...]:
+    """Before version 15, Node printed its own files as `events.js`, which a repository may well have too."""
+    if not any((frame.file or "").startswith("internal/") for frame in frames):
+        return tuple(frames)
+    return tuple(
+        replace(each, file=f"node:{each.file}") if _OLD_RUNTIME.match(each.file or "") else each for each in frames
+    )
 
 
 def _add_banner(frames: list[Frame], banner: Frame, error_type: str | None) -> None:

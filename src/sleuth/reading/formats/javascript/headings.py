@@ -13,6 +13,7 @@ _REST = r"(?: \[(?P<code>[\w .-]{1,80})\])?(?:: ?(?P<message>.*+)|\]?(?: \{)?$)"
 _LEADING = re.compile(rf"(?:Uncaught:? (?:\(in promise\):? )?)?(?P<bracket>\[)?(?P<type>{_KNOWN}|{_CUSTOM}){_REST}")
 _KNOWN_WITHIN = re.compile(rf"(?<![\w$./-])(?P<bracket>\[)?(?P<type>{_KNOWN})(?=:| \[|$){_REST}")
 _CUSTOM_WITHIN = re.compile(rf"(?<=[:\]] )(?P<bracket>\[)?(?P<type>{_CUSTOM})(?=:| \[){_REST}")
+_ANY_NAME = re.compile(rf"(?P<bracket>\[)?(?P<type>[A-Z][a-z]\w{{0,80}}+|error)(?=:| \[){_REST}")
 _NAMES_AN_ERROR = re.compile(rf"{_KNOWN}$")
 _BANNER = re.compile(r"\s*+(?:Exception during run: )?(\S.{0,1000}):(\d{1,9})\s*+$")
 _CARET = re.compile(r"\s*+\^++\s*+$")
@@ -45,6 +46,12 @@ def heading_within(line: str) -> Heading | None:
         return leading
     found = _KNOWN_WITHIN.search(line.rstrip()) or _CUSTOM_WITHIN.search(line.rstrip())
     return _heading(found) if found and not leading else leading
+
+
+def first_heading(line: str) -> Heading | None:
+    """Of a line that is known to begin a stack, where any name will do: `Unauthorized`, or node-postgres's `error`."""
+    found = _ANY_NAME.match(line.strip())
+    return heading_within(line) or (_heading(found) if found else None)
 
 
 def _heading(found: re.Match[str]) -> Heading:

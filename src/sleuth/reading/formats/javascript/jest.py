@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 
 from sleuth.failure.model import Failure, Phase
 from sleuth.reading.contract import Claim
-from sleuth.reading.formats.javascript.extent import run_start
-from sleuth.reading.formats.javascript.failures import failed_test, with_sibling
+from sleuth.reading.formats.javascript.failures import failed_test, failure_of, with_sibling
+from sleuth.reading.formats.javascript.logged import run_start
 from sleuth.reading.formats.javascript.stack import frame_in
+from sleuth.reading.formats.javascript.thrown import parse
 from sleuth.reading.formats.layout import indent_of
 
 _FILE = re.compile(r"\s*+(PASS|FAIL) ++(?:\S++ ++){0,3}?(\S{1,500}?\.[cm]?[jt]sx?)(?: \(.{1,60}\))?\s*+$")
-_BULLET = re.compile(r"\s*+● (\S.*+)")
+_BULLET = re.compile(r"\s*+● ++(\S.*+)")
 _RETRIED = re.compile(r"\s*+LOGGING RETRY ERRORS ++(.++)")
 _RETRY = re.compile(r"\s*+RETRY \d++\s*+$")
 _CROSS = re.compile(r"\s*+[✕×] (.++)")
@@ -22,7 +23,9 @@ _SUMMARY = re.compile(r"\s*+(?:Test Suites|Tests): ++(\d.{0,100} total)")
 _ASIDE = re.compile(
     r"\s*+(?:Summary of all failing tests|Snapshot Summary|› \d++ snapshot|-{5,}+\||console\.\w++$|```)"
 )
-_NO_TEST = re.compile(r"Console$|(?:Validation|Deprecation) Warning|Multiple configs|process\.exit called")
+_NO_TEST = re.compile(r"Console$|(?:Validation|Deprecation) Warning|Multiple configs")
+_OPEN_HANDLE = re.compile(r"\s*+●  (?!process\.exit)")
+_OUTSIDE_TESTS = ("process.exit called", "Cannot log after tests are done", "Validation Error")
 _UNLOADED = "Test suite failed to run"
 
 
@@ -91,7 +94,7 @@ def _take_cross(run: _Run, name: str, index: int) -> None:
 def _take_block(run: _Run, heading: re.Match[str], body: Sequence[str], claim: Claim) -> bool:
     """Whether the block is Jest's. Other tools use the same bullet."""
     name = heading[1].strip()
-    if _NO_TEST.match(name):
+    if _NO_TEST.match(name) or _OPEN_HANDLE.match(heading.string):
         return True
     if heading.re is _RETRIED:
         failure = failed_test([line for line in body if not _RETRY.match(line)], name, None)
@@ -103,6 +106,8 @@ def _take_block(run: _Run, heading: re.Match[str], body: Sequence[str], claim: C
         # The error itself comes after a page of advice.
         details = next((index + 1 for index, line in enumerate(body) if line.strip() == "Details:"), 0)
         failure = failed_test(body[details:], None, run.file, Phase.COLLECTION)
+    elif name.startswith(_OUTSIDE_TESTS):
+        failure = failure_of(parse([name, *body]))
     else:
         failure = failed_test(body, name, run.file)
     run.report(name, replace(claim, failure=failure), failure)
@@ -110,7 +115,7 @@ def _take_block(run: _Run, heading: re.Match[str], body: Sequence[str], claim: C
 
 
 def _block_end(lines: Sequence[str], heading: int) -> int:
-    """Jest indents the whole report, so it ends at the first line that is not, unless the paste lost all indentation."""
+    """Jest indents the whole report, so it ends with the indentation, unless the paste lost all of that."""
     depth, end = indent_of(lines[heading]), heading + 1
     indented = None
     for index in range(heading + 1, len(lines)):

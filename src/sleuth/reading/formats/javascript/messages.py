@@ -11,7 +11,7 @@ from sleuth.reading.formats.javascript.stack import place_of
 
 _OUT_OF_MEMORY = re.compile(r"FATAL ERROR: (.{0,200}JavaScript heap out of memory)")
 _UNCAUGHT = re.compile(
-    r"\s*+(?:(?P<before>\S++:\d++) |\[Error\] |error: )?"
+    r"\s*+(?:(?P<before>\S{1,500}?:\d++) |\[Error\] |error: )?"
     r"(?:Uncaught (?:\(in promise\) )?|Unhandled Promise Rejection: )(?P<error>.++)"
 )
 _OLD_REJECTION = re.compile(
@@ -46,7 +46,7 @@ def _failure(text: str, before: str) -> Failure:
     frame = behind if behind and behind.line else place_of(before)
     heading = heading_of(text)
     return Failure(
-        language=language_of(iter([frame.file if frame else None])),
+        language=language_of([frame.file if frame else None]),
         kind=Kind.CRASH,
         error_type=heading.type if heading else None,
         message=heading.message if heading else text,

@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from sleuth.failure.model import Failure
 from sleuth.reading.contract import Claim
-from sleuth.reading.formats.javascript.extent import run_start, stack_end
+from sleuth.reading.formats.javascript.extent import stack_end
 from sleuth.reading.formats.javascript.failures import failed_test
 from sleuth.reading.formats.javascript.headings import heading_of
+from sleuth.reading.formats.javascript.logged import run_start
 from sleuth.reading.formats.javascript.stack import frame_in
 from sleuth.reading.formats.layout import indent_of
 

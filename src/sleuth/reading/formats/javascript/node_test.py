@@ -1,4 +1,4 @@
-"""node:test's spec and dot reporters. Node 20 prints each error in the tree and again at the end; later ones only there."""
+"""node:test's spec and dot reporters. Node 20 prints each error in the tree and at the end; later ones at the end."""
 
 import re
 from collections import deque
@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from sleuth.failure.model import Failure, Frame
 from sleuth.reading.contract import Claim
-from sleuth.reading.formats.javascript.extent import run_start
 from sleuth.reading.formats.javascript.failures import failed_test
+from sleuth.reading.formats.javascript.logged import run_start
 from sleuth.reading.formats.javascript.stack import place_of
 from sleuth.reading.formats.javascript.subtests import Result, own_failures
 from sleuth.reading.formats.layout import indent_of
@@ -41,6 +41,7 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
             if marked[2].startswith("fail "):
                 start = run_start(lines, index if run.first is None else run.first, run.floor)
                 yield Claim(start, end, passed=marked[2].strip() == "fail 0" and not run.results)
+                run.first, run.floor = None, end
         elif marked:
             if run.in_recap and marked[1] in "▶✔":
                 yield from own_failures(run.results)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from sleuth.failure.model import Failure, Frame
+from sleuth.failure.model import Failure, Frame, Kind
 from sleuth.reading.contract import Claim
-from sleuth.reading.formats.javascript.extent import run_start
 from sleuth.reading.formats.javascript.failures import failed_test
+from sleuth.reading.formats.javascript.logged import run_start
 from sleuth.reading.formats.layout import find
 
 _TEST = r"(?P<place>(?:\[[^\]]{1,200}+\] › )?(?P<file>[^›]{1,500}?):(?P<line>\d{1,9}):\d{1,9}) › (?P<title>.++)"
@@ -21,6 +21,7 @@ _COUNT = re.compile(
 )
 _END_OF_ERRORS = re.compile(r"\s*+(?:Retry #\d++ [─=-]|attachment #\d++: |Error Context: |Slow test file: |```)")
 _TIMEOUT = re.compile(r"\s*+(?:Test timeout of |\"\w++\" hook timeout of |Tearing down \")")
+_NO_TESTS = "Error: No tests found"
 _MAX_NAMESAKES = 500
 
 
@@ -47,6 +48,11 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
             outcome = count[1]
             ours = outcome == "passed" or (end < len(lines) and bool(_LISTED.match(lines[end])))
             run.counts.update([outcome] if ours else [])
+        elif line.strip().startswith(_NO_TESTS):
+            # Playwright says this after a file that failed to load, too.
+            failure = Failure(language="javascript", kind=Kind.CRASH, error_type="Error", message="No tests found")
+            yield Claim(index, end, failure, last_resort=True)
+            ours = False
         elif " › " not in line:
             outcome, ours = None, False
         elif report := _REPORT.match(line):

@@ -11,11 +11,11 @@ _NO_FILE = re.compile(r"<anonymous>|native|\[native code\]|index \d++|unknown lo
 _EVAL = re.compile(r"\(([^()]++)\)++, <anonymous>")
 _AT_SIGN = re.compile(r"((?:[\w$.<>/*\[\]#-]++ ?){0,4}+)@(\S++|\[native code\])$")
 _FIREFOX_CONSOLE = re.compile(r"(\S++) ([a-z-]{1,20}://\S++|[\w.-]++:\d++)$")
-_SAFARI_CONSOLE = re.compile(r"([\w$]++|\(anonymous function\)|(?:Global|Module|Eval) Code) \((\S++)$")
+_SAFARI_CONSOLE = re.compile(r"([\w$]++|\([\w ]{1,30}\)|(?:Global|Module|Eval) Code) (?:\(|— )(\S++(?: line \d++\))?)$")
 
 
 def frame_in(line: str) -> Frame | None:
-    text = line.strip()
+    text = line.strip().rstrip("`")
     if text.startswith("at "):
         return _v8(text[3:].removesuffix(" {").removesuffix(","))
     if text.startswith("❯ "):
@@ -30,7 +30,7 @@ def console_frame_in(line: str) -> Frame | None:
     """A frame copied from Firefox's or Safari's console. It has no mark, so it counts only under an error."""
     text = line.strip()
     if found := _FIREFOX_CONSOLE.match(text) or _SAFARI_CONSOLE.match(text):
-        return place_of(found[2].removesuffix(")"), found[1])
+        return place_of(found[2].removesuffix(")").replace(", line ", ":"), found[1])
     return None
 
 
@@ -49,7 +49,8 @@ def place_of(place: str, function: str = "") -> Frame | None:
     name = function.partition(" [as ")[0].strip() or None
     if _NO_FILE.fullmatch(place):
         return Frame(function=name)
-    file, numbers = place, []
+    file = place
+    numbers: list[int] = []
     while len(numbers) < 2 and (tail := file.rpartition(":"))[1] and tail[2].isdecimal() and len(tail[2]) < 10:
         file = tail[0]
         numbers.insert(0, int(tail[2]))

@@ -33,11 +33,13 @@ def own_failures(results: Sequence[Result]) -> Iterator[Claim]:
     """Not a suite that failed for its tests, nor the tests that were cancelled because their suite's hook failed."""
     parents = {result.path[:-1] for result in results}
     broken = {result.path for result in results if _has_own_error(result, parents)}
+    # A list with no tree above it does not say whose tests they are.
+    flat = parents == {()} and any(_is_hook(result.failure) for result in results)
     for result in results:
         cancelled = result.failure.message.startswith(_CANCELLED)
-        excused = cancelled and any(result.path[:length] in broken for length in range(1, len(result.path)))
+        excused = cancelled and (flat or any(result.path[:length] in broken for length in range(1, len(result.path))))
         if not excused and (_has_own_error(result, parents) or (cancelled and result.path not in parents)):
-            yield Claim(result.start, result.end, _failure(result, is_suite=result.path in parents))
+            yield Claim(result.start, result.end, _failure(result))
 
 
 def _has_own_error(result: Result, parents: set[tuple[str, ...]]) -> bool:
@@ -47,13 +49,17 @@ def _has_own_error(result: Result, parents: set[tuple[str, ...]]) -> bool:
     return result.path not in parents or bool(result.failure.error_type or "timed out" in message)
 
 
-def _failure(result: Result, *, is_suite: bool) -> Failure:
+def _is_hook(failure: Failure) -> bool:
+    return any((frame.function or "").startswith("SuiteContext.") for frame in failure.frames)
+
+
+def _failure(result: Result) -> Failure:
     failure, phase = result.failure, result.failure.phase or Phase.CALL
     if failure.message == _FILE_FAILED:
         # A file that cannot be loaded counts as one test, and the reason is only in what its process printed.
         crashes = [claim.failure for claim in traces.read(result.output) if claim.failure]
         failure, phase = (crashes[-1], Phase.COLLECTION) if crashes else (failure, phase)
-    elif is_suite and any((frame.function or "").startswith("SuiteContext.") for frame in failure.frames):
+    elif phase is Phase.CALL and _is_hook(failure):
         phase = Phase.SETUP
     if result.place and not failure.frames:
         failure = replace(failure, frames=(result.place,))

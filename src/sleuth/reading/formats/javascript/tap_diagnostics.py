@@ -81,7 +81,7 @@ def _from_yaml(fields: dict[str, str], end: int, name: str) -> Diagnostics:
     error_type = fields.get("name") or (fields.get("type") if fields.get("type", "").endswith("Error") else None)
     message = _unquoted(fields.get("error") or fields.get("message") or (heading.message if heading else name))
     thrown = Thrown(
-        type=_unquoted(error_type) if error_type else heading and heading.type,
+        type=_unquoted(error_type) if error_type else heading.type if heading else None,
         lines=message.split("\n") if not fields.get("diff") else [message, *fields["diff"].split("\n")],
         frames=frames or ([at] if at else []),
         properties={"code": fields.get("code", "")},

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sleuth.failure.model import Frame
-from sleuth.reading.formats.javascript.headings import Heading, banner_at, heading_of, heading_within
+from sleuth.reading.formats.javascript.headings import Heading, banner_at, first_heading, heading_of
 from sleuth.reading.formats.javascript.stack import console_frame_in, frame_in
 from sleuth.reading.formats.layout import dedented, indent_of
 
@@ -67,6 +67,8 @@ class _Parser:
         self.errors = [Thrown()]
         self._open = [self.errors[0]]
         self._prefixed = prefixed
+        # Jest leaves the type out where it is plain `Error`, so any line may begin a member.
+        self._bare_members = False
 
     @property
     def current(self) -> Thrown:
@@ -84,6 +86,7 @@ class _Parser:
         elif _GROUP.match(line):
             self._owner(indent_of(line)).members = []
             self.current.in_message = False
+            self._bare_members = not line.rstrip().endswith("[")
         elif current.in_message and not _AFTER_MESSAGE.match(line):
             self._take_message(line)
         else:
@@ -96,7 +99,7 @@ class _Parser:
             current.lines.append(line)
         elif line.strip():
             current.depth = current.depth or indent_of(line)
-            heading = heading_within(line) if self._prefixed else heading_of(line)
+            heading = first_heading(line) if self._prefixed else heading_of(line)
             if heading:
                 current.name(heading)
             else:
@@ -119,6 +122,9 @@ class _Parser:
         if heading and (heading.is_certain or self._in_group()):
             owner = self._owner(depth)
             (self.errors if owner.members is None else owner.members).append(self._begin(depth, heading))
+        elif self._bare_members and line.strip() and (members := self._owner(depth).members) is not None:
+            members.append(self._begin(depth, None))
+            self.current.lines.append(line)
         elif named and (held := heading_of(named[2])) and held.is_certain:
             owner = self._owner(depth)
             nested = self._begin(depth, held)

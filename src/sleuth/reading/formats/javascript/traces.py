@@ -12,7 +12,7 @@ from sleuth.reading.formats.javascript.thrown import parse
 from sleuth.reading.formats.layout import indent_of
 
 _WARNING = re.compile(
-    r"\s*+(?:\S++:\d++ )?(?:\(node:\d++\) (?:\[\w++\] )?)?"
+    r"\s*+(?:\S{1,500}?:\d++ )?(?:\(node:\d++\) (?:\[\w++\] )?)?"
     r"(?!Unhandled)(?:(?:[A-Z]\w{0,40}?)?Warning: |Trace(?::|$)|console\.trace|\[Vue warn\])"
 )
 _LOG_RECORD = re.compile(r"\s*+(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:|\[?\d\d:\d\d:\d\d|```)")
@@ -49,7 +49,8 @@ def _claim_at(lines: Sequence[str], index: int, floor: int) -> Claim | None:
     # One line that looks like a frame may be prose, unless an error stands above it.
     if placed >= (1 if _names_an_error(lines[start]) or (frame.function and frame.column) else 2):
         return _claim(lines, start, end)
-    return None
+    # Frames that name no place are passed over together, so that each is looked at once.
+    return None if placed else Claim(index, end)
 
 
 def _names_an_error(line: str) -> bool:
@@ -97,4 +98,7 @@ def _uncaught(lines: Sequence[str], banner: int) -> Claim | None:
 
 
 def _claim(lines: Sequence[str], start: int, end: int) -> Claim:
-    return Claim(start, end, failure_of(parse(lines[start:end], prefixed=True)))
+    failure = failure_of(parse(lines[start:end], prefixed=True))
+    # ts-node only relays the compiler's errors, and each of those is a failure already.
+    relayed = failure.error_type == "TSError" and "error TS" in failure.message
+    return Claim(start, end, None if relayed else failure)

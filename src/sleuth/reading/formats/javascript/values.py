@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from sleuth.reading.formats.comparison import compared
+from sleuth.reading.formats.comparison import compared, diffed
 
 _MAX_CHARS = 4_000
 _LEGEND = re.compile(
@@ -25,7 +25,12 @@ def values(error_type: str | None, message: str, properties: Mapping[str, str]) 
         return expected, actual
     # A parser says "expected … but found …" too, and compares nothing.
     is_check = "Assertion" in (error_type or "")
-    return _from_diff(message) or _from_labels(message) or (_from_sentence(message) if is_check else None)
+    return (
+        diffed(message)
+        or _from_diff(message)
+        or _from_labels(message)
+        or (_from_sentence(message) if is_check else None)
+    )
 
 
 def _from_diff(message: str) -> tuple[str, str] | None:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from sleuth.failure.model import Failure, Phase
 from sleuth.reading.contract import Claim
-from sleuth.reading.formats.javascript.extent import run_start
 from sleuth.reading.formats.javascript.failures import failed_test, failure_of, with_sibling
+from sleuth.reading.formats.javascript.logged import run_start
 from sleuth.reading.formats.javascript.thrown import parse
 
 _FILE = r"(?P<file>\S{1,500}?\.(?:[cm]?[jt]sx?|vue|svelte))(?::\d++(?::\d++)?)?"

@@ -5,19 +5,31 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sleuth.failure.model import Frame
+from sleuth.reading.formats.layout import find
 
 PLACE = r"(?P<file>\S.{0,500}?):(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?"
 HEADING = re.compile(r"\s*+(?:[Ss]tack backtrace:|━++ BACKTRACE ━++)\s*+$")
+_SPANS = re.compile(r"\s*+━++ SPANTRACE")
+_MAX_SPAN_LINES = 200
 _SYMBOL = re.compile(r"\s*+\d{1,6}: ++(?:0x[0-9a-f]++ - )?(\S.*+)")
 _AT = re.compile(rf"\s*+at {PLACE}\s*+$")
 _SKIPPED = re.compile(r"\s*+(?:\[\.\.\. omitted \d|⋮ \d|\d++ [│>]|at <unknown source)")
 _HASH = re.compile(r"::h[0-9a-f]{16}$|\[[0-9a-f]{8,16}\]")
 _INLINED = re.compile(r"\s*+([\w<]\S{0,500}::.*+)")
-_STANDARD = re.compile(r"<*+&?(?:std|core|alloc|test|__rustc|anyhow|eyre|color_eyre|backtrace)::")
+_STANDARD = re.compile(r"(?:<\w as |<*+&?)(?:std|core|alloc|test|__rustc|anyhow|eyre|color_eyre|backtrace)::")
 
 
 def frame_of(place: re.Match[str]) -> Frame:
     return Frame(file=place["file"], line=int(place["line"]), column=int(place["column"] or 0) or None)
+
+
+def after_spans(lines: Sequence[str], start: int) -> int:
+    """The next line that is not blank, nor part of the trace of spans that color-eyre puts before a backtrace."""
+    index = start + (start < len(lines) and not lines[start].strip())
+    if index < len(lines) and _SPANS.match(lines[index]):
+        heading = find(lines, HEADING, index, index + _MAX_SPAN_LINES)
+        return heading if heading < len(lines) and HEADING.match(lines[heading]) else index
+    return index
 
 
 def backtrace_at(lines: Sequence[str], heading: int) -> tuple[tuple[Frame, ...], int]:

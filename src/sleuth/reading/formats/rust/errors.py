@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.layout import indent_of
-from sleuth.reading.formats.rust.backtrace import HEADING, PLACE, backtrace_at, frame_of, from_place
+from sleuth.reading.formats.rust.backtrace import HEADING, PLACE, after_spans, backtrace_at, frame_of, from_place
 
 _ERROR = re.compile(r"\s*+Error:(?: ++(.*+))?$")
 _DERIVED_DEBUG = re.compile(r"([A-Z]\w*+)(?:\((?:[A-Z]\w*+ ?[({])*+.*\)| \{ \w++: .* \})$")
@@ -36,7 +36,7 @@ def error_at(lines: Sequence[str], start: int) -> Claim | None:
     messages, end = ([heading[1].strip()], start + 1) if heading[1] else _causes(lines, start + 1)
     place: Frame | None = None
     frames: tuple[Frame, ...] = ()
-    while (section := end + (end < len(lines) and not lines[end].strip())) + 1 < len(lines):
+    while (section := after_spans(lines, end)) + 1 < len(lines):
         if lines[section].strip() == "Caused by:" and section > end:
             causes, end = _causes(lines, section + 1)
             messages += causes

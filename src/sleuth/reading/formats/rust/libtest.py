@@ -9,7 +9,7 @@ from sleuth.reading.contract import Claim
 from sleuth.reading.formats.rust.outcomes import failure_from
 from sleuth.reading.formats.rust.panics import Panic, panics_in
 
-_BINARY = re.compile(r"\s*+(?:Running (?:unittests )?(?P<file>\S++\.rs) \(|Running \S*?deps[/\\]|Doc-tests \S)")
+_BINARY = re.compile(r"\s*+(?:Running (?:unittests )?(?P<file>\S{1,500}?\.rs) \(|Running \S*?deps[/\\]|Doc-tests \S)")
 _START = re.compile(r"\s*+running \d++ tests?\s*+$")
 _TEST = re.compile(r"\s*+test (\S++(?: - .{0,500}?\(line \d++\))?)(?: - [a-z ]{1,16})? ++\.\.\.(?: (.*+))?$")
 _TERSE = re.compile(r"\s*+(\S++(?: - .{0,500}?\(line \d++\))?) --- FAILED\s*+$")

@@ -8,7 +8,7 @@ from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.comparison import compared
 from sleuth.reading.formats.layout import dedented, find
-from sleuth.reading.formats.rust.backtrace import HEADING, PLACE, backtrace_at, frame_of, from_place
+from sleuth.reading.formats.rust.backtrace import HEADING, PLACE, after_spans, backtrace_at, frame_of, from_place
 
 _THREAD = r"[Tt]hread '(?P<thread>[^']{0,500}+)'(?: \(\d++\))? "
 _PANICKED = re.compile(rf"(?:{_THREAD})?panicked at (?P<rest>.++)")
@@ -106,7 +106,8 @@ def _panic_at(lines: Sequence[str], start: int) -> Panic | None:
         return _eyre_form(lines, start)
     if line.strip() == "stack backtrace:":
         frames, end = backtrace_at(lines, start)
-        return Panic(start, end, None, "", from_place(None, frames)) if frames else None
+        own = from_place(None, frames)
+        return Panic(start, end, None, "", own) if own else None
     return None
 
 
@@ -162,7 +163,7 @@ def _eyre_form(lines: Sequence[str], start: int) -> Panic | None:
 
 
 def _with_backtrace(lines: Sequence[str], panic: Panic) -> Panic:
-    heading = panic.end + (panic.end < len(lines) and not lines[panic.end].strip())
+    heading = after_spans(lines, panic.end)
     if heading < len(lines) and HEADING.match(lines[heading]):
         frames, end = backtrace_at(lines, heading)
         panic = replace(panic, end=end, frames=from_place(panic.frames[0] if panic.frames else None, frames))

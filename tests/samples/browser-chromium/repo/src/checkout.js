@@ -1,0 +1,5 @@
+function label(order) {
+  return order.customer.name;
+}
+
+[{}].map(label);

@@ -1,0 +1,5 @@
+package queue
+
+func Take(jobs chan int) int {
+	return <-jobs
+}

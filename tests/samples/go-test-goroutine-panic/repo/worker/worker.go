@@ -1,0 +1,7 @@
+package worker
+
+func Start(jobs []int, done chan int) {
+	go func() {
+		done <- jobs[3]
+	}()
+}

@@ -1,0 +1,5 @@
+package stock
+
+func Reserve(levels map[string]int, sku string) {
+	levels[sku]--
+}

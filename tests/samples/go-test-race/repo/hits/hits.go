@@ -1,0 +1,7 @@
+package hits
+
+var total int
+
+func Add() {
+	total++
+}

@@ -1,0 +1,4 @@
+const rates = {
+  vip: 0.2
+  staff: 0.3,
+};

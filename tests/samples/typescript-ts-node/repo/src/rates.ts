@@ -1,0 +1,4 @@
+export function rate(tier: string): number {
+  const found: number = tier;
+  return found;
+}
