@@ -138,3 +138,8 @@ def test_artisan_reports_an_exception():
               Illuminate\\Console\\Kernel::handle()
     """)
     assert brief(failure) == ("Shop\\NoRate", "no rate", [("src/Cart.php", 8, None), ("artisan.php", 35, None)])
+
+
+def test_a_phpt_test_is_named_by_its_file():
+    [failure] = failures_in("There was 1 failure:\n\n1) /srv/tests/rate.phpt\nFailed asserting that 1 is true.\n")
+    assert failure.test == "/srv/tests/rate.phpt"

@@ -1,5 +1,5 @@
 import pytest
-from support import claims_in, failures_in
+from support import claims_in, failures_in, shell, write
 
 TRACE = """\
 Traceback (most recent call last):
@@ -235,3 +235,36 @@ def test_the_summary_names_a_native_trace_whose_heading_is_cut_off():
 def test_a_trace_further_up_in_a_bug_report_is_not_taken_for_a_part_of_a_summary():
     text = f"{TRACE}\nSince then one of the tests fails as well:\nFAILED t.py::test_a - assert 1 == 2\n"
     assert [failure.error_type for failure in failures_in(text)] == ["KeyError", "AssertionError"]
+
+
+def test_the_report_that_pytest_prints_before_its_debugger():
+    [failure] = failures_in("""
+        ============= test session starts =============
+        t.py F
+        >>>>>>>>>>>>>>>>>> traceback >>>>>>>>>>>>>>>>>>
+        t.py:2: in test_a
+            total()
+        E   KeyError: 'vip'
+        >>>>>>>>>>>>>>>>> entering PDB >>>>>>>>>>>>>>>>
+        =========== short test summary info ===========
+        FAILED t.py::test_a - KeyError: 'vip'
+    """)
+    assert (failure.test, places(failure)) == ("t.py::test_a", [("t.py", 2, "test_a")])
+
+
+@pytest.mark.parametrize("style", ["long", "short -s", "line", "native"])
+def test_the_installed_pytest_in_each_style(style, tmp_path):
+    source = """
+        def test_rate():
+            print("\\n1 passed, 2 failed")
+            {}["vip"]
+
+        def test_total():
+            assert 1 + 1 == 3
+    """
+    write(tmp_path, {"test_cart.py": source})
+    failures = failures_in(shell(f"python -m pytest --tb={style}", tmp_path).stdout)
+    assert [(each.test, each.error_type, each.frames[0].line, each.expected) for each in failures] == [
+        ("test_cart.py::test_rate", "KeyError", 3, None),
+        ("test_cart.py::test_total", "AssertionError", 6, "3"),
+    ]

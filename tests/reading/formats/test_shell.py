@@ -11,6 +11,7 @@ from support import failures_in
         ("run.sh: cd: line 2: can't cd to /x", "cd: can't cd to /x", ("run.sh", 2)),
         ("./run.sh:cd:2: no such file or directory: /x", "cd: no such file or directory: /x", ("./run.sh", 2)),
         ("run.sh: line 3:   812 Killed                  ./import", "Killed: ./import", ("run.sh", 3)),
+        ("/My Tools/run.sh: line 6: $2: unbound variable", "$2: unbound variable", ("Tools/run.sh", 6)),
         ("/bin/sh: 1: vite: not found", "vite: not found", None),
         ("bash: -c: line 1: syntax error: unexpected end of file", "syntax error: unexpected end of file", None),
         ("zsh: command not found: vite", "command not found: vite", None),

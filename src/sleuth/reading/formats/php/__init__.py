@@ -9,7 +9,8 @@ _PHPUNIT_CUES = (
     "There were ",
     "Failed asserting that",
     ", Assertions: ",
-    " assertion",
+    " assertions)",
+    " assertion)",
     "::test",
 )
 _ERROR_CUES = ("atal error", "Parse error", "Stack trace:", "thrown in ", "[object] (", "Uncaught PHP Exception")

@@ -73,7 +73,7 @@ def _internal_error(texts: Sequence[str]) -> Failure:
 def _is_entry(texts: Sequence[str], index: int, section: str | None) -> bool:
     """JUnit's console has the same headings and numbers."""
     title = texts[index].partition(") ")[2]
-    if section and re.fullmatch(rf"{CLASS}|.*\.phpt?\b.{0, 40}", title):
+    if section and (re.fullmatch(CLASS, title) or ".php" in title):
         return title in ("Error", "Warning") or any(map(frame, texts[index + 1 : index + 12])) or ".php" in title
     if not _TEST.match(title):
         return False

@@ -22,7 +22,8 @@ def _run_end(lines: Sequence[str], start: int) -> int:
     for index in range(start, len(lines)):
         if index > start and _is_start(lines[index]):
             return index
-        if totals(lines[index]) is not None:
+        # Where the session's start is there, so is its duration. Totals without one were printed by a test.
+        if totals(lines[index]) is not None and (" in " in lines[index] or not _is_start(lines[start])):
             return index + 1
     return len(lines)
 

@@ -11,6 +11,7 @@ _BANNER = re.compile(r"(?:={3,}+|!{3,}+) (.+) [=!]{3,}+")
 _HEADING = re.compile(r"(_++|―++) (\S.*) (_++|―++)")
 _PROGRESS = re.compile(r"\[ {0,2}\d{1,3}%\]$|^(?:\S++(?<=\.py) )?[.sxXFER]++(?:$|Traceback )")
 _TEST_TITLE = re.compile(r"ERROR (?:at|collecting) |\[doctest\] |test|\w*?Test")
+_BEFORE_DEBUGGER = ">>> traceback >>>"
 _FAILING = ("FAILURES", "ERRORS")
 _PYTEST_BANNERS = (*_FAILING, "PASSES", "XFAILURES", "XPASSES", "warnings summary", "short test summary info")
 _LATE_BANNERS = ("slowest", "tests coverage", "rerun test", "Interrupted", "stopping after", "xdist", "Keyboard")
@@ -59,7 +60,7 @@ def outline(lines: Sequence[str]) -> Outline:
             section, known = None, True
         elif section:
             section.end = index + 1
-        elif banner is None and _opens_body(text):
+        elif (banner is None and _opens_body(text)) or _BEFORE_DEBUGGER in text:
             section = Section(index, index + 1, None, None)
             found.sections.append(section)
         elif text.startswith("rootdir: "):

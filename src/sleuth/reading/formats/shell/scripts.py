@@ -13,6 +13,8 @@ _PLACED = (
     re.compile(rf"{_SCRIPT}: (?P<line>\d{{1,9}}): (?:(?P=script): )?(?P<within>)(?P<message>\S.*)"),
     re.compile(rf"{_SCRIPT}:(?:(?P<within>[a-z.]{{1,12}}+):)?(?P<line>\d{{1,9}}): (?P<message>[^\s\d].*)"),
 )
+# After a label, or after a space in the script's path.
+_EMBEDDED = re.compile(r"(?<= )[^\s:]{1,400}+(?<=\.sh): line \d")
 _UNPLACED = re.compile(
     r"-?(?:/[\w/]*/)?(?:ba|da|a|k|z)?sh(?:\.exe)?: (\S.*)|(/usr/bin/env: .*|env: \S++ No such file.*)"
 )
@@ -53,6 +55,12 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
 
 def _claim(index: int, text: str) -> Claim | None:
     if placed := next(filter(None, (pattern.fullmatch(text) for pattern in _PLACED)), None):
+        return _placed(index, placed)
+    if (
+        (embedded := _EMBEDDED.search(text))
+        and _WORDING.search(text)
+        and (placed := _PLACED[0].match(text, embedded.start()))
+    ):
         return _placed(index, placed)
     unplaced = _UNPLACED.fullmatch(text)
     if unplaced and _WORDING.search(message := unplaced[1] or unplaced[2]):
