@@ -1,0 +1,96 @@
+"""Starts a program, feeds it, waits for it and ends it."""
+
+import contextlib
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from sleuth.process import family
+from sleuth.process.capture import Capture, Echo, Pump
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    """What a program left behind. `status` is None when the time limit ended it, and negative for a signal."""
+
+    status: int | None
+    stdout: bytes
+    stderr: bytes
+    output: bytes = b""
+    """Both streams, line by line as they came. Kept only under a `limit`."""
+    dropped: int = 0
+    """How many bytes are missing from the middle of `output`."""
+    seconds: float = 0
+
+
+def run(
+    command: Sequence[str],
+    *,
+    cwd: Path,
+    timeout: float,
+    env: Mapping[str, str] | None = None,
+    stdin: bytes | Iterable[bytes] | None = b"",
+    limit: int | None = None,
+    echo: Echo | None = None,
+    on_timeout: Callable[[list[family.Member]], None] | None = None,
+) -> Finished:
+    """Run `command` without a shell, and leave none of its processes behind. Raises OSError if it cannot start.
+
+    A `stdin` of None is this process's own. `limit` bounds what is kept of the output. `on_timeout` is called before
+    the processes are ended, and what they print meanwhile is kept.
+    """
+    out, err, both = Capture(limit), Capture(limit), Capture(limit) if limit else None
+    source = None if stdin is None else subprocess.PIPE if stdin else subprocess.DEVNULL
+    started = time.monotonic()
+    child = subprocess.Popen(
+        command, cwd=cwd, env=env, stdin=source, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
+    )
+    try:
+        pumps = [Pump(child.stdout, 1, out, both, echo), Pump(child.stderr, 2, err, both, echo)]
+        if stdin:
+            _thread(_feed, child.stdin, [stdin] if isinstance(stdin, bytes) else stdin)
+        # Popen's own timed wait polls, which would add up to 50 ms to every call.
+        waiter = _thread(child.wait)
+        _join(waiter, timeout)
+        seconds, status = time.monotonic() - started, child.returncode
+        if status is None and on_timeout:
+            on_timeout(family.members(child.pid))
+    finally:
+        family.end(child)
+    for each in pumps:
+        each.drain()
+    content, dropped = (both.content(), both.dropped) if both else (b"", 0)
+    return Finished(status, out.content(), err.content(), content, dropped, seconds)
+
+
+def start_detached(command: Sequence[str], *, cwd: Path, env: Mapping[str, str], log: IO[bytes]) -> int:
+    """Starts a program that is meant to outlive this one, as the leader of its own group, and gives its pid."""
+    child = subprocess.Popen(
+        command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+    )
+    _thread(child.wait)
+    return child.pid
+
+
+def _thread(work: Callable[..., object], *args: object) -> threading.Thread:
+    thread = threading.Thread(target=work, args=args, daemon=True)
+    thread.start()
+    return thread
+
+
+def _join(thread: threading.Thread, seconds: float) -> None:
+    """In short waits, since Windows delivers Ctrl-C only between them."""
+    deadline = time.monotonic() + seconds
+    while thread.is_alive() and (left := deadline - time.monotonic()) > 0:
+        thread.join(min(left, 0.25))
+
+
+def _feed(pipe: IO[bytes], chunks: Iterable[bytes]) -> None:
+    with contextlib.suppress(OSError), pipe:
+        for chunk in chunks:
+            pipe.write(chunk)
+            pipe.flush()

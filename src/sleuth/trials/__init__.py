@@ -1,0 +1,1 @@
+"""Running the user's command, and judging what happened."""

@@ -1,0 +1,131 @@
+"""Runs trials of one recipe at one site."""
+
+import errno
+import io
+import itertools
+import shutil
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from sleuth import process
+from sleuth.errors import SleuthError
+from sleuth.failure.inert import inert
+from sleuth.failure.redaction import Redactor
+from sleuth.process.capture import Echo
+from sleuth.reading.reader import Input, Reading, read
+from sleuth.trials.recipe import Recipe
+from sleuth.trials.runners.contract import Invocation, Record, Runner
+from sleuth.trials.stacks import ask_for_stacks
+
+MAX_OUTPUT_BYTES = 16 * 1024**2
+NOT_FOUND, NOT_EXECUTABLE = "command-not-found", "command-not-executable"
+
+
+@dataclass(frozen=True)
+class Trial:
+    record: Record
+    _read: Callable[[bytes], Reading]
+
+    @cached_property
+    def reading(self) -> Reading:
+        """Read only when asked for, so that a passing command costs nothing."""
+        return self._read(self.record.finished.output)
+
+
+class Bench:
+    """`scratch` is a private folder that the caller removes. `stdin` gives each trial's input; None inherits it."""
+
+    def __init__(
+        self,
+        recipe: Recipe,
+        runner: Runner,
+        scratch: Path,
+        redactor: Redactor,
+        stdin: Callable[[], bytes | Iterable[bytes] | None],
+    ) -> None:
+        self.recipe = recipe
+        self.runner = runner
+        self._site = runner.site
+        self._folders = (scratch / str(number) for number in itertools.count(1))
+        self._redactor = redactor
+        self._stdin = stdin
+
+    def set_up(self, echo: Echo | None) -> None:
+        self._prepare("--setup", self.recipe.setup, echo)
+
+    def run(self, invoke: Callable[[Path], Invocation | None], echo: Echo | None = None) -> Trial | None:
+        """One trial, of the invocation for a fresh folder. None if there is no such invocation."""
+        folder = next(self._folders)
+        folder.mkdir()
+        invocation = invoke(folder)
+        if invocation is None:
+            return None
+        self._prepare("--reset", self.recipe.reset, None)
+        env, cwd = {**self._site.env, **invocation.env}, invocation.cwd or self._site.cwd
+        program, *arguments = invocation.command
+        try:
+            finished = process.run(
+                [_resolved(program, env.get("PATH")), *arguments],
+                cwd=cwd,
+                env=env,
+                stdin=self._stdin(),
+                timeout=self.recipe.timeout,
+                limit=MAX_OUTPUT_BYTES,
+                echo=echo,
+                on_timeout=ask_for_stacks,
+            )
+        except (OSError, ValueError) as error:
+            raise self._cannot_start(program, error) from None
+        return Trial(Record(folder, finished, self.runner.listing(folder, finished)), self._read)
+
+    def _prepare(self, option: str, line: str | None, echo: Echo | None) -> None:
+        if not line:
+            return
+        shell = ("cmd", "/d", "/c") if sys.platform == "win32" else ("/bin/sh", "-c")
+        site = self._site
+        done = process.run(
+            [*shell, line], cwd=site.cwd, env=site.env, timeout=self.recipe.timeout, limit=1 << 16, echo=echo
+        )
+        if done.status != 0:
+            end = "ran out of time" if done.status is None else f"exited with status {done.status}"
+            said = self._shown(done.output.decode(errors="replace")).strip().rpartition("\n")[2][:200]
+            raise SleuthError(
+                f"{option[2:]}-failed",
+                f"The {option} command {end}" + (f": {said}" if said else "."),
+                "Make it succeed by itself first; a trial without it would prove nothing.",
+            )
+
+    def _cannot_start(self, program: str, error: Exception) -> SleuthError:
+        shown = self._shown(program)[:200]
+        if getattr(error, "errno", None) != errno.ENOENT:
+            cause = getattr(error, "strerror", None) or error
+            remedy = "Make it executable, or name its interpreter before it."
+            return SleuthError(NOT_EXECUTABLE, f"'{shown}' cannot be started: {cause}.", remedy)
+        is_shell_line = " " in program or "=" in program
+        remedy = "The command is run without a shell. For a shell line, use: -- sh -c 'LINE'"
+        return SleuthError(
+            NOT_FOUND,
+            f"The command '{shown}' was not found.",
+            remedy if is_shell_line else "Check its name and PATH, and that its environment is activated.",
+        )
+
+    def _shown(self, text: str) -> str:
+        return self._redactor.redact(inert(text.encode(errors="replace").decode()))
+
+    def _read(self, output: bytes) -> Reading:
+        """A command may print nothing, or bytes that are no text. Neither is the user's mistake."""
+        attempts = (lambda: output, lambda: inert(output.decode(errors="ignore")).encode())
+        for attempt in attempts:
+            try:
+                return read([Input("output", io.BytesIO(attempt()))], self._site.repository, self._redactor)
+            except SleuthError:
+                continue
+        return Reading(failures=(), text="", prose="")
+
+
+def _resolved(program: str, path: str | None) -> str:
+    """Windows does not find `npm.cmd` by the name `npm` without a shell."""
+    return (shutil.which(program, path=path) or program) if sys.platform == "win32" else program

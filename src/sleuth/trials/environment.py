@@ -1,0 +1,13 @@
+"""The variables that every trial gets, whatever its command."""
+
+from collections.abc import Mapping
+
+_DEFAULTS = {"PYTHONUNBUFFERED": "1", "PYTHONFAULTHANDLER": "1"}
+_NO_CACHED_RESULTS = {"TURBO_FORCE": "true", "NX_SKIP_NX_CACHE": "true"}
+_ADDED_OPTIONS = {"GOFLAGS": "-count=1", "NODE_OPTIONS": "--trace-sigint"}
+
+
+def trial_environment(base: Mapping[str, str]) -> dict[str, str]:
+    """Output comes at once, a hang can show its stacks, and no result comes from a cache."""
+    added = {name: f"{option} {base.get(name, '')}".strip() for name, option in _ADDED_OPTIONS.items()}
+    return {**_DEFAULTS, **base, **_NO_CACHED_RESULTS, **added}

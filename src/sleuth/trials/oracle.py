@@ -1,0 +1,167 @@
+"""The one judge of a trial: the same failure, another failure, passed, or nothing ran."""
+
+import hashlib
+import re
+import signal
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import zip_longest
+
+from sleuth.failure.fingerprint import VERSION, is_failed_check, stable_text
+from sleuth.failure.inert import inert
+from sleuth.trials.bench import Trial
+from sleuth.trials.recipe import Recipe
+from sleuth.trials.runners.contract import Result
+
+_CACHED = re.compile(
+    rb"^ok\s+\S+\s+\(cached\)|cache hit, (?:replaying|suppressing) logs|\[(?:local|remote) cache\]", re.M
+)
+
+
+class Outcome(StrEnum):
+    SAME_FAILURE = "same-failure"
+    ANOTHER_FAILURE = "another-failure"
+    PASSED = "passed"
+    NOTHING_RAN = "nothing-ran"
+
+
+class Ground(StrEnum):
+    """What a trial was judged by."""
+
+    STATUS = "status"
+    OUTPUT = "output"
+    TIME = "time"
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    outcome: Outcome
+    reason: str
+    """A clause. It may quote the command's output, and is not yet redacted."""
+    ground: Ground = Ground.STATUS
+    marks: tuple[str, ...] = ()
+    """What identifies the failure, its fingerprint first. Two failures that share a mark are the same."""
+
+
+class Oracle:
+    """The first failure that it sees is the one that it compares later ones with."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self._known: frozenset[str] = frozenset()
+
+    def judge(self, trial: Trial, test: str | None = None) -> Judgement:
+        """With `test`, the runner's result for that test decides whether there was a failure at all."""
+        found = self._by_test(trial, test) if test else None
+        found = found or self._by_output(trial) or _nothing_ran(trial, self._recipe) or self._by_the_rest(trial)
+        if found.outcome is not Outcome.SAME_FAILURE:
+            return found
+        self._known = self._known or frozenset(found.marks)
+        if self._known.isdisjoint(found.marks):
+            return Judgement(Outcome.ANOTHER_FAILURE, found.reason, found.ground, found.marks)
+        return found
+
+    def _by_test(self, trial: Trial, test: str) -> Judgement | None:
+        listing = trial.record.listing
+        result = listing.results.get(test) if listing else None
+        if result is Result.PASSED and listing and not listing.obstacle:
+            return Judgement(Outcome.PASSED, "the test passed")
+        if result is Result.FAILED:
+            return _failed(trial, test)
+        return _nothing_ran(trial, self._recipe) or Judgement(Outcome.NOTHING_RAN, "the test did not run")
+
+    def _by_output(self, trial: Trial) -> Judgement | None:
+        """A failure that the user defined holds even in a run that was cut short."""
+        recipe, finished = self._recipe, trial.record.finished
+        if recipe.fails_if is not None and (found := _search(recipe.fails_if, finished.output)):
+            reason = f"its output matches --fails-if: {found}"
+            return Judgement(Outcome.SAME_FAILURE, reason, Ground.OUTPUT, (_mark("fails-if"),))
+        if recipe.slower_than is not None and finished.status is None:
+            return self._too_slow(finished.seconds)
+        return None
+
+    def _by_the_rest(self, trial: Trial) -> Judgement:
+        recipe, finished = self._recipe, trial.record.finished
+        if recipe.passes_if is not None and _search(recipe.passes_if, finished.output) is None:
+            if recipe.fails_if is not None:
+                reason = "its output matches neither --fails-if nor --passes-if"
+                return Judgement(Outcome.ANOTHER_FAILURE, reason, Ground.OUTPUT, _failed(trial).marks)
+            reason = "its output does not match --passes-if"
+            return Judgement(Outcome.SAME_FAILURE, reason, Ground.OUTPUT, (_mark("passes-if"),))
+        if finished.status and recipe.fails_if is None and recipe.passes_if is None:
+            return _failed(trial)
+        if recipe.expected is not None and (difference := _difference(recipe.expected, finished.stdout)):
+            return Judgement(Outcome.SAME_FAILURE, difference, Ground.OUTPUT, (_mark("expected"),))
+        if recipe.slower_than is not None and finished.seconds > recipe.slower_than:
+            return self._too_slow(finished.seconds)
+        return Judgement(Outcome.PASSED, "it passed")
+
+    def _too_slow(self, seconds: float) -> Judgement:
+        reason = f"it took {seconds:.2f} s, more than the {self._recipe.slower_than:g} s allowed"
+        return Judgement(Outcome.SAME_FAILURE, reason, Ground.TIME, (_mark("slow"),))
+
+
+def _nothing_ran(trial: Trial, recipe: Recipe) -> Judgement | None:
+    finished, listing = trial.record.finished, trial.record.listing
+    results = set(listing.results.values()) if listing else set()
+    if finished.status is None:
+        return Judgement(Outcome.NOTHING_RAN, f"it was still running after {recipe.timeout:g} s", Ground.TIME)
+    if Result.FAILED in results:
+        return None
+    if listing and listing.obstacle:
+        return Judgement(Outcome.NOTHING_RAN, listing.obstacle)
+    if listing and Result.PASSED not in results:
+        return Judgement(Outcome.NOTHING_RAN, "every test was skipped" if results else "no test ran")
+    if not finished.status and _CACHED.search(finished.output):
+        return Judgement(Outcome.NOTHING_RAN, "its result came from a cache")
+    return None
+
+
+def _failed(trial: Trial, test: str | None = None) -> Judgement:
+    finished, failures = trial.record.finished, trial.reading.failures
+    status = finished.status or 0
+    reason = f"it was killed by {_signal_name(-status)}" if status < 0 else f"it exited with status {status}"
+    failures = tuple(each for each in failures if test and each.test == test) or failures
+    # Values that differ from run to run, such as a random name, must not make one failed check two.
+    checks = (f"{each.test} {each.error_type} {each.origin}" for each in failures if is_failed_check(each))
+    marks = (*(each.fingerprint for each in failures), *checks)
+    if marks:
+        return Judgement(Outcome.SAME_FAILURE, reason, marks=marks)
+    if test or (trial.record.listing and Result.FAILED in trial.record.listing.results.values()):
+        results = trial.record.listing.results if trial.record.listing else {}
+        tests = (name for name, result in results.items() if result is Result.FAILED)
+        return Judgement(Outcome.SAME_FAILURE, reason, marks=tuple(map(_mark, tests)))
+    last = _text(finished.stderr[-4096:].strip() or finished.stdout[-4096:]).strip().rpartition("\n")[2]
+    said = f" after printing: {last}" if last else " and printed nothing"
+    return Judgement(Outcome.SAME_FAILURE, reason + said, marks=(_mark(f"{status} {stable_text(last)}"),))
+
+
+def _mark(text: str) -> str:
+    return f"{VERSION}:{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:16]}"
+
+
+def _signal_name(number: int) -> str:
+    return signal.Signals(number).name if number in signal.Signals.__members__.values() else f"signal {number}"
+
+
+def _text(output: bytes) -> str:
+    return inert(output.decode(errors="replace").replace("\r\n", "\n"))
+
+
+def _search(pattern: str, output: bytes) -> str | None:
+    """The line on which the pattern first matches."""
+    text = _text(output)
+    match = re.search(pattern, text, re.MULTILINE)
+    if match is None:
+        return None
+    return text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0].strip() or "(an empty line)"
+
+
+def _difference(expected: str, stdout: bytes) -> str | None:
+    """The first line that differs. Line ends and a final newline do not count."""
+    sides = (_text(expected.encode(errors="replace")), _text(stdout))
+    for number, (wanted, got) in enumerate(zip_longest(*(side.rstrip("\n").split("\n") for side in sides)), 1):
+        if wanted != got:
+            shown = ["missing" if each is None else f'"{each}"' for each in (got, wanted)]
+            return f"line {number} of its output is {shown[0]}, and should be {shown[1]}"
+    return None

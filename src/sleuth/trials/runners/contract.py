@@ -1,0 +1,88 @@
+"""What Sleuth needs to know of a test runner."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from sleuth.codebase.repository import Repository
+from sleuth.failure.execution import Observed
+from sleuth.process import Finished
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """Where the user's command runs."""
+
+    repository: Repository
+    cwd: Path
+    env: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Invocation:
+    command: tuple[str, ...]
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Laid over the site's."""
+    cwd: Path | None = None
+    """None is the site's."""
+
+
+class Result(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """The tests of one run, in order, under names that `Runner.only` takes."""
+
+    results: Mapping[str, Result]
+    obstacle: str | None = None
+    """A clause on why tests that were asked for did not run: a broken build, a cached result, another tree's code."""
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One run, and the private folder that its invocation was given."""
+
+    folder: Path
+    finished: Finished
+    listing: Listing | None
+
+
+Extra = Callable[[Callable[[Path], Invocation]], Record | None]
+"""Makes one more run, out of sight, from an invocation for a fresh folder. None if the user allows no more runs."""
+
+
+class Runner:
+    """Any command at all. It is run as it is, and once, since it may have side effects.
+
+    An adapter overrides what it can do. Nothing that it adds may change a test's outcome or the first run's output,
+    or write outside the folder that it is given.
+    """
+
+    name: str | None = None
+    repeatable = False
+    """Whether it only runs tests, and may be run again unasked."""
+
+    def __init__(self, command: Sequence[str], site: Site) -> None:
+        self.command = tuple(command)
+        self.site = site
+
+    def whole(self, folder: Path, *, measure: bool) -> Invocation:
+        """The user's command, made to list its results. With `measure`, it also collects what is cheap to collect."""
+        return Invocation(self.command)
+
+    def only(self, tests: Sequence[str], folder: Path, *, measure: bool) -> Invocation | None:
+        """The command for just these tests. `measure` is set for one such run. None if they cannot be singled out."""
+        return None
+
+    def listing(self, folder: Path, finished: Finished) -> Listing | None:
+        """None if the results are not known, as when the runner never started."""
+        return None
+
+    def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
+        """Coverage and values, after `first` failed. `narrowed` is the measured run of `only`, if there was one."""
+        return Observed(notes=("Coverage is not collected for this command, so the ranking goes by its output.",))
