@@ -308,3 +308,16 @@ def test_two_javac_errors_on_one_line_are_two():
 
 def test_prose_about_java_is_no_failure():
     assert failures_in("It throws a NullPointerException at com.acme.Cart.add(Cart.java:7), see Cart.java:7.") == []
+
+
+def test_surefire_summary_takes_the_trace_whose_heading_is_cut_off():
+    (failure,) = failures_in("""
+        java.lang.ArithmeticException: / by zero
+            at com.acme.Bill.share(Bill.java:5)
+            at com.acme.BillTest.shares(BillTest.java:13)
+
+        [ERROR] Errors:
+        [ERROR]   BillTest.shares:13 » Arithmetic / by zero
+        [ERROR] Tests run: 1, Failures: 0, Errors: 1, Skipped: 0
+    """)
+    assert (failure.test, place(failure)) == ("BillTest.shares", ("com/acme/Bill.java", 5))

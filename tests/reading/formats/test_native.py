@@ -195,3 +195,48 @@ def test_linker_error_counts_once(text):
 def test_warnings_and_other_tools_errors_are_not_the_compiler_s():
     claims = claims_in("a.c:1:2: warning: unused\na.c:1:2: note: here\nsite.css:3:1: error: bad\nld: warning: old")
     assert not any(claim.failure for claim in claims)
+
+
+def test_ctest_list_does_not_repeat_the_test_whose_result_is_cut_off():
+    failures = failures_in("""
+        ring: ring.c:6: push: Assertion `count < 4' failed.
+
+        0% tests passed, 2 tests failed out of 2
+
+        The following tests FAILED:
+              1 - smoke (Failed)
+              2 - ring (Subprocess aborted)
+    """)
+    assert [(each.test, places(each)) for each in failures] == [("ring", [("ring.c", 6)]), ("smoke", [])]
+
+
+def test_gdb_session_with_a_harmless_signal_a_script_s_error_and_many_variables():
+    failures = failures_in(
+        "Program received signal SIGPIPE, Broken pipe.\n"
+        "Program received signal SIGSEGV, Segmentation fault.\n"
+        'Traceback (most recent call last):\n  File "printers.py", line 1, in <module>\nImportError: no gdb\n'
+        "#0  take (count=0) at till.c:3\n" + "        spare = 0\n" * 300 + "#1  0x5183 in main () at till.c:5"
+    )
+    assert [(each.error_type, len(each.frames)) for each in failures] == [("SIGSEGV", 2), ("ImportError", 1)]
+
+
+def test_undefined_behaviour_and_the_fault_that_it_causes_are_one_failure():
+    (failure,) = failures_in("""
+        till.c:3:9: runtime error: load of null pointer of type 'int'
+        ==9==ERROR: AddressSanitizer: SEGV on unknown address 0x0 (pc 0x5 bp 0x7 sp 0x7 T0)
+            #0 0x5a in price /a/till.c:3
+            #1 0x5b in Till_Opens_Test::TestBody() /a/till_test.cc:8
+    """)
+    assert failure.message == "load of null pointer of type 'int'"
+    assert [frame.function for frame in failure.frames] == ["price", "TestBody"]
+
+
+def test_unexpected_mock_call_points_at_the_expectation():
+    (failure,) = failures_in("""
+        [ RUN      ] Till.Pays
+        unknown file: Failure
+        Unexpected mock function call - returning directly.
+        till_test.cc:4: EXPECT_CALL(bank, pay(1))...
+        [  FAILED  ] Till.Pays (0 ms)
+    """)
+    assert places(failure) == [("till_test.cc", 4)]

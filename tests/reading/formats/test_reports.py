@@ -136,3 +136,9 @@ def test_title_that_repeats_the_trace_adds_no_failure(lead):
         f"TypeError: cart is null on checkout\n\n{lead}TypeError: cart is null\n    at pay (pay.js:3:1)"
     )
     assert failure.frames
+
+
+def test_trace_in_the_message_attribute():
+    message = "Traceback (most recent call last):&#10;  File &quot;a.py&quot;, line 3, in f&#10;KeyError: 1"
+    (failure,) = failures_in(report(case("adds", "", attributes=f'message="{message}"')))
+    assert (failure.error_type, failure.frames[0].line) == ("KeyError", 3)

@@ -16,7 +16,7 @@ _UNITY = re.compile(
 )
 _FOREIGN = ("Native Method", "Unknown Source", "<anonymous>", "<generated>", "SourceFile")
 _TYPE_ARGUMENTS = re.compile(r"`\d++|\[.*")
-_LOCAL_FUNCTION = re.compile(r"g__(\w++)\|")
+_LOCAL_FUNCTION = re.compile(r">g__(\w{1,200}+)\|")
 _GENERATED = re.compile(r"<++(\.?\w++)>(\$?)")
 
 

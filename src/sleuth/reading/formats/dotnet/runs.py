@@ -12,7 +12,7 @@ from sleuth.reading.formats.layout import find, indent_of
 _XUNIT_CLOCK = re.compile(r"^\s*+\[xUnit\.net [\d:.]++\]")
 _DURATION = r"(?:< ?)?\d[\d., ]{0,12}+(?:ms|s|m|h)(?: \d++ ?(?:ms|s|m)){0,3}"
 _CONSOLE = re.compile(rf"\s*+(?:Failed|X) ++(\S.*?)( \[{_DURATION}\])?$")
-_MESSAGE_TITLE = re.compile(r"\s*+Error Message:")
+_MESSAGE_TITLE = re.compile(r"^\s*+Error Message:")
 _TERMINAL = re.compile(rf"(?:.*?error TESTERROR:)?+\s*+(\S.*?) \({_DURATION}\):(?: Error Message:|$)")
 _PLATFORM = re.compile(rf"\s*+failed (?:\(canceled\) )?([A-Za-z_].*?) \({_DURATION}\)$")
 _NUNIT = re.compile(r"\s*+\d++\) (?:(?:SetUp |TearDown )?(?:Failed|Error)|Invalid) : (\S.*)")

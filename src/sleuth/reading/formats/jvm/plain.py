@@ -10,7 +10,9 @@ from sleuth.reading.formats.jvm.stack import Trace, traces
 from sleuth.reading.formats.layout import find
 
 # With `-e` or `--stacktrace`, a build tool ends in a trace of its own that only says that something failed before.
-_VERDICT = re.compile(r"There (?:are test failures|were failing tests)|Compilation (?:failure|failed|error)")
+_VERDICT = re.compile(
+    r"There (?:are test failures|were failing tests)|Compilation (?:failure|failed|error)|Execution failed for task"
+)
 _BUILD_TOOLS = ("org.apache.maven.", "org.gradle.", "org.jetbrains.kotlin.")
 _DEADLOCK = "Found one Java-level deadlock"
 _DEADLOCKS_END = re.compile(r"\s*+Found (?:a total of )?\d++ deadlocks?\.")

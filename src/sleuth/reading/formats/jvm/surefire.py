@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sleuth.failure.model import Failure, Kind
+from sleuth.failure.model import Failure, Frame, Kind
 from sleuth.reading.contract import Claim
-from sleuth.reading.formats.jvm.stack import stated
+from sleuth.reading.formats.jvm.stack import stated, traces
 from sleuth.reading.formats.jvm.surefire_summary import LEVEL, entries, identities, split_name
 from sleuth.reading.formats.jvm.verdicts import failed_test
 from sleuth.reading.formats.layout import find
@@ -33,15 +33,18 @@ def _without_levels(lines: Sequence[str]) -> list[str]:
 
 def _run(lines: Sequence[str]) -> list[Claim]:
     texts = _without_levels(lines)
-    claims = _merged(
-        list(_detailed(lines, texts)), entries(lines), rerun=any(text.startswith("Run 1: ") for text in texts)
-    )
+    detailed, listed = list(_detailed(lines, texts)), entries(lines)
+    if len(listed) > len(detailed):
+        listed = _explained(listed, lines[: (detailed or listed)[0].start])
+    claims = _merged(detailed, listed, rerun=any(text.startswith("Run 1: ") for text in texts))
     marks = [index for index, text in enumerate(texts) if _CLASS_RESULT.match(text) or _TOTALS.match(text)]
     if marks:
         totals = _TOTALS.match(texts[-1])
         passed = bool(totals and int(totals[1]) and not int(totals[2]) + int(totals[3]) and not claims)
-        start = min(find(texts, _RUNNING, 0), marks[0], *(claim.start for claim in claims))
-        claims.append(Claim(start, marks[-1] + 1, passed=passed))
+        start = find(texts, _RUNNING, 0)
+        # With its head cut off, a run starts with whatever its tests logged.
+        whole = start < min([marks[0], *(claim.start for claim in claims)])
+        claims.append(Claim(start if whole else 0, marks[-1] + 1, passed=passed))
     return claims
 
 
@@ -55,6 +58,26 @@ def _detailed(lines: Sequence[str], texts: Sequence[str]) -> Iterator[Claim]:
             trace = stated(lines[index + 1 : find(lines, _BODY_END, index + 1)])
             failure = failed_test(trace.failure, ".".join(filter(None, (owner, method))), owner, method)
             yield Claim(index, index + 1 + trace.end, failure)
+
+
+def _explained(listed: list[Claim], lines: Sequence[str]) -> list[Claim]:
+    """A trace that has lost its heading, but passes through an entry's line, says more than the entry."""
+    thrown: dict[tuple[str, int | None], Failure] = {}
+    for trace in traces(lines):
+        if trace.failure and trace.failure.error_type:
+            thrown |= dict.fromkeys(map(_spot, trace.failure.all_frames()), trace.failure)
+    claims = []
+    for claim in listed:
+        failure = claim.failure
+        if failure and failure.frames and (fuller := thrown.get(_spot(failure.frames[0]))):
+            whole = failed_test(fuller, failure.test or "", *split_name(failure.test or "", ""))
+            failure = replace(whole, passed_on_retry=failure.passed_on_retry)
+        claims.append(replace(claim, failure=failure))
+    return claims
+
+
+def _spot(frame: Frame) -> tuple[str, int | None]:
+    return ".".join((frame.function or "").split(".")[-2:]), frame.line
 
 
 def _merged(detailed: list[Claim], listed: list[Claim], *, rerun: bool) -> list[Claim]:

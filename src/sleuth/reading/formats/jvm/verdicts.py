@@ -19,7 +19,7 @@ _ASSERTJ = re.compile(
 )
 _TESTNG = re.compile(r"expected \[(?P<expected>.{0,900})\] but found \[(?P<actual>.{0,900})\]")
 _HAMCREST_WORDS = re.compile(r"^(?:is )?<(.*)>$|^is (\".*\"|null)$")
-_DIFFERENCE = re.compile(r"\[(.*)\]")
+_DIFFERENCE = re.compile(r"^([^\[]*+)\[(.*)\]")
 
 
 def failed_test(thrown: Failure | None, name: str, class_name: str, method: str) -> Failure:
@@ -62,5 +62,5 @@ def _values(failure: Failure) -> tuple[str, str] | None:
         return None
     if error_type.endswith("ComparisonFailure"):
         # JUnit 4 puts square brackets around the part that differs.
-        return _DIFFERENCE.sub(r"\1", pair[0]), _DIFFERENCE.sub(r"\1", pair[1])
+        return _DIFFERENCE.sub(r"\1\2", pair[0]), _DIFFERENCE.sub(r"\1\2", pair[1])
     return _HAMCREST_WORDS.sub(r"\1\2", pair[0]), pair[1]

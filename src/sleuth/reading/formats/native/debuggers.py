@@ -24,8 +24,11 @@ _LLDB_PLACE = re.compile(r" at ([^\s:]{1,400}+):(\d{1,9})(?::(\d{1,9}))?(?: \[\w
 _HANDLER = re.compile(r"#\d++ ++<signal handler called>")
 _SOURCE = re.compile(r"(?:-> )?(\d{1,9})\s++(?!in |\S++: No such file)(\S.*)")
 _SIGNAL = re.compile(r"SIG[A-Z0-9]++|EXC_[A-Z_]++")
+# A program goes on after these, so they count only where someone took a backtrace.
+_SURVIVABLE = re.compile(r"SIG(?:PIPE|USR\d|\d++|INT|STOP|TSTP|CONT|TRAP|WINCH)\b")
 _FATAL_CALL = re.compile(r"(?:__GI_)?(?:raise|abort)$|__pthread_kill")
 _MAX_GAP = 120
+_MAX_STOP_LINES = 5
 _MAX_WRAPPED_LINES = 12
 _MAX_OTHER_THREADS = 8
 
@@ -49,6 +52,12 @@ class _Session:
     sources: dict[int, str] = field(default_factory=dict)
     number: int = -1
 
+    def goes_on(self, index: int, why: str, found: tuple[int, Frame] | None) -> bool:
+        """`bt full` can put any number of variables between two frames."""
+        if why and why != self.why:
+            return False
+        return index - self.end <= _MAX_GAP or bool(found and found[0] > max(self.number, 0))
+
     def add(self, number: int, found: Frame) -> None:
         if number <= self.number or not self.stacks:
             self.stacks.append(_Stack(self.listing))
@@ -58,8 +67,10 @@ class _Session:
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
     for session in _sessions([line.strip() for line in lines]):
-        if session.why or sum(len(stack.frames) for stack in session.stacks) > 1:
-            yield Claim(session.start, session.end, None if _PAUSE.match(session.why) else _failure(session))
+        traced = any(len(stack.frames) > 1 for stack in session.stacks)
+        if session.why or traced:
+            harmless = _PAUSE.match(session.why) or (_SURVIVABLE.match(session.why) and not traced)
+            yield Claim(session.start, session.end, None if harmless else _failure(session))
 
 
 def _sessions(texts: Sequence[str]) -> Iterator[_Session]:
@@ -67,11 +78,12 @@ def _sessions(texts: Sequence[str]) -> Iterator[_Session]:
     for index, text in enumerate(texts):
         stop = _GDB_STOP.match(text) or _LLDB_STOP.match(text)
         why = stop["why"] if stop else text if "reakpoint " in text and _PAUSE.match(text) else ""
-        if session and (index - session.end > _MAX_GAP or (why and why != session.why)):
+        stopped = bool(session and session.why and not session.stacks and index - session.end < _MAX_STOP_LINES)
+        found = None if why else _frame(texts, index, stopped=stopped)
+        thread = _THREAD.match(text)
+        if session and (why or found or thread) and not session.goes_on(index, why, found):
             yield session
             session = None
-        found = None if why else _frame(texts, index, stopped=bool(session and session.why and not session.stacks))
-        thread = _THREAD.match(text)
         if not session and (why or found or thread):
             session = _Session(index, index + 1, why, stop["thread"] if stop else None)
         if session and (_absorb(session, text, found, thread) or why):

@@ -38,6 +38,9 @@ def plain_name(signature: str | None) -> str | None:
         if not depth and character != ">":
             kept.append(character)
     name = "".join(kept).strip().rpartition(" ")[2].lstrip("*&")
+    if name.endswith("_Test::TestBody"):
+        # A googletest macro made up the class, so its name is nowhere in the source.
+        return "TestBody"
     return name if name.strip("?") else None
 
 

@@ -13,6 +13,7 @@ CHECK = re.compile(
     rf"\s*+(?:unknown file|(?P<file>\S.{{0,400}}{SOURCE_SUFFIX})[:(](?P<line>\d{{1,9}})\)?)"
     r"(?:: Failure\s*+$|(?<=[e)]): error: (?P<message>.*))"
 )
+_EXPECTATION = re.compile(r"\s*+(?P<file>\S.{0,400})[:(](?P<line>\d{1,9})\)?: (?:tried .{0,30})?EXPECT_CALL")
 _CHECK_END = re.compile(rf"{CHECK.pattern}|.{{1,400}}: Skipped$|\s*+(?:Stack trace:|GMOCK WARNING:|```)")
 _THROWN_IN = re.compile(
     r" thrown in (?:(SetUp|the test fixture's constructor)|(TearDown|the test fixture's destructor))"
@@ -47,7 +48,9 @@ def checked(lines: Sequence[str]) -> Failure | None:
 
 def _check(lines: Sequence[str], index: int, match: re.Match[str]) -> Related:
     body = lines[index + 1 : find(lines, _CHECK_END, index + 1, index + _MAX_LINES)]
-    frames: tuple[Frame, ...] = (frame(match["file"], match["line"]),) if match["file"] else ()
+    # A call that no expectation matches has no place of its own, but its message lists the expectations.
+    place = match if match["file"] else next(filter(None, map(_EXPECTATION.match, body)), None)
+    frames: tuple[Frame, ...] = (frame(place["file"], place["line"]),) if place else ()
     message = f"{match['message'] or ''}\n{dedented(body)}".strip()
     return Related(relation=Relation.SIBLING, message=message, frames=frames)
 

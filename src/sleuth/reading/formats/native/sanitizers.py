@@ -70,7 +70,10 @@ def _failure(heading: re.Match[str], body: Sequence[str]) -> Failure:
         description = re.sub(r" \(pid=\d++\)| (?:at |\()pc 0x.*", "", heading[2])
         kind, message = _kind(description), "\n".join((f"{heading[1]}: {description}", *details))
         summary = next(filter(None, map(_SUMMARY.search, body)), None)
-        frames = root.frames or (_summarised(summary).frames if summary else ())
+        if summary:
+            closing = _summarised(summary)
+            kind = closing.error_type or kind
+        frames = root.frames or (closing.frames if summary else ())
     failure = Failure(
         language="", kind=Kind.CRASH, error_type=kind, message=message, frames=frames, related=tuple(others)
     )

@@ -22,7 +22,9 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
         if failure:
             title = failure.message.partition("\n")[0]
             # The access that kills the process has just been reported as invalid, and `-s` lists everything again.
-            repeated = (title, failure.frames) in seen or (title.startswith("Process term") and failure.frames == last)
+            repeated = (title, failure.frames) in seen or (
+                title.startswith("Process term") and failure.frames[:1] == last[:1]
+            )
             seen.add((title, failure.frames))
             last = failure.frames
             failure = None if repeated or any(words in title for words in _HARMLESS) else failure

@@ -27,14 +27,16 @@ _BY_TYPE = {
 }
 _BY_MESSAGE = {
     "javascript": r"Cannot (?:read|set|destructure|use import|access|convert)"
-    r"|is not (?:a (?:function|constructor)|an object|valid JSON)|(?<! object)(?<=\w) is (?:not iterable|undefined|null)$"
+    r"|is not (?:a (?:function|constructor)|an object|valid JSON)"
+    r"|(?<! object)(?<=\w) is (?:not iterable|undefined|null)$"
     r"|^Unexpected (?:token|end of|identifier)|Failed to fetch|fetch failed"
     r"|Assignment to constant|Converting circular",
     "ruby": r"no implicit conversion|can't be coerced|uninitialized constant|undefined local variable|^key not found: "
     r"|^divided by 0",
 }
 _PYTHON_TYPE = re.compile(
-    r"[a-z_]\w*+\.|(?:Key|Value|Index|Attribute|Name|Import|ModuleNotFound|OS|IO|Runtime|ZeroDivision|Recursion|Overflow"
+    r"[a-z_]\w*+\.|(?:Key|Value|Index|Attribute|Name|Import|ModuleNotFound|OS|IO|Runtime|ZeroDivision"
+    r"|Recursion|Overflow"
     r"|File\w+|Permission|Unicode\w*|UnboundLocal|Indentation"
     r"|NotImplemented|Connection\w+|BrokenPipe|Memory|EOF)Error$"
 )

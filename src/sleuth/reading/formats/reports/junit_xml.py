@@ -84,14 +84,16 @@ def _failure(case: Case, margin: int) -> Failure:
 
 
 def _problem(case: Case, element: Element, margin: int) -> Problem:
+    message = element.attributes.get("message", "")
     return Problem(
         name=case.attributes.get("name", ""),
         owner=case.attributes.get("classname", ""),
         file=case.attributes.get("file"),
         is_error=element.name.lower().endswith("error"),
         error_type=element.attributes.get("type") or None,
-        message=element.attributes.get("message", ""),
-        lines=_lines(element.text, margin),
+        message=message,
+        # Some runners put the whole trace in the attribute.
+        lines=_lines(element.text, margin) or (_lines(message, 0) if "\n" in message else []),
     )
 
 
