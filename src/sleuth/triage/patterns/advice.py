@@ -15,7 +15,15 @@ from sleuth.triage.patterns.inspectors.scene import Scene, Sources
 from sleuth.triage.patterns.matching import Hit, Matcher
 from sleuth.triage.patterns.pattern import Problem
 from sleuth.triage.patterns.sentences import fill
-from sleuth.triage.patterns.subjects import errors_of, is_compared_value, loose_lines
+from sleuth.triage.patterns.subjects import (
+    SHELL_LEAD,
+    errors_of,
+    frames_of,
+    is_compared_value,
+    is_denied,
+    loose_lines,
+    text_of,
+)
 from sleuth.triage.patterns.wording import Vocabulary
 
 MAX_FROM_PROSE = 3
@@ -30,13 +38,14 @@ def advise(
     distinct: dict[str | int, int] = {}
     for position, failure in enumerate(failures):
         distinct.setdefault(failure.fingerprint or position, position)
-    texts = (text for position in distinct.values() for text, _ in errors_of(failures[position]))
+    firsts = (failures[position] for position in distinct.values())
+    texts = (text_of(error, failure.language) for failure in firsts for error in errors_of(failure))
     vocabulary = Vocabulary("\n".join((*texts, prose)))
     own, problems = project_patterns(repository)
     matcher = Matcher(in_effect(own, built_in_candidates(vocabulary)), vocabulary)
 
     found: list[tuple[Hit, int | None]] = [
-        (hit, position) for position in distinct.values() if (hit := _explain(failures[position], matcher))
+        (hit, position) for position in distinct.values() if (hit := _explain(failures[position], matcher, repository))
     ]
     known = {hit.pattern.name for hit, _ in found}
     found += ((hit, None) for hit in islice(_in_prose(prose, matcher, known), MAX_FROM_PROSE))
@@ -49,8 +58,12 @@ def advise(
     return tuple(advice), tuple(map(quoter.text, _notes(problems, matcher)))
 
 
-def _explain(failure: Failure, matcher: Matcher) -> Hit | None:
-    hits = (hit for text, around in errors_of(failure) for hit in matcher.hits(text, around))
+def _explain(failure: Failure, matcher: Matcher, repository: Repository) -> Hit | None:
+    hits = (
+        hit
+        for error in errors_of(failure)
+        for hit in matcher.hits(text_of(error, failure.language), frames_of(error, repository))
+    )
     return _best([hit for hit in hits if not is_compared_value(hit, failure)])
 
 
@@ -59,7 +72,7 @@ def _in_prose(prose: str, matcher: Matcher, known: set[str]) -> Iterator[Hit]:
         return
     ports: dict[str, set[str | None]] = {}
     for line, around in loose_lines(prose):
-        hit = _best(matcher.hits(line, around))
+        hit = _best([hit for hit in matcher.hits(line, around) if not is_denied(hit)])
         if not hit or hit.pattern.name in known:
             continue
         # One pattern speaks twice only of two different ports, which are two different services.
@@ -86,7 +99,7 @@ def _advice(hit: Hit, position: int | None, repository: Repository, quoter: Quot
     return Advice(
         pattern=pattern.name,
         class_=pattern.class_,
-        quote=hit.quote,
+        quote=hit.quote if position is None else hit.quote.removeprefix(SHELL_LEAD),
         failure=position,
         cause=cause,
         check=check,

@@ -34,9 +34,14 @@ class Hit:
 
     @property
     def quote(self) -> str:
-        """The whole line if it is short, else the match alone."""
-        line = (self.lead + self.matched + self.text[self.end :].partition("\n")[0]).strip()
-        quote = line if len(line) <= MAX_QUOTE_CHARS else self.matched.strip()[:MAX_QUOTE_CHARS]
+        """The match with the rest of its line. Of a long line, the part around the match."""
+        lead, rest = self.lead, self.text[self.end :].partition("\n")[0]
+        spare = max(MAX_QUOTE_CHARS - len(self.matched), 0)
+        if len(lead) > max(spare - len(rest), spare // 2):
+            lead = lead[len(lead) - max(spare - len(rest), spare // 2) :].partition(" ")[2]
+        if len(lead + rest) > spare:
+            rest = rest[: spare - len(lead)].rpartition(" ")[0]
+        quote = (lead + self.matched + rest).strip()[:MAX_QUOTE_CHARS]
         return " ".join(quote.split()) if "\n" in quote else quote
 
 
@@ -47,7 +52,7 @@ class Matcher:
         self._project_seconds = 0.0
         for pattern in patterns:
             for wording in pattern.match:
-                if vocabulary is None or vocabulary.admits(wording.source):
+                if vocabulary is None or vocabulary.fits(wording):
                     self._by_cue[max(sorted(wording.cues), key=len, default="")].append((pattern, wording))
 
     @property

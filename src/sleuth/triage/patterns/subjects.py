@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sleuth.codebase.repository import Repository
 from sleuth.failure.fingerprint import is_failed_check
 from sleuth.failure.model import Failure, Related, Relation
 from sleuth.triage.patterns.matching import Hit
@@ -10,6 +11,8 @@ from sleuth.triage.patterns.matching import Hit
 MAX_WRAPPERS = 8
 FRAMES_AROUND = 2
 LINES_AROUND = 4
+MAX_CODE_CHARS = 300
+SHELL_LEAD = "sh: "
 
 _PASSING = re.compile(r"\s{0,40}+(?:[✓✔√]|ok \d|--- (?:PASS|SKIP)|=== [A-Z]|PASS(?:ED)?\b)")
 _PASSED = re.compile(r" (?:PASSED|SKIPPED|XFAIL)\b|\.\.\. ok$")
@@ -19,21 +22,42 @@ _CODE = re.compile(
     r"\s{0,40}+(?:(?:raise|throw new|throw) [\w.\\]{1,80}+\(|(?:except|rescue) [A-Z(]|(?:it|test|describe)\(['\"`]"
     r"|(?:self\.)?assert\w{0,30}+[( ]|expect\(|with (?:pytest\.raises|self\.assert))"
 )
+_DENIAL = re.compile(
+    r"(?:\b(?:no|not|never|without|nor|zero)|n't)(?: (?:an?|any|the|more|longer|see|get|gets|throws?)){0,3} [`'\"]?$",
+    re.IGNORECASE,
+)
+_NONE_COUNTED = re.compile(r"""["']?[=:] {0,40}+(?:0|false)(?:[,;}]| \w{1,40}+=|$)""", re.IGNORECASE)
 _DIFF = re.compile(r"\s{0,40}+[-+?] ")
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^']{0,4000}+'|"[^"]{0,4000}+")""")
 _OPEN_QUOTE = re.compile(r"""(?<!\w)['"]|\bb['"]|[ (]/""")
 
 
-def errors_of(failure: Failure) -> Iterator[tuple[str, str]]:
-    """The text of the root cause and then of each wrapper, each with its innermost frames."""
-    wrappers = [other for other in failure.related if other.relation is Relation.WRAPPER]
-    errors: list[Failure | Related] = [failure, *wrappers[:MAX_WRAPPERS]]
-    for error in errors:
-        frames = (
-            f"{frame.file or ''} in {frame.function or ''}\n{frame.source or ''}"
-            for frame in error.frames[:FRAMES_AROUND]
-        )
-        yield ": ".join(filter(None, (error.error_type, error.message))), "\n".join(frames)
+def errors_of(failure: Failure) -> list[Failure | Related]:
+    """The root cause, then each wrapper."""
+    return [failure, *[other for other in failure.related if other.relation is Relation.WRAPPER][:MAX_WRAPPERS]]
+
+
+def text_of(error: Failure | Related, language: str) -> str:
+    """The error as its runtime prints it."""
+    kind = error.error_type or ""
+    if kind in error.message.partition("\n")[0] and not kind.endswith(("Error", "Exception")):
+        # "vite: not found" is too little to go by, unless it is known that a shell said it.
+        return SHELL_LEAD + error.message if language == "shell" else error.message
+    return f"{kind}: {error.message}" if error.message else kind
+
+
+def frames_of(error: Failure | Related, repository: Repository) -> str:
+    """The innermost frames, each as `file in function` and its line of code."""
+    lines = []
+    for frame in error.frames[:FRAMES_AROUND]:
+        code = repository.lines(frame.path)[frame.line - 1 : frame.line] if frame.path and frame.line else ()
+        lines += [f"{frame.file or ''} in {frame.function or ''}", (frame.source or "".join(code))[:MAX_CODE_CHARS]]
+    return "\n".join(lines)
+
+
+def is_denied(hit: Hit) -> bool:
+    """Whether loose text names the error only to say that it did not happen."""
+    return bool(_DENIAL.search(hit.lead[-60:]) or _NONE_COUNTED.match(hit.text, hit.end))
 
 
 def is_compared_value(hit: Hit, failure: Failure) -> bool:

@@ -14,18 +14,22 @@ MAX_VARIABLES = 500
 _ENV_TEMPLATE = re.compile(r"\.?env\.(?:example|sample|template|dist)|(?:example|sample)\.env")
 _ASSIGNMENT = re.compile(r"^[ \t]{0,40}+(?:export |- |ENV )?([A-Za-z_]\w{0,80}+) ?(?:=|: |$)", re.MULTILINE)
 
+_PYTHON = "python|operand|subscriptable|no module"
+_NODE = "node|esm|es module|envelope|ossl"
+_JAVA = r"\bjava\b|class file|release"
+_ALONE = r"\A((?:v|[a-z]{1,12}+-)?\d{1,3}+(?:\.\w{1,8}+){0,3}+|lts/[a-z*]{1,12}+)$"
 # For each file that pins a runtime: words of the errors that it bears on, and where it states the version.
 _PINS = {
-    ".python-version": ("python|operand|subscriptable|no module", r"\A([\w.-]++)"),
-    "pyproject.toml": ("python|operand|subscriptable|no module", r"""^requires-python ?= ?["']([^"'\n]++)"""),
-    ".nvmrc": ("node|engine|esm|es module|envelope|ossl", r"\A([\w./*-]++)"),
-    ".node-version": ("node|engine|esm|es module|envelope|ossl", r"\A([\w.-]++)"),
-    "package.json": ("node|engine|esm|es module|envelope|ossl", r'"engines": ?\{[^{}]{0,200}?"node": ?"([^"\n]++)'),
+    ".python-version": (_PYTHON, _ALONE),
+    "pyproject.toml": (_PYTHON, r"""^requires-python ?= ?["']([^"'\n]++)"""),
+    ".nvmrc": (_NODE, _ALONE),
+    ".node-version": (_NODE, _ALONE),
+    "package.json": (_NODE, r'"engines": ?\{[^{}]{0,200}?"node": ?"([^"\n]++)'),
     "go.mod": (r"go\.mod", r"^go ([\d.]++)"),
     "rust-toolchain.toml": ("rustc", r'^channel ?= ?"([^"\n]++)'),
-    ".ruby-version": ("ruby", r"\A([\w.-]++)"),
-    ".java-version": ("java|class file|release", r"\A([\w.-]++)"),
-    "pom.xml": ("java|class file|release", r"<(?:maven\.compiler\.(?:release|target)|java\.version)>([\d.]++)"),
+    ".ruby-version": ("ruby", _ALONE),
+    ".java-version": (_JAVA, _ALONE),
+    "pom.xml": (_JAVA, r"<(?:maven\.compiler\.(?:release|target)|java\.version)>([\d.]++)"),
     "global.json": (r"\.net", r'"version": ?"([^"\n]++)'),
     "composer.json": ("php", r'"php": ?"([^"\n]++)'),
 }
@@ -37,7 +41,7 @@ def env_var(scene: Scene) -> Iterator[Finding]:
     templates = sources.named(_ENV_TEMPLATE.fullmatch, scene.near)
     # A real env file is ignored by git, so it is looked for by name.
     folders = dict.fromkeys(["", *(path[: path.rfind("/") + 1] for path in templates)])
-    real = [f"{folder}.env" for folder in folders if sources.text(f"{folder}.env")]
+    real = [f"{folder}.env" for folder in folders if sources.exists(f"{folder}.env")]
     everywhere: Places = {}
     for path in (*real, *templates, *compose_files(scene)):
         text = sources.text(path)

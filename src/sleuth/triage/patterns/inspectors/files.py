@@ -65,7 +65,7 @@ def whereabouts(scene: Scene, printed: str, endings: tuple[str, ...] = ()) -> It
     if path.rpartition("/")[2] in ("", ".", "..") or _NOT_THE_PROJECTS.search(path):
         return
     if repository.has(path):
-        if not (repository.root / path).exists():
+        if not scene.sources.exists(path):
             yield Finding(text=f"Git tracks {path}, and it is missing from the working tree.", path=path)
         elif not _ABSOLUTE.match(printed) and not endings:
             yield Finding(text=f"{path} exists, seen from the repository's root.", path=path)

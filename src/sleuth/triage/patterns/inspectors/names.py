@@ -47,7 +47,7 @@ def function_name(scene: Scene) -> Iterator[Finding]:
 def member(scene: Scene) -> Iterator[Finding]:
     """A member of the project's type that is spelt nearly like the missing one, or where that one is assigned."""
     spelt = _TYPE.match(scene.get("type"))
-    owner, name = last_name(spelt[0].partition(":0x")[0]) if spelt else "", scene.get("name")
+    owner, name = last_name(spelt[0]) if spelt else "", scene.get("name")
     if not owner[:1].isupper():
         return
     for path, _, _ in islice(_declarations(scene, owner), MAX_CLASSES):

@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
 from sleuth.codebase.packages import Packages
@@ -14,6 +14,9 @@ from sleuth.triage.patterns.inspectors.files import whereabouts
 from sleuth.triage.patterns.inspectors.outline import SCRIPT_EXTENSIONS, outline_of, script_at
 from sleuth.triage.patterns.inspectors.scene import Scene, Sources, line_at
 from sleuth.triage.patterns.inspectors.spelling import Places, nearest, resembling
+
+MAX_ENTRIES = 1000
+MAX_SCRIPTS = 100
 
 _SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _PACKAGE = re.compile(r"(?:@[\w.-]++/)?\w[\w.-]*+(?=/|$)")
@@ -64,9 +67,14 @@ def node_export(scene: Scene) -> Iterator[Finding]:
 def npm_script(scene: Scene) -> Iterator[Finding]:
     """The package that has the script, a script of nearly that name, or the scripts that there are."""
     name = scene.get("name")
-    scripts = {path: _table(scene.sources, path, "scripts") for path in scene.sources.named("package.json".__eq__)}
+    scripts = {
+        path: _table(scene.sources, path, "scripts")[:MAX_SCRIPTS]
+        for path in scene.sources.named("package.json".__eq__)
+    }
     holders = [path for path in scripts if name in scripts[path]]
-    places = {each: (path, key_line(scene.sources, path, each)) for path in reversed(scripts) for each in scripts[path]}
+    places = {
+        each: (path, _key_line(scene.sources, path, each)) for path in reversed(scripts) for each in scripts[path]
+    }
     if holders:
         yield Finding(text=f"That script is in {' and '.join(holders[:3])}.", path=holders[0], line=places[name][1])
     elif similar := list(resembling(name, places, kind="script")):
@@ -81,19 +89,29 @@ def module_type(scene: Scene) -> Iterator[Finding]:
     for manifest in scene.sources.above(path, "package.json")[:1] if path.endswith(".js") else ():
         document = _document(scene.sources, manifest)
         if (kind := document.get("type")) in ("module", "commonjs"):
-            line = key_line(scene.sources, manifest, "type")
+            line = _key_line(scene.sources, manifest, "type")
             yield Finding(text=f'{manifest} sets "type": "{kind}" for {path}.', path=manifest, line=line)
         elif document and kind is None:
             yield Finding(text=f'{manifest}, which covers {path}, sets no "type".', path=manifest)
 
 
-def declaration(scene: Scene, package: str, near: str) -> tuple[str, str] | None:
-    """The package.json above `near` that declares the package, and the section."""
-    places = ((path, section) for path in scene.sources.above(near, "package.json") for section in _SECTIONS)
-    return next((place for place in places if package in _table(scene.sources, *place)), None)
+def declaration(sources: Sources, package: str, near: str) -> Iterator[Finding]:
+    """The package.json above `near` that declares the package, and whether it is installed here."""
+    above = sources.above(near, "package.json")
+    for path, section in product(above, _SECTIONS):
+        if package in _table(sources, path, section):
+            installed = any(
+                sources.exists(f"{each.removesuffix('package.json')}node_modules/{package}") for each in above
+            )
+            state = (
+                "this checkout's node_modules holds it" if installed else "no node_modules of this checkout holds it"
+            )
+            text = f"{path} declares {package} in {section}, and {state}."
+            yield Finding(text=text, path=path, line=_key_line(sources, path, package))
+            return
 
 
-def key_line(sources: Sources, path: str, key: str) -> int:
+def _key_line(sources: Sources, path: str, key: str) -> int:
     text = sources.text(path)
     return line_at(text, max(text.find(f'"{key}":'), 0))
 
@@ -102,25 +120,16 @@ def _package(scene: Scene, module: str, package: str, importer: str) -> Iterator
     sources = scene.sources
     if folder := Packages(sources.repository).folder("npm", package):
         yield Finding(text=f"{package} is the project's own package in {folder}.", path=f"{folder}/package.json")
-    if found := declaration(scene, package, importer):
-        path, section = found
-        folders = {posixpath.dirname(each) for each in sources.above(importer, "package.json")}
-        if any((sources.repository.root / each / "node_modules" / package).exists() for each in folders):
-            state = "and it is installed in this checkout"
-        else:
-            state = "and no node_modules of this checkout holds it"
-        text = f"{path} declares {package} in {section}, {state}."
-        yield Finding(text=text, path=path, line=key_line(sources, path, package))
-        return
+    yield from declaration(sources, package, importer)
     if importer and (beside := script_at(sources, posixpath.join(posixpath.dirname(importer), module))):
         yield Finding(text=f"The project has {beside}; without ./ the import names a package.", path=beside)
     for path in sources.named("package.json".__eq__, importer):
         if any(package in _table(sources, path, section) for section in _SECTIONS):
-            yield Finding(text=f"{path} declares {package}.", path=path, line=key_line(sources, path, package))
-    above = [path for path in sources.above(importer, "package.json") if _document(sources, path)]
+            yield Finding(text=f"{path} declares {package}.", path=path, line=_key_line(sources, path, package))
+    above = sources.above(importer, "package.json")
     if near := nearest(package, (name for path in above for each in _SECTIONS for name in _table(sources, path, each))):
         yield Finding(text=f"The project has the dependency '{near.name}'; the name differs {near.difference}.")
-    if above:
+    if above and not any(f'"{package}"' in sources.text(path) or not sources.text(path) for path in above):
         yield Finding(text=f"{above[0]} does not declare {package}.", path=above[0])
 
 
@@ -150,4 +159,4 @@ def _parse(text: str) -> dict[str, Any]:
 
 def _table(sources: Sources, path: str, key: str) -> list[str]:
     table = _document(sources, path).get(key)
-    return list(table)[:1000] if isinstance(table, dict) else []
+    return list(islice(table, MAX_ENTRIES)) if isinstance(table, dict) else []

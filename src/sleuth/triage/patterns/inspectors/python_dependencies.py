@@ -104,7 +104,7 @@ def _requirements(sources: Sources, path: str) -> Iterator[tuple[object, str]]:
         yield from ((line, "") for line in listed.split("\n"))
 
 
-def _from_toml(text: str) -> Iterator[tuple[object, str]]:
+def _from_toml(text: str) -> Iterator[tuple[str, str]]:
     try:
         document = parse_toml(text)
     except ValueError:
@@ -118,7 +118,11 @@ def _from_toml(text: str) -> Iterator[tuple[object, str]]:
         for name in (each for each in _at(document, *keys) if isinstance(each, str)):
             listed = _at(document, *keys, name, "dependencies") or _at(document, *keys, name)
             groups[name] = [*groups.get(name, []), *listed]
-    yield from ((requirement, group) for group, listed in groups.items() for requirement in listed)
+    # An extra may include the project's own other extras.
+    project = document.get("project")
+    itself = f"{project.get('name')}[" if isinstance(project, dict) else "["
+    for group, listed in groups.items():
+        yield from ((each, group) for each in listed if isinstance(each, str) and not each.startswith(itself))
 
 
 def _at(value: Any, *keys: str) -> list[Any]:

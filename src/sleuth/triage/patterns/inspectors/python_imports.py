@@ -25,7 +25,7 @@ from sleuth.triage.patterns.inspectors.python_source import (
 from sleuth.triage.patterns.inspectors.scene import Scene, Sources, stem_of
 from sleuth.triage.patterns.inspectors.spelling import nearest, resembling
 
-MAX_CYCLE_FILES = 60
+MAX_CYCLE_FILES = 30
 
 _MODULE = re.compile(r"\w++(?:\.\w++)*+")
 
@@ -90,7 +90,10 @@ def _top_level(scene: Scene, module: str) -> Iterator[Finding]:
         group = f", only in the group '{dependency.group}'" if dependency.group else ""
         text = f"{dependency.path} declares {dependency.name}{provides}{group}; the environment that ran lacks it."
         yield Finding(text=text, path=dependency.path, line=dependencies.line_of(sources, dependency))
-    yield from _in_project(scene, module)
+    for path, root in module_files(sources, module, scene.near):
+        # Deep in some other package, a file such as serializers/yaml.py only shares the name.
+        if path != scene.near and (not is_package(sources, root) or scene.near.startswith(f"{root}/")):
+            yield _imported_as(sources, path, root, module)
     places = dependencies.manifests(scene)
     local = {stem_of(path.removesuffix("/__init__.py")) for path in sources.files if _is_top_level(sources, path)}
     known = {dependencies.normalized(each.name).replace("-", "_") for each in dependencies.declared(scene)}
@@ -99,7 +102,8 @@ def _top_level(scene: Scene, module: str) -> Iterator[Finding]:
         yield Finding(text=f"The project has the {what} '{near.name}'; the name differs {near.difference}.")
     # A distribution's name need not be its module's, so any mention at all is reason to say nothing.
     names = [dependencies.normalized(module), *dependencies.providers(module)]
-    if places and not any(name in dependencies.normalized(sources.text(path)) for path in places for name in names):
+    mentioned = any(name in dependencies.normalized(sources.text(path)) for path in places for name in names)
+    if places and not mentioned and not any(f"/{module}/" in f"/{path}".replace(".", "/") for path in sources.files):
         text = f"The project has no module {module}, and no dependency of that name in {' or '.join(places[:3])}."
         yield Finding(text=text, path=places[0])
 
@@ -114,19 +118,16 @@ def _submodule(scene: Scene, module: str) -> Iterator[Finding]:
     modules = (path.removesuffix("/__init__.py") for path in scene.sources.files if path.endswith(".py"))
     if near := nearest(name, (stem_of(path) for path in modules if posixpath.dirname(path) == folder)):
         yield Finding(text=f"{folder} has the module '{near.name}'; the name differs {near.difference}.", path=package)
-    yield from _in_project(scene, name)
+    for path, root in module_files(scene.sources, name, package):
+        yield _imported_as(scene.sources, path, root, name)
 
 
-def _in_project(scene: Scene, module: str) -> Iterator[Finding]:
-    for path, root in module_files(scene.sources, module, scene.near):
-        name = module
-        while is_package(scene.sources, root):
-            root, _, package = root.rpartition("/")
-            name = f"{package}.{name}"
-        where = root or "the repository's root"
-        yield Finding(
-            text=f"The project has {path}, which is imported as {name} with {where} on the import path.", path=path
-        )
+def _imported_as(sources: Sources, path: str, root: str, name: str) -> Finding:
+    while is_package(sources, root):
+        root, _, package = root.rpartition("/")
+        name = f"{package}.{name}"
+    where = root or "the repository's root"
+    return Finding(text=f"The project has {path}; it is {name} when {where} is on the import path.", path=path)
 
 
 def _is_top_level(sources: Sources, path: str) -> bool:

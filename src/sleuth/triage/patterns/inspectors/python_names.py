@@ -41,7 +41,7 @@ def python_name(scene: Scene) -> Iterator[Finding]:
     elif owner := next((each for each in scopes if isinstance(each, ast.ClassDef) and name in bindings(each)), None):
         text = f"'{name}' belongs to the class {owner.name}, so a method reaches it through self or the class."
         yield Finding(text=text, path=path, line=bindings(owner)[name][0])
-    elif name in sys.stdlib_module_names and f"{name}." in scene.sources.repository.lines(path)[line - 1]:
+    elif name in sys.stdlib_module_names and f"{name}." in scene.sources.text(path):
         yield Finding(text=f"{name} is a standard module, and it is not imported here.", path=path, line=line)
     else:
         yield from islice(_meant(scene, name, places, path), 1)

@@ -34,7 +34,7 @@ def key(scene: Scene) -> Iterator[Finding]:
     found = definition(scene.sources, path, scopes, holder.id)
     if not found or not isinstance(literal := getattr(found[1], "value", None), ast.Dict):
         return
-    keys = {str(each.value): each for each in literal.keys if isinstance(each, ast.Constant)}
+    keys = {_spelt(each): each for each in literal.keys if isinstance(each, ast.Constant) and _spelt(each)}
     shown = {name: each for name, each in keys.items() if scene.sources.may_show(found[0], each.lineno, name)}
     is_text = f"KeyError: {wanted}" not in scene.text
     if wanted in shown and isinstance(shown[wanted].value, str) != is_text:
@@ -79,8 +79,14 @@ def _on_line(scope: Scope, line: int) -> list[ast.AST]:
     ]
 
 
+def _spelt(constant: ast.Constant) -> str:
+    """A text or small whole number as a KeyError prints it, without quotes. Empty for any other."""
+    value = constant.value
+    return str(value) if isinstance(value, str) or (type(value) is int and abs(value) < 2**64) else ""
+
+
 def _may_read(node: ast.Subscript, wanted: str) -> bool:
-    other_key = isinstance(node.slice, ast.Constant) and str(node.slice.value) != wanted
+    other_key = isinstance(node.slice, ast.Constant) and _spelt(node.slice) != wanted
     return not isinstance(node.ctx, ast.Store) and not other_key
 
 

@@ -1,5 +1,6 @@
 """What an inspector is given: the matched error, and a bounded view of the repository."""
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -8,10 +9,10 @@ from functools import cached_property
 
 from sleuth.codebase.kinds import FileKind, kind_of, language_of
 from sleuth.codebase.quoting import Quoter
-from sleuth.codebase.repository import Repository
+from sleuth.codebase.repository import Repository, decode_source
 from sleuth.failure.model import Failure
 
-MAX_FILE_CHARS = 400_000
+MAX_FILE_BYTES = 400_000
 MAX_SEARCHED_FILES = 400
 MAX_SEARCHED_CHARS = 4_000_000
 MAX_NAMED_FILES = 20
@@ -25,14 +26,20 @@ class Sources:
     def __init__(self, repository: Repository, quoter: Quoter) -> None:
         self.repository = repository
         self.quoter = quoter
+        self._texts: dict[str, str] = {}
 
     @cached_property
     def files(self) -> list[str]:
         return [path for path in self.repository.files if _is_own(path)]
 
     def text(self, path: str) -> str:
-        text = self.repository.text(path)
-        return text if len(text) <= MAX_FILE_CHARS else ""
+        if path not in self._texts:
+            self._texts[path] = decode_source(self.repository.read_bytes(path, MAX_FILE_BYTES) or b"")
+        return self._texts[path]
+
+    def exists(self, path: str) -> bool:
+        """On the disk, where ignored files are too."""
+        return os.path.lexists(self.repository.root / path)
 
     def named(self, fits: Callable[[str], object], near: str = "") -> list[str]:
         """A few files whose last component fits, the nearest first."""

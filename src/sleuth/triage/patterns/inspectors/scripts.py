@@ -9,7 +9,7 @@ from itertools import islice
 
 from sleuth.triage.model import Finding
 from sleuth.triage.patterns.inspectors import python_dependencies
-from sleuth.triage.patterns.inspectors.node import declaration, key_line
+from sleuth.triage.patterns.inspectors.node import declaration
 from sleuth.triage.patterns.inspectors.scene import Scene, line_at
 from sleuth.triage.patterns.inspectors.spelling import Places, resembling
 
@@ -39,10 +39,8 @@ def executable(scene: Scene) -> Iterator[Finding]:
 def program(scene: Scene) -> Iterator[Finding]:
     """The dependency that provides the program, or the project's own script of that name."""
     name, sources = scene.get("program"), scene.sources
-    package = _NPM_PROVIDERS.get(name, name)
-    if found := declaration(scene, package, scene.near):
-        text = f"{found[0]} declares {package} in {found[1]}; its programs are on the PATH only in npm scripts."
-        yield Finding(text=text, path=found[0], line=key_line(sources, found[0], package))
+    if declared := list(declaration(sources, _NPM_PROVIDERS.get(name, name), scene.near)):
+        yield from declared
     elif dependency := next((each for each in python_dependencies.declared(scene) if each.name.lower() == name), None):
         text = f"{dependency.path} declares {dependency.name}; its programs are on the PATH only in its environment."
         yield Finding(text=text, path=dependency.path, line=python_dependencies.line_of(sources, dependency))
