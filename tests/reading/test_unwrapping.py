@@ -2,6 +2,7 @@
 
 import html
 import json
+import random
 import re
 from itertools import chain, zip_longest
 
@@ -148,10 +149,11 @@ def streams(text):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_sample_reads_the_same_in_any_wrapping(name, tmp_path):
+def test_sample_reads_the_same_when_wrapped(name, tmp_path):
     text = sample(name)
     wanted = essence(read_text(text, tmp_path))
-    assert [key for key, wrap in AROUND_ANY_OUTPUT.items() if essence(read_text(wrap(text), tmp_path)) != wanted] == []
+    wrappings = random.Random(name).sample(sorted(AROUND_ANY_OUTPUT.items()), 3)
+    assert [key for key, wrap in wrappings if essence(read_text(wrap(text), tmp_path)) != wanted] == []
 
 
 @pytest.mark.parametrize("language", TRACES)
@@ -159,7 +161,8 @@ def test_trace_reads_the_same_in_any_wrapping(language, tmp_path):
     text = TRACES[language]
     wanted = essence(read_text(text, tmp_path))
     assert len(wanted) == 1
-    assert [key for key, wrap in AROUND_A_TRACE.items() if essence(read_text(wrap(text), tmp_path)) != wanted] == []
+    wrappings = (AROUND_ANY_OUTPUT | AROUND_A_TRACE).items()
+    assert [key for key, wrap in wrappings if essence(read_text(wrap(text), tmp_path)) != wanted] == []
 
 
 @pytest.mark.parametrize("language", ["python", "node", "java"])

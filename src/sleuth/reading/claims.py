@@ -63,16 +63,17 @@ def _captioned(placed: Placed) -> Placed:
 
 def settle(lines: Sequence[str], formats: Iterable[Format] = FORMATS) -> list[Claim]:
     """The claims that stand, in order of appearance. A failure that touches an earlier format's lines is dropped."""
-    text = "\n".join(lines)
     cut = [line[:MAX_LINE_CHARS] for line in lines]
+    whole_text, cut_text = "\n".join(lines), "\n".join(cut)
     taken = bytearray(len(lines))
     standing: list[Claim] = []
     for format_ in formats:
+        own, text = (lines, whole_text) if format_.role is Role.REPORT else (cut, cut_text)
         if not any(cue in text for cue in format_.cues):
             continue
         claims = [
             _signed(claim, format_)
-            for claim in format_.read(lines if format_.role is Role.REPORT else cut)
+            for claim in format_.read(own)
             if not claim.failure or taken.find(1, claim.start, claim.end) < 0
         ]
         for claim in claims:

@@ -31,7 +31,7 @@ _SCRIPTS = (
     ("cp932", re.compile(r"[ぁ-ヿ]{2}"), re.compile(r"[\uff61-\uff9f]")),
     ("euc-kr", re.compile(r"[가-힣]{2}"), re.compile(r"[一-鿿]")),
     ("gb2312", re.compile(r"[一-鿿]{2}"), re.compile(r"[ぁ-ヿ]")),
-    ("cp1251", re.compile(r"[а-я]{4}"), re.compile(r"[a-z][а-я]|[а-я][a-z]")),
+    ("cp1251", re.compile(r"[а-я]{4}"), re.compile(r"[a-z][а-я]|[а-я][a-z]|[а-я][¤¦®¬Ђ]|[¤¦®¬][а-я]")),
     ("cp866", re.compile(r"[а-я]{4}|[─═]{4}"), re.compile(r"[a-z][а-я]|[а-я][a-z]")),
 )
 """A code page, what its text shows, and what shows that the text is another's."""

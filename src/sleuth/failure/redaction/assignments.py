@@ -17,7 +17,7 @@ _LINK = re.compile(
             [ \t]{{0,40}}+ (?P<sign> =>|:=|[=!]==?|=(?!~)|:(?!:|//) ) (?![ \t]++value:) [ \t]{{0,40}}+
         | (?P<pair> {_QUOTE}?,?\s{{1,40}}+{_QUOTE}?value{_QUOTE}?[=:][ ]? )
         | (?P<element> >(?=[^<>\n]{{1,500}}+</) )
-        | (?P<comma> {_QUOTE},[ ]?(?=[bu]?{_QUOTE}) )
+        | (?P<comma> {_QUOTE},[ ]?(?=[bu]?{_QUOTE})(?!\\*+"[^"]{{0,200}}+":) )
         | (?P<call> \((?={_QUOTE}) )
         | (?P<space> [ ] )
     )""",

@@ -31,10 +31,10 @@ _COOKIE_HEADER = re.compile(rf"cookies?{_GIVEN}")
 _COOKIE = re.compile(r"""([\w.$%-]{1,80}+)=((?:(?!&quot;|&apos;)[^\s;,"'<>\\()\[\]])*+)(; ?)?""")
 _COOKIE_ATTRIBUTES = frozenset({"path", "domain", "expires", "max-age", "samesite", "priority", "version"})
 _COOKIE_JAR = re.compile(rf"cookies{_QUOTE}?[ \t]{{0,8}}+[:=][ \t]{{0,8}}+\{{([^{{}}\n]{{1,2000}}+)")
-_JAR_ENTRY = re.compile(r""": ?\\?["']([^\s"'\\]++)""")
+_JAR_ENTRY = re.compile(r""": ?\\?["']([^\s"'\\<>\]&]++)""")
 
-_ARGUMENT = rf"""{_QUOTE}?((?:(?!&quot;|\]\]>)[^\s"'<>\\])++)"""
-_GAP = r"""(?:[ =]|["'], ["'])"""
+_ARGUMENT = rf"""{_QUOTE}?+(?![,}}\]])((?:(?!&quot;|\]\]>)[^\s"'<>\\])++)"""
+_GAP = r"""(?:[ =]|["'], (?=["'][^\s"']{1,200}+["'][^:]))"""
 _COMMANDS = {
     "curl": re.compile(rf"""curl\b[^\n]{{0,300}}?[ "'](?:-u|--user){_GAP}?["']?[^\s:"']{{0,80}}+:{_ARGUMENT}"""),
     "mysql": re.compile(rf"""mysql\w{{0,8}}+[ "'][^\n]{{0,200}}?(?<=[ "'])-p(?!["'][,\]]){_ARGUMENT}"""),

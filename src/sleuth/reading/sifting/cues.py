@@ -6,7 +6,7 @@ that pass are then looked for by their rarest bytes.
 """
 
 from collections.abc import Container, Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,7 @@ _TABLE_BITS = 18
 _MULTIPLIER = np.uint32(0x3779B100)
 _SHORTEST = 4
 _SAMPLE_STEP = 61
+_RAREST_BYTES = 3
 
 
 class CueFinder:
@@ -36,9 +37,9 @@ class CueFinder:
             if cue in ignored or starts < 1 or not all(frequency[byte] or byte in block for byte in cue):
                 continue
             offsets = sorted(range(len(cue)), key=lambda offset: frequency[cue[offset]])
-            one, other = (equal(cue[offset])[offset : offset + starts] for offset in (offsets * 2)[:2])
-            positions = np.flatnonzero(one & other)
-            for offset in offsets[2:]:
+            masks = (equal(cue[offset])[offset : offset + starts] for offset in offsets[:_RAREST_BYTES])
+            positions = np.flatnonzero(reduce(np.bitwise_and, masks))
+            for offset in offsets[_RAREST_BYTES:]:
                 if positions.size:
                     positions = positions[data[positions + offset] == cue[offset]]
             if positions.size:

@@ -1,5 +1,6 @@
 """Gathers the lines around each hit into excerpts of a size that can be read at once."""
 
+import re
 from collections.abc import Iterator
 
 from sleuth.failure.limits import MAX_RECORD_BYTES, MAX_WHOLE_BYTES
@@ -16,6 +17,7 @@ from sleuth.reading.unwrapping.unwrap import unwrap
 
 _TRIAL_BEFORE, _TRIAL_AFTER = 600, 1200
 _CUE_DISTANCE = 3
+_BLANK_RUN = re.compile(rb"(?<=\n)(\n{8,}+)")
 _EXCERPT_BYTES = MAX_WHOLE_BYTES // 2
 
 
@@ -57,7 +59,7 @@ class Sifter:
                 end, owed = _line_end(data, last), last - len(data)
                 if end > first:
                     number += count_lines(data, position, first)
-                    yield number, data[first:end]
+                    yield from _without_blank_runs(number, data[first:end])
                     number += count_lines(data, first, end)
                     position = end
             rest = max(_line_start(data, len(data) - WIDE), position)
@@ -94,6 +96,14 @@ def _is_read(block: bytes, position: int) -> bool:
         for each in settle_streams(unwrap(text, range(text.count("\n") + 1)))
         if each.claim.failure or each.claim.passed
     )
+
+
+def _without_blank_runs(number: int, lines: bytes) -> Iterator[tuple[int, bytes]]:
+    """The copies of a trace that were counted have left such runs."""
+    for index, part in enumerate(_BLANK_RUN.split(lines)):
+        if part and index % 2 == 0:
+            yield number, part
+        number += part.count(b"\n")
 
 
 def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
