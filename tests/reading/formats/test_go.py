@@ -169,3 +169,24 @@ def test_events_are_sorted_by_package_and_long_lines_joined():
     rows = ({"Action": action, "Package": name, "Test": "TestA", "Output": text} for name, action, text in events)
     failures = failures_in("\n".join(map(json.dumps, rows)))
     assert [failure.message for failure in failures] == ["", "got 1, want 2"]
+
+
+ZAP = "\nshop.Pay\n\t/app/pay.go:3\nmain.main\n\t/app/main.go:9\n"
+
+
+def test_a_logged_stack_takes_its_record_as_the_message():
+    (failure,) = failures_in("10:00:00\tERROR\tcannot pay" + ZAP)
+    assert (failure.message, place(failure)) == ("10:00:00\tERROR\tcannot pay", ("/app/pay.go", 3))
+    assert not failures_in("10:00:00\tWARN\tslow" + ZAP)
+
+
+def test_a_test_that_lost_its_indentation_keeps_its_message():
+    (failure,) = failures_in(
+        "--- FAIL: TestA (0.00s)\na_test.go:9:\nError Trace:\ta_test.go:9\nError:\tShould be true\n"
+    )
+    assert (failure.message, place(failure)) == ("Should be true", ("a_test.go", 9))
+
+
+def test_a_panic_whose_stack_was_cut_off_is_still_its_test():
+    (failure,) = failures_in("--- FAIL: TestA (0.00s)\npanic: runtime error: integer divide by zero [recovered]\n")
+    assert (failure.test, failure.message) == ("TestA", "runtime error: integer divide by zero")

@@ -36,6 +36,6 @@ def test_repeated_lines_and_long_lines(format_):
         assert seconds(format_, lines[:at] + [long] * 20 + lines[at:]) < SECONDS, long[:200]
 
 
-def test_frames_that_name_no_place():
-    (traces,) = (format_ for format_ in FORMATS if format_.name == "javascript")
-    assert seconds(traces, ["    at new Promise (<anonymous>)"] * 1_500) < SECONDS
+@pytest.mark.parametrize("line", ["    at new Promise (<anonymous>)", "\t/app/main.go:3 +0x1", "   1: shop::main"])
+def test_long_runs_of_half_frames(line):
+    assert max(seconds(format_, [line] * 3_000) for format_ in FORMATS) < SECONDS

@@ -158,3 +158,19 @@ def test_tap_that_stops_early_has_not_passed():
 )
 def test_the_same_marks_from_other_tools_are_no_failures(text):
     assert not failures_in(text)
+
+
+def test_node_test_without_its_indentation():
+    flat = "\n".join(line.strip() for line in sample("node-test-spec").split("\n"))
+    assert [failure.error_type for failure in failures_in(flat)] == ["TypeError", "AssertionError"]
+
+
+def test_node_test_suite_whose_opening_was_cut_off_adds_none():
+    assert names(sample("node-test-spec").partition("\n")[2]) == ["treats a new cart as empty", "keeps two decimals"]
+
+
+def test_what_tests_logged_is_no_failure_even_without_a_summary():
+    assert names(sample("negative-jest-logged-error").partition("PASS")[0] + JEST) == ["cart › sums"]
+    assert "handled" not in [
+        each.message for each in failures_in(sample("vitest-many-suites").partition("Test Files")[0])
+    ]

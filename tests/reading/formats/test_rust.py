@@ -139,3 +139,11 @@ def test_each_binary_gives_its_tests_their_file():
     run = "     Running {} (target/debug/deps/shop-1)\n\nrunning 1 test\ntest a ... FAILED\n\ntest result: FAILED.\n"
     failures = failures_in(run.format("unittests src/lib.rs") + run.format("tests/till.rs"))
     assert [failure.test_file for failure in failures] == ["src/lib.rs", "tests/till.rs"]
+
+
+@pytest.mark.parametrize("thread", ["sums", "main"])
+def test_a_panic_above_a_summary_is_the_listed_test(thread):
+    (failure,) = failures_in(
+        f"thread '{thread}' panicked at src/lib.rs:3:5:\nno\n\n\nfailures:\n    sums\n\ntest result: FAILED. 0 passed\n"
+    )
+    assert (failure.test, place(failure)) == ("sums", ("src/lib.rs", 3))

@@ -11,4 +11,5 @@ FORMATS = (
     Format("go-build", f"{__name__}.compiler", Role.COMPILER, (".go:",)),
     Format("go-race", f"{__name__}.races", Role.TRACE, ("WARNING: DATA RACE",)),
     Format("go", f"{__name__}.crashes", Role.TRACE, _CRASH_CUES),
+    Format("go-stack", f"{__name__}.headless", Role.TRACE, (".go:",)),
 )

@@ -140,7 +140,9 @@ class _Splitter:
             if parent := self._ancestor_outside(case, indent_of(line)):
                 case = self._current = parent
                 self._depth = indent_of(self._lines[parent.start])
-            elif ".go:" not in line:
+            elif ".go:" in line and not case.output:
+                self._depth = None
+            else:
                 self._current = None
                 return
         case.output.append(line)

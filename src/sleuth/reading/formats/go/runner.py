@@ -48,7 +48,7 @@ def _failures(lines: Sequence[str], run: PackageRun) -> list[Claim]:
             found.setdefault(case.name, Claim(case.start, case.start + 1, failure))
     strays = _add_races(run, found)
     if run.crashes:
-        strays += _add_crash(run, found)
+        strays += _add_crash(lines, run, found)
     if run.result and not found and not strays:
         return [_exited(lines, run)]
     return sorted([*found.values(), *strays], key=lambda claim: claim.start)
@@ -76,12 +76,13 @@ def _add_races(run: PackageRun, found: dict[str, Claim]) -> list[Claim]:
     return strays
 
 
-def _add_crash(run: PackageRun, found: dict[str, Claim]) -> list[Claim]:
+def _add_crash(lines: Sequence[str], run: PackageRun, found: dict[str, Claim]) -> list[Claim]:
     """Only the last crash can have ended the process; one that a later test outlived was merely logged."""
     crash = run.crashes[-1]
     if crash.failure is None or any(case.start > crash.start and not case.package for case in run.cases):
         return []
-    name = _crashed_test(run, crash.failure)
+    recovered = "[recovered" in lines[crash.start]
+    name = _crashed_test(run, crash.failure, recovered=recovered)
     if name is None:
         return [crash]
     earlier = found[name].failure if name in found else None
@@ -93,14 +94,14 @@ def _add_crash(run: PackageRun, found: dict[str, Claim]) -> list[Claim]:
     return []
 
 
-def _crashed_test(run: PackageRun, crash: Failure) -> str | None:
+def _crashed_test(run: PackageRun, crash: Failure, *, recovered: bool) -> str | None:
     if late := _AFTER_TEST.search(crash.message):
         return late[1]
     functions = (_TEST_FUNCTION.search(frame.function or "") for frame in crash.frames)
     owner = next((match[1] for match in functions if match), None)
     failed = sorted((case for case in run.cases if case.verdict == "FAIL"), key=lambda case: case.start)
     # The runner prints the verdict of a test that panics, and of its parents, just before the panic.
-    in_a_test = any(frame.function == "testing.tRunner" for frame in crash.frames)
+    in_a_test = recovered or any(frame.function == "testing.tRunner" for frame in crash.frames)
     if failed and in_a_test and crash.error_type == "panic" and TIMED_OUT not in crash.message:
         name = failed[-1].name
         # The events of `-json` give the subtest's verdict before its parents'.
@@ -144,7 +145,10 @@ def _exited(lines: Sequence[str], run: PackageRun) -> Claim:
     message = said[-1] if said else " ".join(lines[run.end - 1].split())
     running = _unfinished(run)
     failure = Failure(language="go", kind=Kind.CRASH, message=message, test_file=run.package)
-    return Claim(run.end - 1, run.end, _placed(failure, running[-1].name, run.package) if running else failure)
+    if running:
+        failure = _placed(failure, running[-1].name, run.package)
+    # The last words are a frame where a crash lost its head, and that stack tells more.
+    return Claim(run.end - 1, run.end, failure, last_resort=" +0x" in message)
 
 
 def _unbuilt(lines: Sequence[str], run: PackageRun) -> Failure:

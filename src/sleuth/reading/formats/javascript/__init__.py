@@ -8,7 +8,7 @@ _JEST_CUES = ("● ", "✕ ", "Test Suites: ", "LOGGING RETRY ERRORS")
 _NODE_TEST_CUES = ("✖ ", "ℹ fail ")
 _TAP_CUES = ("not ok ", "TAP version ", "1..", "Bail out!")
 _MOCHA_CUES = (" passing (", " failing", "at Context.")
-_TRACE_CUES = ("  at ", "js:", ".ts:", "sx:", "@http", "(node:", "Node.js v", "] {", "[Error] ")
+_TRACE_CUES = ("  at ", "js:", ".ts:", "sx:", "@http", " (http", "(node:", "Node.js v", "] {", "[Error] ")
 _MESSAGE_CUES = ("Uncaught ", "JavaScript heap out of memory", "UnhandledPromiseRejection", "Unhandled Promise Rej")
 
 FORMATS = (

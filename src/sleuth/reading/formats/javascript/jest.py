@@ -11,7 +11,7 @@ from sleuth.reading.formats.javascript.failures import failed_test, failure_of, 
 from sleuth.reading.formats.javascript.logged import run_start
 from sleuth.reading.formats.javascript.stack import frame_in
 from sleuth.reading.formats.javascript.thrown import parse
-from sleuth.reading.formats.layout import indent_of
+from sleuth.reading.formats.layout import block_end, indent_of
 
 _FILE = re.compile(r"\s*+(PASS|FAIL) ++(?:\S++ ++){0,3}?(\S{1,500}?\.[cm]?[jt]sx?)(?: \(.{1,60}\))?\s*+$")
 _BULLET = re.compile(r"\s*+● ++(\S.*+)")
@@ -23,6 +23,7 @@ _SUMMARY = re.compile(r"\s*+(?:Test Suites|Tests): ++(\d.{0,100} total)")
 _ASIDE = re.compile(
     r"\s*+(?:Summary of all failing tests|Snapshot Summary|› \d++ snapshot|-{5,}+\||console\.\w++$|```)"
 )
+_CONSOLE = re.compile(r"\s++console\.(?:log|info|debug|warn|error)(?: \S{1,500}:\d++)?\s*+$")
 _NO_TEST = re.compile(r"Console$|(?:Validation|Deprecation) Warning|Multiple configs")
 _OPEN_HANDLE = re.compile(r"\s*+●  (?!process\.exit)")
 _OUTSIDE_TESTS = ("process.exit called", "Cannot log after tests are done", "Validation Error")
@@ -72,6 +73,9 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
                 yield Claim(index, end)
         elif (cross := _CROSS.match(line)) and (run.file or "✕" in line) and indent_of(line):
             _take_cross(run, _DURATION.sub("", cross[1].rstrip()), index)
+        elif _CONSOLE.match(line):
+            end = block_end(lines, index)
+            yield Claim(index, end)
         elif line.strip() == "Summary of all failing tests":
             run.reports.clear()
         elif summary := _SUMMARY.match(line):

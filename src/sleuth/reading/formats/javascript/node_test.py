@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from sleuth.failure.model import Failure, Frame
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.javascript.failures import failed_test
+from sleuth.reading.formats.javascript.headings import heading_of
 from sleuth.reading.formats.javascript.logged import run_start
 from sleuth.reading.formats.javascript.stack import place_of
 from sleuth.reading.formats.javascript.subtests import Result, own_failures
@@ -25,8 +26,11 @@ class _Run:
     floor: int
     first: int | None = None
     last: int = 0
+    depth: int = 0
+    """The indentation of the last test or suite."""
     in_recap: bool = False
     suites: list[tuple[int, str]] = field(default_factory=list)
+    opened: set[str] = field(default_factory=set)
     results: list[Result] = field(default_factory=list)
     awaiting_recap: dict[str, deque[Result]] = field(default_factory=dict)
 
@@ -55,10 +59,14 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
 
 
 def _body_end(lines: Sequence[str], heading: int) -> int:
+    """The error is indented under its test, unless the paste lost all indentation."""
     depth, end = indent_of(lines[heading]), heading + 1
+    first = lines[end] if end < len(lines) else ""
+    if indent_of(first) == depth and (heading_of(first) or first.lstrip().startswith("'")):
+        depth = -1
     for index in range(heading + 1, len(lines)):
         if lines[index].strip():
-            if indent_of(lines[index]) <= depth or _MARKED.match(lines[index]):
+            if indent_of(lines[index]) <= depth or _MARKED.match(lines[index]) or _DECLARED.match(lines[index]):
                 break
             end = index + 1
     return end
@@ -69,12 +77,17 @@ def _take(run: _Run, lines: Sequence[str], start: int, end: int, marked: re.Matc
     text, depth = marked[2].rstrip(), indent_of(lines[start])
     duration = _DURATION.search(text)
     name = text[: duration.start()] if duration else text
+    # Where the head was cut off, a suite is known only by closing after tests that stand deeper.
+    is_suite = depth < run.depth or name in run.opened
     run.suites = [suite for suite in run.suites[:_MAX_DEPTH] if suite[0] < depth]
+    run.depth = depth
     if marked[1] == "▶" and not duration:
         run.suites.append((depth, name))
+        run.opened.add(name)
         return False
     if not ((duration and duration[1]) or run.suites or (run.in_recap and end > start + 1)):
         return False
+    run.opened.discard(name)
     if marked[1] != "✖" or (duration and duration[2]):
         return True
     failure = _failure(lines[start + 1 : end], name)
@@ -84,7 +97,7 @@ def _take(run: _Run, lines: Sequence[str], start: int, end: int, marked: re.Matc
         return True
     path = (*(suite for _, suite in run.suites), name)
     output = lines[max(run.last, run.floor) : start]
-    run.results.append(Result(start, end, path, failure, _declared(lines, start), output))
+    run.results.append(Result(start, end, path, failure, _declared(lines, start), output, is_suite))
     if not run.in_recap:
         run.awaiting_recap.setdefault(text, deque()).append(run.results[-1])
     return True

@@ -27,6 +27,8 @@ class Result:
     """Where it is declared."""
     output: Sequence[str] = ()
     """What was printed since the result before it."""
+    is_suite: bool = False
+    """The reporter showed it, even if none of its tests is among the results."""
 
 
 def own_failures(results: Sequence[Result]) -> Iterator[Claim]:
@@ -45,6 +47,8 @@ def own_failures(results: Sequence[Result]) -> Iterator[Claim]:
 def _has_own_error(result: Result, parents: set[tuple[str, ...]]) -> bool:
     message = result.failure.message
     if message.startswith(_CANCELLED) or _SUBTESTS_FAILED.fullmatch(message):
+        return False
+    if result.is_suite and not message and not result.failure.error_type:
         return False
     return result.path not in parents or bool(result.failure.error_type or "timed out" in message)
 

@@ -16,6 +16,7 @@ _WARNING = re.compile(
     r"(?!Unhandled)(?:(?:[A-Z]\w{0,40}?)?Warning: |Trace(?::|$)|console\.trace|\[Vue warn\])"
 )
 _LOG_RECORD = re.compile(r"\s*+(?:\[?\d{4}-\d\d-\d\d[T ]\d\d:|\[?\d\d:\d\d:\d\d|```)")
+_RUNTIME = re.compile(r"^node:|node_modules")
 _MAX_MESSAGE_LINES = 120
 
 
@@ -101,4 +102,7 @@ def _claim(lines: Sequence[str], start: int, end: int) -> Claim:
     failure = failure_of(parse(lines[start:end], prefixed=True))
     # ts-node only relays the compiler's errors, and each of those is a failure already.
     relayed = failure.error_type == "TSError" and "error TS" in failure.message
-    return Claim(start, end, None if relayed else failure)
+    # What is left of a trace whose head was cut off may be the runtime's frames alone.
+    own = (frame for frame in failure.all_frames() if frame.file and not _RUNTIME.search(frame.file))
+    telling = failure.error_type or failure.message or any(own)
+    return Claim(start, end, failure if telling and not relayed else None)

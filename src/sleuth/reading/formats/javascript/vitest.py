@@ -62,6 +62,8 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
             yield from run.claims()
             run = _Run(end)
         index = end
+    if run.first is not None and (last := max((claim.end for claim in run.claims()), default=0)) > run.first:
+        yield Claim(run.first, last)
     yield from run.claims()
 
 

@@ -12,7 +12,7 @@ _COMPILER_CUES = (
     "error: failed to ",
     "error: linking with",
 )
-_PANIC_CUES = ("panicked at ", "has overflowed its stack", "The application panicked", "stack backtrace:")
+_PANIC_CUES = ("panicked at ", "has overflowed its stack", "The application panicked")
 _ERROR_CUES = (
     "Caused by:",
     "Stack backtrace:",
@@ -29,4 +29,5 @@ FORMATS = (
     Format("rustc", f"{__name__}.compiler", Role.COMPILER, _COMPILER_CUES),
     Format("rust", f"{__name__}.panics", Role.TRACE, _PANIC_CUES),
     Format("rust-error", f"{__name__}.errors", Role.TRACE, _ERROR_CUES),
+    Format("rust-backtrace", f"{__name__}.headless", Role.TRACE, (".rs:",)),
 )

@@ -37,7 +37,7 @@ def error_at(lines: Sequence[str], start: int) -> Claim | None:
     place: Frame | None = None
     frames: tuple[Frame, ...] = ()
     while (section := after_spans(lines, end)) + 1 < len(lines):
-        if lines[section].strip() == "Caused by:" and section > end:
+        if lines[section].strip() == "Caused by:":
             causes, end = _causes(lines, section + 1)
             messages += causes
         elif lines[section].strip() == "Location:" and (location := _LOCATION.match(lines[section + 1])):

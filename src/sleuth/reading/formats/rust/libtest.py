@@ -18,6 +18,7 @@ _LISTED = re.compile(r"\s*+([\w:#]++|\S++ - .{0,500}?\(line \d++\))\s*+$")
 _RESULT = re.compile(r"\s*+test result: (ok|FAILED)\.")
 _ABORTED = re.compile(r"\s*+error: (?:doc)?test failed")
 _EXIT = re.compile(r"process didn't exit successfully: .{0,2000}?\(((?:signal|exit code|exit status): .{1,200})\)")
+_MAX_GAP = 10
 _OUTCOMES = ("ok", "FAILED", "ignored", "bench:")
 
 
@@ -93,6 +94,7 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
     panics = {panic.start: panic for panic in panics_in(lines)}
     run: _Run | None = None
     file, index = None, 0
+    before: list[Panic] = []
     while index < len(lines):
         line, binary = lines[index], _BINARY.match(lines[index])
         if run and (binary or _ABORTED.match(line) or (_START.match(line) and not run.section)):
@@ -101,7 +103,7 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
         if binary:
             file = binary["file"]
         elif result := _RESULT.match(line):
-            run = run or _Run(index, file)
+            run = run or _begin(lines, index, file, before)
             run.end = index + 1
             yield from [Claim(run.start, run.end, passed=True)] if result[1] == "ok" else _claims(run, "", whole=True)
             run = None
@@ -109,11 +111,26 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
             run.take_panic(panics[index], lines)
             index = run.end - 1
         elif run or _opens(lines, index):
-            run = run or _Run(index, file, end=index + 1)
+            run = run or _begin(lines, index, file, before)
             run.take(line, index)
+        elif index in panics:
+            before.append(panics[index])
         index += 1
     if run:
         yield from _claims(run, None)
+
+
+def _begin(lines: Sequence[str], index: int, file: str | None, before: list[Panic]) -> _Run:
+    """Where the head was cut off, the panics `before` the first line that is the runner's are its tests'."""
+    run, adopted = _Run(index, file), []
+    while before and not _START.match(lines[index]) and run.start - before[-1].end <= _MAX_GAP:
+        run.start = before[-1].start
+        adopted.append(before.pop())
+    before.clear()
+    for panic in reversed(adopted):
+        run.take_panic(panic, lines)
+    run.end = index + 1
+    return run
 
 
 def _opens(lines: Sequence[str], index: int) -> bool:
@@ -137,6 +154,7 @@ def _claims(run: _Run, exit_reason: str | None, *, whole: bool = False) -> Itera
             failed[run.running or ""] = run.end - 1
     if failed or run.finished:
         yield Claim(run.start, run.end)
+    unowned = run.unowned if len(failed.keys() - run.output.keys()) == 1 else []
     for name, line in failed.items():
-        failure = failure_from(name, run.output.get(name, []), run.file, exit_reason or "")
+        failure = failure_from(name, run.output.get(name) or unowned, run.file, exit_reason or "")
         yield Claim(line, line + 1, failure if name else replace(failure, kind=Kind.CRASH, test=None, phase=None))

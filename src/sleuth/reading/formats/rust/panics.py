@@ -104,10 +104,6 @@ def _panic_at(lines: Sequence[str], start: int) -> Panic | None:
         return Panic(start, start + 1 + fatal, heading["thread"], message, ())
     if "The application panicked" in line:
         return _eyre_form(lines, start)
-    if line.strip() == "stack backtrace:":
-        frames, end = backtrace_at(lines, start)
-        own = from_place(None, frames)
-        return Panic(start, end, None, "", own) if own else None
     return None
 
 
