@@ -101,6 +101,18 @@ def is_text_format(path: str) -> bool:
     return _kind_of_name(path.rpartition("/")[2]) is not FileKind.OTHER
 
 
+def is_data_format(path: str) -> bool:
+    """Whether it is JSON, XML, YAML or another format that holds settings when small and data when large."""
+    return _extension(path.rpartition("/")[2]) in _CONFIG
+
+
+def module_name(path: str) -> str:
+    """The name by which other files import this one: its own without the extension, or its folder's."""
+    folder, _, name = path.rpartition("/")
+    stem = name.partition(".")[0] or name
+    return folder.rpartition("/")[2] or stem if stem in ("__init__", "index", "mod") else stem
+
+
 def _extension(name: str) -> str:
     return name.rpartition(".")[2].lower() if "." in name else ""
 

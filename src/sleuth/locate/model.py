@@ -8,7 +8,7 @@ from sleuth.failure.model import Failure
 
 @dataclass(frozen=True, slots=True)
 class Lead:
-    """Evidence from outside the text, such as a recent hunk or a test's coverage. It lifts the code that it overlaps."""
+    """Evidence from outside the text, such as a recent hunk or coverage. It lifts the code that it overlaps."""
 
     path: str
     start: int
