@@ -178,3 +178,12 @@ def test_type_errors_as_each_tool_relays_them(text):
 def test_a_type_error_may_have_no_place():
     (failure,) = failures_in("error TS18003: No inputs were found in config file.")
     assert (failure.error_type, failure.frames) == ("TS18003", ())
+
+
+def test_a_child_trace_inside_a_failed_command_is_the_failure():
+    command = "node:internal/errors:984\n  throw error;\n  ^\n\nError: Command failed: node a.js\n"
+    child = "/app/a.js:1\nf();\n^\n\nRangeError: too deep\n    at f (/app/a.js:1:1)\n\nNode.js v20.1.0\n\n"
+    parent = "    at execSync (node:child_process:9:1)\n    at Object.<anonymous> (/app/run.js:1:1)\n"
+    assert {failure.error_type for failure in failures_in(child + command + child + parent)} == {"RangeError"}
+    (failure,) = failures_in(command + "fatal: not a repository\n" + parent)
+    assert failure.message.endswith("not a repository")

@@ -174,3 +174,11 @@ def test_what_tests_logged_is_no_failure_even_without_a_summary():
     assert "handled" not in [
         each.message for each in failures_in(sample("vitest-many-suites").partition("Test Files")[0])
     ]
+
+
+def test_a_diff_goes_on_past_a_blank_line():
+    (failure,) = failures_in(
+        "  ● a › b\n\n    toBe\n\n    - Expected  - 1\n    + Received  + 1\n\n"
+        "      a\n\n    - x\n    + y\n\n    Call log:\n"
+    )
+    assert (failure.expected, failure.actual) == ("a x", "a y")

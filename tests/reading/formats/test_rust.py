@@ -147,3 +147,9 @@ def test_a_panic_above_a_summary_is_the_listed_test(thread):
         f"thread '{thread}' panicked at src/lib.rs:3:5:\nno\n\n\nfailures:\n    sums\n\ntest result: FAILED. 0 passed\n"
     )
     assert (failure.test, place(failure)) == ("sums", ("src/lib.rs", 3))
+
+
+def test_a_panic_while_unwinding_follows_from_the_first():
+    messages = ("no stock", "in drop", "panic in a destructor during cleanup")
+    (failure,) = failures_in("".join(f"thread 'main' panicked at src/a.rs:1:1:\n{each}\n\n" for each in messages))
+    assert (failure.message, *(other.message for other in failure.related)) == messages

@@ -105,4 +105,6 @@ def _claim(lines: Sequence[str], start: int, end: int) -> Claim:
     # What is left of a trace whose head was cut off may be the runtime's frames alone.
     own = (frame for frame in failure.all_frames() if frame.file and not _RUNTIME.search(frame.file))
     telling = failure.error_type or failure.message or any(own)
-    return Claim(start, end, failure if telling and not relayed else None)
+    # A child's trace is quoted inside its parent's message, and parts the parent's heading from its frames.
+    secondary = failure.message.startswith("Command failed: ") or not (failure.error_type or failure.message)
+    return Claim(start, end, failure if telling and not relayed else None, last_resort=secondary)

@@ -42,7 +42,9 @@ def _from_diff(message: str) -> tuple[str, str] | None:
     minus, plus = [], []
     for line in message[legend.end() :].strip("\n").split("\n"):
         text = line.strip()
-        if not text or text == "^" or _LEGEND.match(line):
+        if not text:
+            continue
+        if text == "^" or _LEGEND.match(line) or not line.startswith(("+", "-", " ")):
             break
         if not text.startswith("+"):
             minus.append(text.removeprefix("-").strip())

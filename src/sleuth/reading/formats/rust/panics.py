@@ -28,6 +28,7 @@ _CONSEQUENCE = re.compile(
     r"value: Any\b|: Any \{ \.\. \}|PoisonError|JoinError::Panic|a scoped thread panicked|previously been poisoned"
     r"|panic in a (?:function that cannot unwind|destructor during cleanup)"
 )
+_WHILE_UNWINDING = "panic in a destructor during cleanup"
 _SIDES = re.compile(r"^ *+left: (.++)\n *+right: (.++)", re.MULTILINE)
 _OLD_SIDE = re.compile(r"`(.*?)`(?:,$|: |$)")
 _MAX_MESSAGE_LINES = 200
@@ -49,6 +50,9 @@ class Panic:
 def read(lines: Sequence[str]) -> Iterator[Claim]:
     chains: list[list[Panic]] = []
     for panic in panics_in(lines):
+        if chains[1:2] and _WHILE_UNWINDING in panic.message:
+            in_destructor = chains.pop()
+            chains[-1] += in_destructor
         if chains and panic.is_consequence:
             chains[-1].append(panic)
         else:
