@@ -1,7 +1,7 @@
 """`sleuth diagnose`."""
 
-import io
 import sys
+from typing import Any
 
 import click
 
@@ -12,26 +12,10 @@ from sleuth.errors import SleuthError
 @click.command("diagnose", short_help="Read a failure and rank the code at fault. Runs nothing.")
 @click.argument("files", nargs=-1, metavar="[FILE...|-]")
 @options.repo
-@options.top
-@options.budget
-@click.option("--semantic/--no-semantic", default=None, help="Rerank with an embedding model (an extra), or never.")
-@options.output_format
-@options.as_json
-@options.full
-@options.explain
+@options.good
+@options.diagnosis
 @click.option("--example", is_flag=True, help="Diagnose the bundled example.")
-def command(
-    files: tuple[str, ...],
-    repo: str | None,
-    top: int | None,
-    budget: int | None,
-    semantic: bool | None,
-    output_format: str,
-    as_json: bool,
-    full: bool,
-    explain: bool,
-    example: bool,
-) -> None:
+def command(files: tuple[str, ...], repo: str | None, example: bool, **given: Any) -> None:
     """Read a trace, test output, a log or a bug report, and rank the code at fault.
 
     With no FILE it reads standard input. It runs none of the project's code, and changes none of its files.
@@ -39,12 +23,12 @@ def command(
     \b
     Examples:
       pytest 2>&1 | sleuth diagnose
+      sleuth diagnose test.log --good v1.4.0
       sleuth diagnose ci.log.gz --repo ../shop --format markdown
     """
     from sleuth.codebase.repository import Repository
     from sleuth.render.report import render
-    from sleuth.render.view import View
-    from sleuth.workflows.diagnose import Options, diagnose_inputs
+    from sleuth.workflows.diagnose import diagnose_inputs
     from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY, opened
 
     if example and (files or repo):
@@ -54,7 +38,6 @@ def command(
     if "-" in names and sys.stdin and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         click.echo(f"Paste the failure, then press {end} on an empty line.", err=True)
-    with opened(names, sys.stdin.buffer if sys.stdin else io.BytesIO()) as inputs, console.progress_line() as progress:
-        diagnosis = diagnose_inputs(inputs, repository, Options(top=top, budget=budget, semantic=semantic), progress)
-    view = View(colour=console.wants_colour(), width=console.width(), full=full, explain=explain)
-    console.show(render(diagnosis, "json" if as_json else output_format, view))
+    with opened(names, console.stdin()) as inputs, console.progress_line() as progress:
+        diagnosis = diagnose_inputs(inputs, repository, options.options_from(given), progress)
+    console.show(render(diagnosis, options.format_from(given), options.view_from(given)))

@@ -12,12 +12,15 @@ from sleuth import __version__
 from sleuth.cli.console import prepare_streams, show, show_error
 from sleuth.errors import SleuthError
 
-_COMMANDS = ("diagnose", "patterns")
+_COMMANDS = ("diagnose", "run", "patterns")
 
 UNUSABLE = 2
 INTERNAL_ERROR = 70
 INTERRUPTED = 130
 PIPE_CLOSED = 141
+# `run` passes its command's status on, so its own errors take the numbers that `timeout` uses.
+RUN_ERROR = 125
+_RUN_STATUSES = {"command-not-executable": 126, "command-not-found": 127}
 
 
 class _LazyGroup(click.Group):
@@ -34,8 +37,9 @@ def cli() -> None:
     """Give it a failure; get the cause, with evidence.
 
     \b
-    Example:
+    Examples:
       pytest 2>&1 | sleuth diagnose
+      sleuth run -- pytest
     """
 
 
@@ -73,4 +77,6 @@ def _fail(error: SleuthError, args: list[str], status: int) -> int:
     # The arguments may be the very thing that did not parse, so the wish for JSON is read from them directly.
     own = list(takewhile(lambda arg: arg != "--", args))
     show_error(error, as_json=bool({"--json", "--format=json"} & set(own)) or ("--format", "json") in pairwise(own))
+    if args[:1] == ["run"] and status != INTERRUPTED:
+        return _RUN_STATUSES.get(error.code, RUN_ERROR)
     return status

@@ -1,18 +1,86 @@
-"""The options that mean the same in every command."""
+"""The options that mean the same in every command, and what they become."""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
 import click
+
+from sleuth.cli import console
+
+if TYPE_CHECKING:
+    from sleuth.render.view import View
+    from sleuth.trials.recipe import Recipe
+    from sleuth.workflows.diagnoser import Options
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(function: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
 
 repo = click.option(
     "--repo", metavar="DIR", help="The project. Default: the enclosing git repository, else the current folder."
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for errors too.")
 good = click.option("--good", metavar="REF", help="A commit, tag or branch at which it worked.")
-top = click.option("--top", type=click.IntRange(min=1), metavar="N", help="List N suspects. Default: 5.")
-budget = click.option(
-    "--budget", type=click.IntRange(min=0), metavar="TOKENS", help="Quote at most this much code. Default: 10000."
+
+diagnosis = _together(
+    click.option("--severity", metavar="SEV1..SEV4", help="The impact. Default: what the text states, else SEV3."),
+    click.option("--top", type=click.IntRange(min=1), metavar="N", help="List N suspects. Default: 5."),
+    click.option(
+        "--budget", type=click.IntRange(min=0), metavar="TOKENS", help="Quote at most this much code. Default: 10000."
+    ),
+    click.option("--semantic/--no-semantic", default=None, help="Rerank with an embedding model (an extra), or never."),
+    click.option(
+        "--format",
+        "output_format",
+        type=click.Choice(["text", "markdown", "json"]),
+        default="text",
+        help="Default: text.",
+    ),
+    as_json,
+    click.option("--full", is_flag=True, help="Show everything that the one-screen report leaves out."),
+    click.option("--explain", is_flag=True, help="Show each signal's part in each suspect's score."),
 )
-full = click.option("--full", is_flag=True, help="Show everything that the one-screen report leaves out.")
-explain = click.option("--explain", is_flag=True, help="Show each signal's part in each suspect's score.")
-output_format = click.option(
-    "--format", "output_format", type=click.Choice(["text", "markdown", "json"]), default="text", help="Default: text."
+
+recipe = _together(
+    click.option("--fails-if", metavar="REGEX", help="Output that matches is the failure, whatever the exit status."),
+    click.option("--passes-if", metavar="REGEX", help="Output that matches is a pass, whatever the exit status."),
+    click.option("--expected", metavar="FILE", help="Other standard output than this file's is the failure."),
+    click.option("--slower-than", type=float, metavar="SECONDS", help="A slower run is the failure."),
+    click.option("--setup", metavar="LINE", help="A shell line that builds the tree, run once before the trials."),
+    click.option("--reset", metavar="LINE", help="A shell line that restores shared state, run before each trial."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="The limit for each trial. Default: 1800."),
+    click.argument("command", nargs=-1, type=click.UNPROCESSED, metavar="-- CMD..."),
 )
+
+
+def options_from(given: Mapping[str, Any]) -> "Options":
+    from sleuth.workflows.diagnoser import Options
+
+    return Options(**{name: given[name] for name in ("good", "severity", "top", "budget", "semantic")})
+
+
+def format_from(given: Mapping[str, Any]) -> str:
+    return "json" if given["as_json"] else str(given["output_format"])
+
+
+def view_from(given: Mapping[str, Any]) -> "View":
+    from sleuth.render.view import View
+
+    return View(colour=console.wants_colour(), width=console.width(), full=given["full"], explain=given["explain"])
+
+
+def recipe_from(given: Mapping[str, Any]) -> "Recipe":
+    from sleuth.trials.recipe import Recipe
+    from sleuth.workflows.inputs import expected_output
+
+    names = ("command", "fails_if", "passes_if", "slower_than", "setup", "reset", "timeout")
+    expected = None if given["expected"] is None else expected_output(given["expected"])
+    return Recipe(expected=expected, **{name: given[name] for name in names if given[name] is not None})

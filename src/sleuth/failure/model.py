@@ -101,6 +101,11 @@ class Failure:
     """The root cause's innermost frame in the repository."""
     fingerprint: str = ""
 
+    def headline(self) -> str:
+        """The error's type and the first line of its message."""
+        first = self.message.strip().partition("\n")[0]
+        return ": ".join(filter(None, (self.error_type, first))) or self.test or "failure"
+
     def chain(self) -> "list[Failure | Related]":
         """The root cause, then the errors that it led to."""
         return [self, *(other for other in self.related if other.relation is Relation.WRAPPER)]

@@ -58,7 +58,7 @@ class Pump:
         self._thread.start()
 
     def drain(self) -> None:
-        """Waits for what the pipe still holds, however slow the echo, but not for a stray process that keeps it open."""
+        """Waits for what the pipe still holds, however slow the echo, but not for a stray that keeps it open."""
         most, seen = self._read + _LARGEST_PIPE, -1
         while self._thread.is_alive() and (self._echoing or self._read != seen) and self._read < most:
             seen = self._read

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 from sleuth.codebase.kinds import language_of
 from sleuth.locate.budget import Suspect
-from sleuth.render import wording
+from sleuth.render import runs, wording
 from sleuth.render.markdown_triage import test_section, triage_section
 from sleuth.render.markup import code, fenced, text
 from sleuth.render.view import View
-from sleuth.triage.classify import headline
 from sleuth.workflows.diagnosis import Diagnosis
 
 _TOP = 3
@@ -21,6 +20,7 @@ def render_markdown(diagnosis: Diagnosis, view: View) -> str:
     others = [(rank, each) for rank, each in ranked if not each.code]
     sections = {
         "Failures": _failures(diagnosis, view),
+        "Reproduction": _reproduction(diagnosis),
         "Triage": triage_section(diagnosis),
         "Failed Test": test_section(diagnosis.test_failure),
         "Top Candidates": [part for pair in top[:_TOP] for part in _candidate(*pair, view)] or ["None."],
@@ -35,7 +35,9 @@ def render_markdown(diagnosis: Diagnosis, view: View) -> str:
 
 
 def _failures(diagnosis: Diagnosis, view: View) -> Iterator[str]:
-    if not diagnosis.failures:
+    if not diagnosis.failures and (symptom := runs.symptom(diagnosis)):
+        yield text(symptom)
+    elif not diagnosis.failures:
         yield (
             "None: the tests in this input passed." if diagnosis.passed else "The input holds no trace or failed test."
         )
@@ -45,7 +47,7 @@ def _failures(diagnosis: Diagnosis, view: View) -> Iterator[str]:
     for cause, failure in shown:
         where = wording.place(failure)
         facts = [
-            code(wording.shortened(headline(failure), 300)),
+            code(wording.shortened(failure.headline(), 300)),
             f"at {code(where)}" if where else "",
             f"in {code(failure.test)}" if failure.test else "",
             f"({cause.count:,} times)" if cause.count > 1 else "",
@@ -57,6 +59,14 @@ def _failures(diagnosis: Diagnosis, view: View) -> Iterator[str]:
     if len(shown) < len(causes):
         items.append(f"- {wording.counted(len(causes) - len(shown), 'more cause')}, which `--full` lists")
     yield "\n".join(items)
+
+
+def _reproduction(diagnosis: Diagnosis) -> Iterator[str]:
+    facts = [f"- **{label.capitalize()}:** {text(fact)}" for label, fact in runs.run_facts(diagnosis)]
+    for suspect in diagnosis.suspects:
+        if values := runs.values_at(diagnosis, suspect):
+            facts.append(f"- **Values** in {code(suspect.symbol or suspect.path)}: {', '.join(map(code, values))}")
+    yield "\n".join(facts)
 
 
 def _entry(suspect: Suspect) -> str:

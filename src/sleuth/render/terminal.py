@@ -6,11 +6,10 @@ from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure
 from sleuth.locate.budget import Suspect
 from sleuth.locate.model import Confidence
-from sleuth.render import wording
+from sleuth.render import runs, wording
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.terminal_triage import advice_blocks, change_blocks, next_blocks, triage_blocks
 from sleuth.render.view import View
-from sleuth.triage.classify import headline
 from sleuth.workflows.diagnosis import Diagnosis
 
 _CONFIDENCE_COLOURS = {Confidence.HIGH: "red", Confidence.MEDIUM: "yellow", Confidence.LOW: "dim"}
@@ -21,12 +20,13 @@ _NOTES_FIRST = 2
 
 def render_terminal(diagnosis: Diagnosis, view: View) -> str:
     footnotes = list(filter(None, [wording.redaction_tally(diagnosis)]))
+    ran = [Block([labelled(*fact)]) for fact in runs.run_facts(diagnosis)]
     if diagnosis.passed:
         passed = Block([line(("No failure:", "green"), " the tests in this input passed.")])
-        return lay_out([[passed, *_notes(diagnosis)]], view, footnotes)
+        return lay_out([[*(ran or [passed]), *_notes(diagnosis)]], view, footnotes)
     sections = [
-        list(_failures(diagnosis, view)),
-        *_suspects(diagnosis.suspects, view),
+        [*_failures(diagnosis, view), *ran],
+        *_suspects(diagnosis, view),
         list(change_blocks(diagnosis.test_failure)),
         [*triage_blocks(diagnosis), *_notes(diagnosis), *advice_blocks(diagnosis), *next_blocks(diagnosis)],
     ]
@@ -35,7 +35,8 @@ def render_terminal(diagnosis: Diagnosis, view: View) -> str:
 
 def _failures(diagnosis: Diagnosis, view: View) -> Iterator[Block]:
     causes = wording.causes_in_order(diagnosis)
-    title = wording.shortened(headline(causes[0][1]), _HEADLINE_CHARS) if causes else "No trace or failed test"
+    title = causes[0][1].headline() if causes else runs.symptom(diagnosis) or "No trace or failed test"
+    title = wording.shortened(title, _HEADLINE_CHARS)
     triage = diagnosis.triage
     facts = filter(
         None, [wording.class_name(triage.class_), wording.tally(diagnosis), wording.level_name(triage.level)]
@@ -47,7 +48,7 @@ def _failures(diagnosis: Diagnosis, view: View) -> Iterator[Block]:
         yield Block([line((title, "bold"), hang=0), line(summary, hang=0)])
     for number, (cause, failure) in enumerate(causes):
         if number:
-            also = f"{cause.count}× " * (cause.count > 1) + wording.shortened(headline(failure), 100)
+            also = f"{cause.count}× " * (cause.count > 1) + wording.shortened(failure.headline(), 100)
             where = failure.test or wording.place(failure)
             need = Need.HIGH if number <= _CAUSES_FIRST else Need.LOW
             yield Block([labelled("also", also + (f"  in {where}" if where else ""), fit=Fit.CUT)], need, "failure")
@@ -76,12 +77,16 @@ def _particulars(diagnosis: Diagnosis, cause: Cause, failure: Failure, need: Nee
         yield Block([line(f"   {each}") for each in rest], Need.FULL_ONLY)
 
 
-def _suspects(suspects: tuple[Suspect, ...], view: View) -> Iterator[list[Block]]:
+def _suspects(diagnosis: Diagnosis, view: View) -> Iterator[list[Block]]:
+    suspects = diagnosis.suspects
     if not suspects:
         yield [Block([line("Nothing in this repository's code matches the input.")])]
         return
     for rank, suspect in enumerate(suspects if view.full else suspects[:1], 1):
+        values = runs.values_at(diagnosis, suspect)
         lines = [_title(rank, suspect), *_code(suspect, view), line((f"   {suspect.reason}", "dim"))]
+        if values:
+            lines.insert(-1, line((f"   {', '.join(values)}", "green"), fit=Fit.CUT))
         yield [Block(lines), *_explanation(suspect, view)]
     if not view.full:
         yield [

@@ -103,7 +103,10 @@ def _advice(advice: Advice, has_fix: bool) -> Iterator[tuple[Line, Need]]:
     yield labelled("help", advice.cause, "cyan"), Need.LOW if advice.findings or has_fix else Need.HIGH
     for number, finding in enumerate(advice.findings):
         where = f" ({finding.path}:{finding.line})" if finding.line and f"{finding.path}" not in finding.text else ""
-        yield labelled("help", finding.text + where, "cyan"), Need.MEDIUM if number else Need.ALWAYS
+        yield (
+            labelled("help", finding.text.removesuffix(".") + where if where else finding.text, "cyan"),
+            Need.MEDIUM if number else Need.ALWAYS,
+        )
     yield labelled("check", advice.check, "cyan"), Need.FULL_ONLY if advice.findings or has_fix else Need.MEDIUM
     yield labelled("fix", advice.fix, "cyan"), Need.FULL_ONLY if has_fix else Need.LOW
     yield labelled("prevent", advice.prevention, "cyan"), Need.FULL_ONLY

@@ -15,27 +15,8 @@ from sleuth.triage.evidence import missing_evidence
 from sleuth.triage.first_step import first_command
 from sleuth.triage.intake import Intake
 from sleuth.triage.model import Advice, FailureClass, Handoff, Severity, Technique, Triage
-from sleuth.triage.regression.refusals import pass_of
 from sleuth.triage.rerun import rerun_of
 from sleuth.triage.severity import ESCALATION, assess
-
-NOTHING_FAILED = Triage(
-    failure=None,
-    class_=FailureClass.UNCLASSIFIED,
-    signals=(),
-    against=(),
-    runner_up=None,
-    category=None,
-    level=0,
-    technique=None,
-    missing_evidence=(),
-    severity=None,
-    severity_reason="nothing failed",
-    escalation="None.",
-    compounds=(),
-    handoffs=(),
-    advice=(),
-)
 
 _SYNTAX_ERROR = re.compile(r"(?:Syntax|Indentation|Tab|Parse) ?[eE]rror$")
 _STRUCTURAL = re.compile(r"circular|cycl")
@@ -49,14 +30,14 @@ def triage(
     timeline: Timeline,
     severity: Severity | None,
 ) -> Triage:
-    failure = None if intake.lead is None else intake.failures[intake.lead]
+    failure = intake.lead_failure
     own_advice = [each for each in advice if each.failure == intake.lead]
-    found = classify(failure, own_advice, intake.remarks, pass_of(failure, intake.text) if failure else None)
+    found = classify(intake, own_advice)
     route = routes.ROUTES[found.class_]
     if failure and found.class_ is FailureClass.TOOLING and _is_bad_syntax(failure):
         route = routes.DOES_NOT_COMPILE
-    suspect = next((each for each in suspects[:1] if each.confidence is not Confidence.LOW), None)
-    rerun = rerun_of(failure, repository) if failure else None
+    suspect = next(iter(suspects), None)
+    rerun = rerun_of(failure, repository, was_run=intake.was_run) if failure else None
     severity, reason = assess(severity, intake.sentences)
     return Triage(
         failure=intake.lead,

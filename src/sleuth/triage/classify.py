@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sleuth.failure.fingerprint import is_failed_check
 from sleuth.failure.model import Failure, Kind
+from sleuth.triage.intake import Intake
 from sleuth.triage.language.phrases import Hit, find
 from sleuth.triage.language.sentences import of_error
 from sleuth.triage.model import Advice, FailureClass, Signal
@@ -16,6 +17,7 @@ ENOUGH = 2.0
 _FURTHER_SHARES = (1.0, 0.3, 0.15, 0.1)
 _BESIDE_A_FAILURE = 0.6
 """How much of its weight a remark keeps when there is an error to read instead."""
+_MEASURED = 4.5
 _LISTED = 4
 _READS_ENVIRONMENT = re.compile(r"\benviron\[|\bENV\.fetch\b|\benv::var\(")
 
@@ -34,18 +36,15 @@ class Classification:
     runner_up: FailureClass | None = None
 
 
-def classify(
-    failure: Failure | None, advice: Sequence[Advice], remarks: Sequence[Hit], passes: str | None = None
-) -> Classification:
-    """The class of one failure, or of a report without one.
-
-    `remarks` are the class phrases in the text around it, and `passes` is a line on which the same test passes.
-    """
+def classify(intake: Intake, advice: Sequence[Advice]) -> Classification:
+    """The class of the lead failure, or of a report without one. `advice` is the known errors that it matched."""
+    failure, remarks = intake.lead_failure, intake.remarks
     weighed = [*_of_advice(advice), *_of_remarks(remarks, beside_a_failure=failure is not None)]
+    weighed += (_Weighed(each, _MEASURED) for each in intake.measured if each is not intake.unsteadiness)
+    if intake.unsteadiness:
+        weighed.append(_Weighed(intake.unsteadiness, 2 * _MEASURED))
     if failure:
         weighed += [*_of_structure(failure), *_of_message(failure)]
-    if passes:
-        weighed.append(_weigh(FailureClass.TIMING_RACE, 4.5, passes, "the same test also passes"))
     weighed.sort(key=lambda each: -each.weight)
     scores = _scores(weighed)
     ranked = sorted(scores, key=lambda each: -scores[each])
@@ -60,13 +59,6 @@ def classify(
         (*denials, *_listed([each for each in weighed if each.signal.class_ is not best])),
         next(iter(ranked[1:]), None),
     )
-
-
-def headline(failure: Failure) -> str:
-    """The error's type and the first line of its message."""
-    first = failure.message.strip().partition("\n")[0]
-    text = f"{failure.error_type}: {first}" if failure.error_type and first else failure.error_type or first
-    return text or failure.test or "failure"
 
 
 def unset_variable_read(failure: Failure) -> str | None:
@@ -123,9 +115,7 @@ def _of_remarks(remarks: Sequence[Hit], *, beside_a_failure: bool) -> Iterator[_
 
 
 def _of_structure(failure: Failure) -> Iterator[_Weighed]:
-    quote = headline(failure)
-    if failure.passed_on_retry:
-        yield _weigh(FailureClass.TIMING_RACE, 4.5, failure.test or quote, "the test passed when it was tried again")
+    quote = failure.headline()
     if failure.kind is Kind.COMPILE:
         yield _weigh(FailureClass.TOOLING, 4.5, quote, "the code does not compile")
     elif is_failed_check(failure):

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure, Kind
-from sleuth.triage.classify import headline
 from sleuth.triage.language.phrases import Hit
 from sleuth.triage.model import Compound, Shape
 
@@ -85,7 +84,7 @@ def _families(causes: Sequence[_Traits]) -> list[tuple[list[_Traits], str | None
 
 
 def _link(earlier: _Traits, later: _Traits) -> str | None:
-    if later.failure.kind is not Kind.COMPILE and (aftermath := _AFTERMATH.search(headline(later.failure))):
+    if later.failure.kind is not Kind.COMPILE and (aftermath := _AFTERMATH.search(later.failure.headline())):
         return f'"{aftermath.group()}" follows from an earlier failure'
     if shared := sorted(earlier.names & later.names):
         return f"they name {shared[0]}"
@@ -98,4 +97,4 @@ def _link(earlier: _Traits, later: _Traits) -> str | None:
 
 def _name(failure: Failure) -> str:
     origin = failure.origin
-    return headline(failure)[:80] + (f" at {origin.path}:{origin.line}" if origin and origin.line else "")
+    return failure.headline()[:80] + (f" at {origin.path}:{origin.line}" if origin and origin.line else "")

@@ -7,6 +7,8 @@ from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure
 from sleuth.triage.language.phrases import Hit, find
 from sleuth.triage.language.sentences import Sentence, of_prose
+from sleuth.triage.model import FailureClass, Signal
+from sleuth.triage.passes import pass_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +20,9 @@ class Intake:
     text: str
     prose: str
     """The lines of `text` that belong to no failure."""
+    was_run: bool = False
+    measured: tuple[Signal, ...] = ()
+    """What running the command showed. It outweighs anything that is only said."""
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -28,8 +33,24 @@ class Intake:
         """What the prose says that points to a class."""
         return find("classes", self.sentences)
 
+    @cached_property
+    def unsteadiness(self) -> Signal | None:
+        """Evidence, beyond anyone's word, that the lead failure does not happen every time."""
+        found = [each for each in self.measured if each.class_ is FailureClass.TIMING_RACE]
+        failure = self.lead_failure
+        if failure and failure.passed_on_retry:
+            quote, meaning = failure.test or "", "the test passed when it was tried again"
+            found.append(Signal(class_=FailureClass.TIMING_RACE, quote=quote, meaning=meaning))
+        if failure and (line := pass_of(failure, self.text)):
+            found.append(Signal(class_=FailureClass.TIMING_RACE, quote=line, meaning="the same test also passes"))
+        return next(iter(found), None)
+
     @property
     def lead(self) -> int | None:
         """The position of the failure that the report is about: the first, past any that passed on a retry."""
         firm = (position for position, failure in enumerate(self.failures) if not failure.passed_on_retry)
         return next(firm, 0 if self.failures else None)
+
+    @property
+    def lead_failure(self) -> Failure | None:
+        return None if self.lead is None else self.failures[self.lead]

@@ -126,3 +126,22 @@ class Triage:
     compounds: tuple[Compound, ...]
     handoffs: tuple[Handoff, ...]
     advice: tuple[Advice, ...]
+
+
+NOTHING_FAILED = Triage(
+    failure=None,
+    class_=FailureClass.UNCLASSIFIED,
+    signals=(),
+    against=(),
+    runner_up=None,
+    category=None,
+    level=0,
+    technique=None,
+    missing_evidence=(),
+    severity=None,
+    severity_reason="nothing failed",
+    escalation="None.",
+    compounds=(),
+    handoffs=(),
+    advice=(),
+)

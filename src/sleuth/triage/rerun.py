@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -22,8 +21,9 @@ class Rerun:
     """Shell lines, from the repository's root."""
 
     once: str
-    verbose: str
-    repeated: str | None
+    closer_look: str
+    """It reruns the test's file under `sleuth run`; where that is done or would add nothing, the test verbosely."""
+    repeated: str
     profiled: str | None
 
 
@@ -32,25 +32,26 @@ class _Words:
     words: tuple[str, ...]
     folder: str = ""
     verbose: tuple[str, ...] = ()
-    repeats: tuple[str, ...] = ()
-    """The runner's own options for repeating."""
+    measured: tuple[str, ...] = ()
+    """The test with its neighbours, where `sleuth run` collects their coverage."""
 
 
-def rerun_of(failure: Failure, repository: Repository) -> Rerun | None:
+def rerun_of(failure: Failure, repository: Repository, *, was_run: bool) -> Rerun | None:
     """None where the runner is not known, or the input does not say enough."""
     build = _RUNNERS.get(failure.format)
     found = build(failure, repository) if build and failure.kind is Kind.TEST else None
     once = found and _line(found.folder, found.words)
     if not found or not once:
         return None
-    loop = f"for run in $(seq {REPEATS}); do ({once}) || break; done" if sys.platform != "win32" else None
+    closer = ("sleuth", "run", "--", *found.measured) if found.measured and not was_run else found.words + found.verbose
     is_python = found.words[:2] == ("python", "-m")
-    profile = ("python", "-m", "cProfile", "-s", "cumulative", *found.words[1:])
     return Rerun(
         once=once,
-        verbose=_line(found.folder, found.words + found.verbose) or once,
-        repeated=_line(found.folder, found.words + found.repeats) if found.repeats else loop,
-        profiled=_line(found.folder, profile) if is_python else None,
+        closer_look=_line(found.folder, closer) or once,
+        repeated=_line(found.folder, ("sleuth", "run", "--repeat", str(REPEATS), "--", *found.words)) or once,
+        profiled=_line(found.folder, ("python", "-m", "cProfile", "-s", "cumulative", *found.words[1:]))
+        if is_python
+        else None,
     )
 
 
@@ -89,8 +90,11 @@ def _literal(text: str) -> str:
 def _pytest(failure: Failure, repository: Repository) -> _Words | None:
     path = _file(failure, repository)
     _, separator, inside = (failure.test or "").partition("::")
-    target = path and as_path(path) + separator + inside
-    return _Words(("python", "-m", "pytest", target), verbose=("-vv", "--showlocals")) if target else None
+    if not path:
+        return None
+    pytest = ("python", "-m", "pytest")
+    words = (*pytest, as_path(path) + separator + inside)
+    return _Words(words, verbose=("-vv", "--showlocals"), measured=(*pytest, as_path(path)))
 
 
 def _unittest(failure: Failure, repository: Repository) -> _Words | None:
@@ -103,7 +107,13 @@ def _unittest(failure: Failure, repository: Repository) -> _Words | None:
     _, found, inside = f".{named.group()}.".rpartition(f".{module.rpartition('.')[2]}.")
     target = f"{module}.{inside}".rstrip(".") if found else module
     return (
-        _Words(("python", "-m", "unittest", target), verbose=("-v", "--locals")) if _DOTTED.fullmatch(target) else None
+        _Words(
+            ("python", "-m", "unittest", target),
+            verbose=("-v", "--locals"),
+            measured=("python", "-m", "unittest", module),
+        )
+        if _DOTTED.fullmatch(target)
+        else None
     )
 
 
@@ -116,7 +126,8 @@ def _node(*runner: str, option: str, verbose: tuple[str, ...] = ()) -> Callable[
         by_name = titles and failure.phase in (None, Phase.CALL) and not path.endswith(titles[-1])
         name = (f"{option}={_literal(titles[-1])}$",) if by_name else ()
         words = (*runner, *name, inside) if runner[0] == "node" else ("npx", "--no-install", *runner, inside, *name)
-        return _Words(words, folder, verbose)
+        measured = ("npx", "--no-install", *runner, inside) if runner[0] in ("jest", "vitest") else ()
+        return _Words(words, folder, verbose, measured)
 
     return build
 
@@ -129,7 +140,7 @@ def _go(failure: Failure, repository: Repository) -> _Words | None:
     folder, inside = _within(path, "go.mod", repository)
     name = "/".join(f"^{_literal(part)}$" for part in failure.test.split("/"))
     words = ("go", "test", f"./{posixpath.dirname(inside)}".rstrip("/"), "-run", name, "-count=1")
-    return _Words(words, folder, verbose=("-v",), repeats=(f"-count={REPEATS}",))
+    return _Words(words, folder, verbose=("-v",), measured=words[:3])
 
 
 def _cargo(failure: Failure, repository: Repository) -> _Words | None:

@@ -1,5 +1,6 @@
 """Runs trials of one recipe at one site."""
 
+import contextlib
 import errno
 import io
 import itertools
@@ -117,12 +118,10 @@ class Bench:
 
     def _read(self, output: bytes) -> Reading:
         """A command may print nothing, or bytes that are no text. Neither is the user's mistake."""
-        attempts = (lambda: output, lambda: inert(output.decode(errors="ignore")).encode())
-        for attempt in attempts:
-            try:
-                return read([Input("output", io.BytesIO(attempt()))], self._site.repository, self._redactor)
-            except SleuthError:
-                continue
+        for is_second_try in (False, True):
+            content = inert(output.decode(errors="ignore")).encode() if is_second_try else output
+            with contextlib.suppress(SleuthError):
+                return read([Input("output", io.BytesIO(content))], self._site.repository, self._redactor)
         return Reading(failures=(), text="", prose="")
 
 

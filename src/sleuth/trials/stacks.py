@@ -9,6 +9,9 @@ from collections.abc import Sequence
 
 from sleuth.process.family import Member, send
 
+STACK_DUMP = re.compile(r"Abort|SIGABRT|SIGQUIT|Interrupt|SIGINT")
+"""What the runtimes call the signals that are sent here."""
+
 _PAUSE_SECONDS = 0.3
 _MOST_ASKED = 6
 _SIGNALS = {

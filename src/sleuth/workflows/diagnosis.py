@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure
 from sleuth.locate.budget import Budget, Suspect
+from sleuth.triage.model import Triage
+from sleuth.triage.regression.model import TestFailure
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,8 +30,11 @@ class Diagnosis:
     causes: tuple[Cause, ...]
     passed: bool
     """The input is a test run that passed."""
+    triage: Triage
     suspects: tuple[Suspect, ...]
     """Best first."""
+    test_failure: TestFailure | None
+    """None unless a test failed or is said to."""
     search: Search
     budget: Budget
     redacted: dict[str, int]

@@ -5,10 +5,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from sleuth.codebase.repository import decode_source
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.failure.redaction import Redactor
 from sleuth.reading.reader import Input
+
+MAX_EXPECTED_BYTES = 8 * 1024**2
 
 EXAMPLE = Path(__file__).parent.parent / "example"
 EXAMPLE_FAILURE = EXAMPLE / "failure.txt"
@@ -23,6 +26,16 @@ def opened(names: Sequence[str], stdin: BinaryIO) -> Iterator[list[Input]]:
             Input("stdin", stdin) if name == "-" else Input(_shown(name), stack.enter_context(_open(name)))
             for name in dict.fromkeys(names)
         ]
+
+
+def expected_output(name: str) -> str:
+    """The text of a file that a command's output is compared with."""
+    with _open(name) as file:
+        content = file.read(MAX_EXPECTED_BYTES + 1)
+    if len(content) > MAX_EXPECTED_BYTES:
+        message = f"'{_shown(name)}' is over {MAX_EXPECTED_BYTES // 1024**2} MB."
+        raise SleuthError("input-too-large", message, "Let the command compare it, as with cmp, or use --fails-if.")
+    return decode_source(content) or content.decode(errors="replace")
 
 
 def _open(name: str) -> BinaryIO:

@@ -43,8 +43,8 @@ def account(
             hypothesis=told,
             window=window and quoter.text(window),
             rerun=command,
-            next_step="Gather more signal: rerun the test verbosely, and give --good a commit at which it passed.",
-            command=rerun.verbose if rerun else None,
+            next_step="Gather more signal: take a closer look at the test, and give --good a commit at which it passed.",
+            command=rerun.closer_look if rerun else None,
         )
     best, change = suspected[0], changes[0]
     expectation = _is_expectation(best, failure, mode, repository)

@@ -14,7 +14,7 @@ from sleuth.triage.regression.account import account
 from sleuth.triage.regression.model import Refusal, TestFailure
 from sleuth.triage.regression.recent import RecentChanges
 from sleuth.triage.regression.refusals import refusal
-from sleuth.triage.rerun import REPEATS, rerun_of, whole_suite
+from sleuth.triage.rerun import Rerun, rerun_of, whole_suite
 
 _CAUSES_TIED = 3
 
@@ -31,15 +31,16 @@ def examine(intake: Intake, timeline: Timeline, repository: Repository, quoter: 
     test = _failed_test(intake)
     refused = None
     if test or _is_said_to_fail(intake):
-        refused = refusal(test, intake.failures, intake.remarks, intake.text, intake.prose)
+        refused = refusal(test, intake)
     firsts = [intake.failures[cause.failures[0]] for cause in intake.causes[:_CAUSES_TIED]]
     examined = {failure: recent.for_failure(failure) for failure in dict.fromkeys(filter(None, (test, *firsts)))}
     leads = [lead for each in examined.values() or [recent.for_report(intake.text)] for lead in recent.leads(each)]
+    rerun = rerun_of(test, repository, was_run=intake.was_run) if test else None
     result = None
     if refused:
-        result = _refused(*refused, test, repository)
+        result = _refused(*refused, test, rerun, repository)
     elif test:
-        result = account(test, examined[test], rerun_of(test, repository), repository, quoter)
+        result = account(test, examined[test], rerun, repository, quoter)
     return Examination(result, tuple(dict.fromkeys(leads)), (*filter(None, [timeline.limit()]), *recent.notes()))
 
 
@@ -63,25 +64,26 @@ def _is_said_to_fail(intake: Intake) -> bool:
     return any(hit.rule.label == "said-to-fail" and not hit.denied for hit in hits)
 
 
-def _refused(why: Refusal, quote: str, test: Failure | None, repository: Repository) -> TestFailure:
-    rerun = rerun_of(test, repository) if test else None
+def _refused(
+    why: Refusal, quote: str, test: Failure | None, rerun: Rerun | None, repository: Repository
+) -> TestFailure:
     suite = whole_suite(repository)
-    piped = suite and f"{suite} 2>&1 | sleuth diagnose"
+    run_suite = suite and f"sleuth run -- {suite}"
     reason, step, command = {
         Refusal.INSUFFICIENT_SIGNAL: (
             "A test is said to fail, but no test's output is given.",
-            "Run the test and diagnose its output.",
-            piped,
+            "Run the tests under Sleuth, or give their output.",
+            run_suite,
         ),
         Refusal.CRASH: (
-            f'The process died ("{quote}"), so this is a crash and not a wrong result.',
+            f"The process died ({quote}), so this is a crash and not a wrong result.",
             "Read the crash's stack from the first suspect outwards." if test else "Run it and diagnose the stack.",
-            rerun.verbose if rerun else piped,
+            rerun.closer_look if rerun else run_suite,
         ),
         Refusal.INTERMITTENT: (
-            f'The test does not fail every time ("{quote}"), so no one change can be blamed from one run.',
-            f"Run it {REPEATS} times to learn how often it fails.",
-            rerun.repeated if rerun else piped,
+            f"The test does not fail every time ({quote}), so no one change can be blamed from one run.",
+            "Repeat it to learn how often it fails, and whether it fails alone.",
+            rerun.repeated if rerun else suite and f"sleuth run --repeat 5 -- {suite}",
         ),
     }[why]
     return TestFailure(

@@ -54,12 +54,12 @@ class RecentChanges:
 
     def for_failure(self, failure: Failure) -> Examined:
         tier = Tier(failure, symptoms_of(failure), self._outlines)
-        return self._search(tier.tie, lambda: tier.scope.paths)
+        return self._search(tier.tie, lambda: tier.scope.paths, tier.scope.test_path)
 
     def for_report(self, text: str) -> Examined:
         """With no failure to go by, a hunk is tied by the words that it shares with the report."""
         words = _stems(text[:20_000])
-        return self._search(lambda hunk: self._by_words(hunk, words), frozenset)
+        return self._search(lambda hunk: self._by_words(hunk, words), frozenset, None)
 
     def leads(self, examined: Examined) -> Iterator[Lead]:
         """The suspected hunks as evidence for the ranker. A change to a test shows the symptom, not the fault."""
@@ -89,11 +89,13 @@ class RecentChanges:
                 left = f"{differences.unread_files:,} files and {max(len(hunks) - MAX_HUNKS, 0):,} further hunks"
                 yield f"Of {window.description}, {left} were not examined. Give a nearer --good."
 
-    def _search(self, tie: Callable[[Hunk], Tied], first: Callable[[], frozenset[str]]) -> Examined:
+    def _search(
+        self, tie: Callable[[Hunk], Tied], first: Callable[[], frozenset[str]], test_path: str | None
+    ) -> Examined:
         examined = Examined(None)
         for window in self._timeline.windows():
             differences, hunks = self._read(window, first)
-            tied = sorted(map(tie, hunks[:MAX_HUNKS]), key=lambda each: -each.strength)
+            tied = sorted(map(tie, _that_could_break(hunks, test_path)[:MAX_HUNKS]), key=lambda each: -each.strength)
             relevant = [each for each in tied[:KEPT] if each.strength >= RELEVANT]
             suspected = (Suspected(each, differences.commit_of(each.hunk), self._line(each)) for each in relevant)
             found = Examined(differences, tuple(suspected), hunks)
@@ -130,6 +132,13 @@ class RecentChanges:
         shared |= words & _stems(symbol.name if symbol else "")
         chance = min(0.3 + 0.1 * len(shared), 0.6) if shared else 0
         return Tied(hunk, (Tie(chance, "it shares words with the report"),))
+
+
+def _that_could_break(hunks: Sequence[Hunk], test_path: str | None) -> Sequence[Hunk]:
+    """A test file that is itself new never passed without the other new files, so their arrival broke nothing."""
+    if any(each.path == test_path and each.event is Event.ADDED for each in hunks):
+        return [each for each in hunks if each.event is not Event.ADDED]
+    return hunks
 
 
 def _strength(examined: Examined) -> float:

@@ -6,7 +6,6 @@ from sleuth.codebase.changes.differences import Differences
 from sleuth.codebase.changes.patch import Event
 from sleuth.codebase.quoting import Quoter
 from sleuth.failure.model import Failure
-from sleuth.triage.classify import headline
 from sleuth.triage.regression.model import Change, Fix, Mode
 from sleuth.triage.regression.recent import Suspected
 from sleuth.triage.regression.symptoms import has_values
@@ -47,7 +46,7 @@ def shown_change(suspected: Suspected, differences: Differences, quoter: Quoter)
 
 
 def hypothesis(failure: Failure, mode: Mode, changes: Sequence[Change], window: str | None, quoter: Quoter) -> str:
-    opening = f"{failure.test or 'The test'} fails{_at(failure, quoter)} with `{_short(headline(failure))}`."
+    opening = f"{failure.test or 'The test'} fails{_at(failure, quoter)} with `{_short(failure.headline())}`."
     if not changes:
         searched = f"No relevant hunk is in {quoter.text(window)}" if window else "There is no history to compare with"
         return f"{opening} {searched}, so confidence is low and no fix is proposed."
@@ -92,9 +91,9 @@ def bug_report(failure: Failure, told: str, changes: Sequence[Change], rerun: st
     values = [f"Expected: {failure.expected}", f"Actual: {failure.actual}"] if has_values(failure) else []
     return "\n".join(
         [
-            f"Title: {failure.test or 'A test'} fails: {_short(headline(failure))}",
+            f"Title: {failure.test or 'A test'} fails: {_short(failure.headline())}",
             f"To reproduce: {rerun or 'run ' + (failure.test or 'the test')}",
-            *(values or ["Expected: the test passes", f"Actual: {_short(headline(failure))}"]),
+            *(values or ["Expected: the test passes", f"Actual: {_short(failure.headline())}"]),
             f"Suspected cause, not yet confirmed: {told}",
             "Changes involved:",
             *(f"- {change.path}:{change.start}: {change.reason}" for change in changes),

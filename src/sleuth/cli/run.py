@@ -1,0 +1,58 @@
+"""`sleuth run`."""
+
+from typing import Any
+
+import click
+
+from sleuth.cli import console, options
+
+
+@click.command(
+    "run",
+    short_help="Run a command, reproduce its failure, and rank by what it executed.",
+    context_settings={"allow_interspersed_args": False},
+)
+@options.repo
+@options.good
+@click.option("--report", metavar="FILE", help="The original symptom. Says whether this run is that failure.")
+@click.option(
+    "--repeat",
+    type=click.IntRange(1, 10_000),
+    metavar="N",
+    help="Run exactly N times. Default: a few for a known test runner that fails, else once.",
+)
+@options.recipe
+@options.diagnosis
+def command(repo: str | None, report: str | None, repeat: int | None, **given: Any) -> int:
+    """Run CMD. If it fails, find out whether it fails again, and rank the code that it executed.
+
+    It exits as CMD's first run did, so it can wrap a CI step; 124 is the time limit, and 125 an error of its own.
+
+    \b
+    Examples:
+      sleuth run -- pytest
+      sleuth run --report issue.md --good v1.4.0 -- npm test
+      sleuth run --expected totals.txt -- python report.py
+    """
+    from sleuth.cli.streams import Relay, end_like_ctrl_c, standard_input
+    from sleuth.codebase.repository import Repository
+    from sleuth.workflows.inputs import opened
+    from sleuth.workflows.run import RunOptions, run
+
+    recipe, repository = options.recipe_from(given), Repository.open(repo)
+    output_format = options.format_from(given)
+    relay = Relay(for_a_program=output_format != "text")
+    end_like_ctrl_c()
+    with opened([report] if report else [], console.stdin()) as inputs, console.progress_line() as progress:
+        stdin = standard_input(is_repeated=(repeat or 1) > 1)
+        running = RunOptions(repeat=repeat, report=next(iter(inputs), None), echo=relay, stdin=stdin)
+        try:
+            result = run(recipe, repository, options.options_from(given), running, progress)
+        finally:
+            relay.close()
+    if output_format != "text" or not result.passed or repeat or report:
+        from sleuth.render.report import render
+
+        gap = "\n" * (relay.has_shown and output_format == "text")
+        console.show(gap + render(result, output_format, options.view_from(given)))
+    return result.exit_status

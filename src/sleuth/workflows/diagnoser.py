@@ -1,0 +1,121 @@
+"""From a reading to a diagnosis: recent changes, the ranking, known errors and triage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sleuth.codebase.changes.window import Timeline
+from sleuth.codebase.quoting import Quoter
+from sleuth.codebase.repository import Repository
+from sleuth.failure.causes import group
+from sleuth.failure.execution import Observed
+from sleuth.failure.redaction import Redactor
+from sleuth.locate.budget import Budget, quote
+from sleuth.locate.model import Evidence, Ranking
+from sleuth.progress import Progress
+from sleuth.reading.anchoring.doubts import doubts
+from sleuth.reading.reader import Reading
+from sleuth.settings import load_settings
+from sleuth.triage.model import NOTHING_FAILED, Signal
+from sleuth.triage.severity import parse_severity
+from sleuth.workflows.diagnosis import Diagnosis, Search
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Options:
+    """None leaves the choice to the settings."""
+
+    good: str | None = None
+    severity: str | None = None
+    top: int | None = None
+    budget: int | None = None
+    semantic: bool | None = None
+
+
+class Diagnoser:
+    """Checks the options when it is made, so that a mistake in them is refused before any long work."""
+
+    def __init__(self, repository: Repository, options: Options, progress: Progress) -> None:
+        self._repository = repository
+        self._settings = load_settings(repository.text, top=options.top, budget=options.budget)
+        self._severity = None if options.severity is None else parse_severity(options.severity)
+        self._timeline = Timeline(repository.root, options.good)
+        self._semantic = options.semantic
+        self._progress = progress
+        self.redactor = Redactor()
+
+    def diagnose(
+        self, reading: Reading, measured: Sequence[Signal] = (), observed: Observed | None = None
+    ) -> Diagnosis:
+        """`measured` and `observed` are what running the command showed, if it was run."""
+        if reading.passed:
+            return self._of_a_pass(reading)
+        from sleuth.triage.assessment import triage
+        from sleuth.triage.intake import Intake
+        from sleuth.triage.patterns.advice import advise
+        from sleuth.triage.regression.examination import examine
+
+        was_run, observed = observed is not None, observed or Observed()
+        repository, failures = self._repository, reading.failures
+        quoter = Quoter(repository, self.redactor)
+        causes = group(failures, reading.unlisted)
+        intake = Intake(
+            failures=failures,
+            causes=causes,
+            text=reading.text,
+            prose=reading.prose,
+            was_run=was_run,
+            measured=tuple(measured),
+        )
+        examination = examine(intake, self._timeline, repository, quoter)
+        ranking = self._rank(Evidence(text=reading.text, failures=failures, leads=examination.leads), observed)
+        suspects, budget = quote(ranking.candidates, quoter.lines, self._settings.budget)
+        advice, pattern_notes = advise(failures, reading.prose, repository, quoter)
+        notes = [*doubts(failures, repository), *observed.notes, *reading.notes, *examination.notes]
+        notes += [*ranking.notes, *pattern_notes, *self._settings.notes]
+        frames = {(frame.path, frame.line) for failure in failures for frame in failure.all_frames() if frame.path}
+        return Diagnosis(
+            failures=failures,
+            causes=causes,
+            passed=False,
+            triage=triage(intake, advice, suspects, repository, self._timeline, self._severity),
+            suspects=suspects,
+            test_failure=examination.test_failure,
+            search=Search(
+                frames=len(frames), terms=ranking.terms, matched=ranking.matched, large_codebase=ranking.large_codebase
+            ),
+            budget=budget,
+            notes=tuple(map(quoter.text, dict.fromkeys(notes))),
+            redacted=self.redactor.counts,
+        )
+
+    def _rank(self, evidence: Evidence, observed: Observed) -> Ranking:
+        top, semantic, progress = self._settings.top, self._semantic, self._progress
+        if not observed.executed:
+            from sleuth.locate.ranker import rank
+
+            return rank(self._repository, evidence, top=top, semantic=semantic, progress=progress)
+        from sleuth.locate.executed.ranking import rank_executed
+
+        return rank_executed(
+            self._repository,
+            evidence,
+            observed.executed,
+            observed.values,
+            top=top,
+            semantic=semantic,
+            progress=progress,
+        )
+
+    def _of_a_pass(self, reading: Reading) -> Diagnosis:
+        return Diagnosis(
+            failures=(),
+            causes=(),
+            passed=True,
+            triage=NOTHING_FAILED,
+            suspects=(),
+            test_failure=None,
+            search=Search(frames=0, terms=(), matched=0, large_codebase="not needed"),
+            budget=Budget(self._settings.budget, 0),
+            notes=reading.notes,
+            redacted=self.redactor.counts,
+        )

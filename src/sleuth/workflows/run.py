@@ -1,0 +1,147 @@
+"""`run`: reproduce a command's failure, and rank by what it executed."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+from sleuth.codebase.repository import Repository
+from sleuth.failure.execution import Observed, Value
+from sleuth.failure.inert import inert
+from sleuth.failure.model import Failure
+from sleuth.failure.redaction import Redactor
+from sleuth.process.capture import Echo
+from sleuth.progress import Progress, silent
+from sleuth.reading.reader import Input, Reading, read
+from sleuth.triage.model import FailureClass, Signal
+from sleuth.trials.account import Reproduction, account_of
+from sleuth.trials.bench import Bench
+from sleuth.trials.environment import trial_environment
+from sleuth.trials.fidelity import Match, compare
+from sleuth.trials.oracle import Ground, Outcome
+from sleuth.trials.recipe import Recipe
+from sleuth.trials.reproduction import Attempt, Reproducer, Verdict
+from sleuth.trials.runners import runner_for
+from sleuth.trials.runners.contract import Site
+from sleuth.trials.stacks import STACK_DUMP
+from sleuth.workflows.diagnoser import Diagnoser, Options
+from sleuth.workflows.diagnosis import Diagnosis
+
+TIMED_OUT = 124
+INTERRUPTED = 130
+_SIGNAL_BASE = 128
+_MOST_VALUES = 60
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunReport(Diagnosis):
+    """The diagnosis of the first run that failed, and how it behaved when it was run again."""
+
+    reproduction: Reproduction
+    values: tuple[Value, ...]
+    exit_status: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunOptions:
+    repeat: int | None = None
+    report: Input | None = None
+    echo: Echo | None = None
+    """Gets the first run's output as it comes."""
+    stdin: Callable[[], bytes | Iterable[bytes] | None] = bytes
+    """Gives each run's standard input."""
+
+
+def run(
+    recipe: Recipe, repository: Repository, options: Options, running: RunOptions, progress: Progress = silent
+) -> RunReport:
+    diagnoser = Diagnoser(repository, options, progress)
+    redactor = diagnoser.redactor
+    report = read([running.report], repository, redactor, progress) if running.report else None
+    runner = runner_for(recipe.command, _site(repository))
+    with tempfile.TemporaryDirectory(prefix="sleuth-", ignore_cleanup_errors=True) as scratch:
+        reproducer = Reproducer(Bench(recipe, runner, Path(scratch), redactor, running.stdin), running.repeat, progress)
+        reproducer.run_first(running.echo)
+        status = _exit_status(reproducer.attempts[0])
+        try:
+            reproducer.rerun()
+            observed = reproducer.observe()
+        except KeyboardInterrupt:
+            status, observed = INTERRUPTED, Observed(notes=("The reruns were interrupted; this is what was known.",))
+    told = reproducer.failed or reproducer.attempts[0]
+    fidelity = compare(report, told.trial.reading if reproducer.failed else None) if report else None
+    reproduction = account_of(reproducer, runner.name, fidelity, redactor)
+    observed = replace(observed, values=tuple(_redacted(each, redactor) for each in observed.values[:_MOST_VALUES]))
+    reading = _reading(told, reproduction, report)
+    diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed)
+    inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}
+    return RunReport(**inherited, reproduction=reproduction, values=observed.values, exit_status=status)
+
+
+def _site(repository: Repository) -> Site:
+    """The command runs where the user stands, unless --repo names a project elsewhere."""
+    here = Path.cwd().resolve()
+    return Site(
+        repository, here if here.is_relative_to(repository.root) else repository.root, trial_environment(os.environ)
+    )
+
+
+def _exit_status(first: Attempt) -> int:
+    status = first.trial.record.finished.status
+    if status is None:
+        return TIMED_OUT
+    if status == 0 and first.judgement.outcome in (Outcome.SAME_FAILURE, Outcome.ANOTHER_FAILURE):
+        return 1
+    return _SIGNAL_BASE - status if status < 0 else status
+
+
+def _reading(told: Attempt, reproduction: Reproduction, report: Reading | None) -> Reading:
+    """The run's reading, with the user's report joined to its text."""
+    if reproduction.verdict is Verdict.PASSED:
+        return Reading(failures=(), text="", prose="", passed=True)
+    own, finished = told.trial.reading, told.trial.record.finished
+    texts, prose, notes = [own.text], [own.prose], list(own.notes)
+    if told.judgement.ground is Ground.OUTPUT:
+        texts.insert(0, reproduction.symptom)
+    if report:
+        texts.insert(0, report.text)
+        is_this_failure = reproduction.report is not None and reproduction.report.match is not Match.LOOKALIKE
+        prose = [report.prose, *prose] if is_this_failure else prose
+    if finished.dropped:
+        notes.append(f"The output was long, so {finished.dropped:,} bytes from its middle were not read.")
+    # What a hung program prints when it is asked for its stacks shows where it is; the signal is not its error.
+    failures = tuple(
+        replace(each, error_type="Hang", message=reproduction.symptom)
+        if _is_stack_dump(each, finished.status)
+        else each
+        for each in own.failures
+    )
+    return replace(
+        own, failures=failures, text="\n".join(texts), prose="\n".join(prose), passed=False, notes=tuple(notes)
+    )
+
+
+def _is_stack_dump(failure: Failure, status: int | None) -> bool:
+    return status is None and bool(STACK_DUMP.search(failure.headline()))
+
+
+def _measured(told: Attempt, reproduction: Reproduction) -> Iterator[Signal]:
+    count = f"it failed in {reproduction.failed} of {reproduction.runs} runs"
+    if reproduction.verdict is Verdict.INTERMITTENT:
+        yield Signal(class_=FailureClass.TIMING_RACE, quote=reproduction.meaning, meaning=count)
+    if reproduction.verdict is Verdict.ORDER_DEPENDENT:
+        yield Signal(class_=FailureClass.TIMING_RACE, quote=count, meaning="it fails only after other tests")
+    if told.judgement.ground is Ground.TIME:
+        yield Signal(class_=FailureClass.PERFORMANCE, quote=reproduction.symptom, meaning="it runs out of time")
+    elif reproduction.failed and not told.trial.reading.failures:
+        if told.judgement.ground is Ground.OUTPUT:
+            yield Signal(class_=FailureClass.LOGIC_ERROR, quote=reproduction.symptom, meaning="its output is wrong")
+        elif (told.trial.record.finished.status or 0) < 0:
+            yield Signal(class_=FailureClass.RUNTIME_CRASH, quote=reproduction.symptom, meaning="the process dies")
+
+
+def _redacted(value: Value, redactor: Redactor) -> Value:
+    """Its name goes along, since the name is often all that marks a secret."""
+    text = redactor.redact(f"{value.name} = {inert(value.text)}").partition(" = ")[2]
+    return replace(value, text=text, test=value.test and redactor.redact(inert(value.test)))
