@@ -134,6 +134,10 @@ READABLE = [
     "max_tokens=4096 cache_key=user42profile next_page_token=abc123def456 key=order42",
     "npm_config_user_agent task-1234567890abcdefghijklmnop",
     "    pass",
+    "def merge(cookie, lookup=defaults):",
+    "user, password = parts",
+    "credentials = ec2_metadata_json",
+    "the --username and --password options are needed",
 ]
 
 
@@ -161,6 +165,8 @@ def test_only_the_value_goes(place):
     [
         ("password=§ user=ana", "swordfish"),
         ("password: §", "swordfish"),
+        ("[db]\npassword = §", "swordfish"),
+        ("login --password § --force", "swordfish"),
         ("PGPASSWORD=§ psql", "my_secret"),
         ("DB_PASSWORD=§", "p&s;w(rd!x"),
         ('password = "§"', "correct horse battery staple"),
@@ -169,7 +175,7 @@ def test_only_the_value_goes(place):
         ("token=§ next", FILL * 20),
         ('token="§" next', FILL * 20),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_awkward_values_go_whole(place, value):
     assert blanked(redact(place.replace("§", value))) == place

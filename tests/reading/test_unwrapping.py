@@ -94,8 +94,10 @@ AROUND_A_TRACE = {
     "nx": prefixed("api: "),
     "turborepo, any task": prefixed("api:migrate: "),
     "syslog": prefixed("Mar  1 10:00:00 web01 app: "),
+    "buildkit's summary": prefixed("4.§ "),
     "quote": prefixed("> "),
     "quoted twice": prefixed("> > "),
+    "quoted mail": prefixed(">>> "),
     "oslo": prefixed("2026-03-01 10:00:00.§ 812 ERROR shop.api [req-5f0c2a1b-77aa] "),
     "airflow": prefixed("[2026-03-01, 10:00:00 UTC] {pod_manager.py:§} INFO - "),
     "celery": prefixed("[2026-03-01 10:00:00,§: WARNING/ForkPoolWorker-2] "),
@@ -135,7 +137,12 @@ AROUND_A_TRACE = {
 
 def essence(reading):
     return [
-        (each.test, each.error_type, each.message, [(frame.file, frame.line, frame.function) for frame in each.frames])
+        (
+            each.test,
+            each.error_type,
+            each.message.split(),
+            [(frame.file, frame.line, frame.function) for frame in each.frames],
+        )
         for each in reading.failures
     ]
 
@@ -181,6 +188,9 @@ def test_trace_that_lost_its_line_breaks(language, tmp_path):
         "    1 | function f() {\n  > 2 |   return x;\n      |          ^",
         "> Task :compileJava\n> Task :test FAILED\n\n> There were failing tests.",
         "> shop@1.0.0 test\n> jest",
+        "E       fixture 'db' not found\n>       available fixtures: cache\n>       use 'pytest --fixtures'",
+        ">>> import shop\n>>> shop.total()",
+        "0.512 0.2\n0.104 0.7\n0.300 0.1",
         "[ RUN      ] Cart.Total\n[  FAILED  ] Cart.Total\n[==========] ",
         "#0  0x0000555555555139 in total () at cart.c:4\n#1  0x0000555555555160 in main () at cart.c:9",
         "2026-03-01 10:00:00,000 ERROR failed\n  continued\n2026-03-01 10:00:01,000 INFO served",

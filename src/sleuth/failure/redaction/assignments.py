@@ -26,13 +26,16 @@ _LINK = re.compile(
 _LOOKUP = re.compile(rf"(?:env|environ\.get|setdefault|ENV\.fetch|etProperty)\({_QUOTE}$")
 _OPENING = re.compile(rf"(?:Some\(|[bru@])?({_QUOTE})")
 # A quoted value never runs over what would be structure in JSON or XML, whatever quotes it opened with.
-_STRUCTURE = r"""\n|</|"(?:[,:}\]>]|/>|[ ]\w++=")|'(?:/?>|[ ]\w++=')|\]\]>"""
+_STRUCTURE = r"""\n|</|"(?:[,:}\]>]|/>|[ ]\w++=["'])|'(?:/?>|[ ]\w++=["'])|\]\]>"""
 _NO_VALUE = re.compile(r"[\s,:;)\]}>]|/>|[+.] ")
 _BARE = re.compile(r"""(?:(?!\]\]>|[&;,][\w. -]{1,30}+[=:]|&(?:quot|apos|lt|gt|amp|\#\w{1,4});)[^\s"'`<\\]){1,256}+""")
 _REST = re.compile(r"[\w+/=.~%-]*+")
+_ENDS_ARGUMENT = re.compile(r"""$| -|["'\\]""", re.MULTILINE)
 _ENDS_STATEMENT = re.compile(r"""[ \t]*+(?:$|\#|\\[nr"]|["'])|[ ][\w.-]{1,30}+[=:]""", re.MULTILINE)
 
-_PASSWORD = re.compile(r"pass(?:word|wd|phrase|code)|.pwd|^pwd|(?:db|smtp|mail|user|admin|redis|auth)[_.-]?pass|^cv")
+_PASSWORD = re.compile(
+    r"pass(?:word|wd|phrase|code)|.pwd|^pwd|(?:db|smtp|mail|user|admin|redis|auth)[_.-]?pass|cv[vc]$"
+)
 _CERTAIN = re.compile(
     r"secret(?:[_.-]?(?:key|token))?(?:_base)?$"
     r"|(?:api|access|private|account|signing|encryption|master|license|subscription|auth|app|shared)[_.-]?key$"
@@ -49,6 +52,7 @@ _CODE = re.compile(
 _VARIABLE = re.compile(
     r"(?i:[a-z_]{0,30}(?:pass|pwd|secret|token|key)[a-z_]*+\d?)$|_*+[a-z]++(?:_[a-z]++|[A-Z][a-z]++)++$"
 )
+_LONG_NAME = re.compile(r"[A-Za-z]++\d{0,2}+(?:_[a-z]++|_[A-Z]++)++(?:\.\w++)*+$")
 _WORD = re.compile(r"[A-Za-z_]++[?!]?$")
 _ORDINARY_WORD = re.compile(
     r"(?i:str|string|bytes|int|bool|boolean|number|any|object|text|value|val|data|raw|input|args?|new|await|this|self"
@@ -156,12 +160,21 @@ def _is_data(text: str, name: _Name, link: re.Match[str], value: str) -> bool:
         _VARIABLE.match(value) and not text.endswith(("?", "&", ";"), 0, link.start() - len(name.text))
     ):
         return False
+    if link["sign"] == "=" and not tight and _LONG_NAME.match(value):
+        return False
     if not name.certain:
         return tight or len(value) >= 12
     if not _WORD.match(value) or looks_generated(value, 16):
         return True
-    if _ORDINARY_WORD.match(value) or (link["space"] and value.lower() in ("and", "option", "flag", "argument")):
-        return False
-    if tight:
+    return not _ORDINARY_WORD.match(value) and _is_word_data(text, name, link, end)
+
+
+def _is_word_data(text: str, name: _Name, link: re.Match[str], end: int) -> bool:
+    """A plain word is a password only where neither a variable nor a sentence is likely."""
+    if link["space"]:
+        return bool(_ENDS_ARGUMENT.match(text, end))
+    if link[0] == "=":
         return not text.startswith((",", ")"), end)
-    return bool(_ENDS_STATEMENT.match(text, end))
+    start = link.start() - len(name.text)
+    is_statement = link["sign"] == "=" and ("." in name.text or (start > 0 and text[start - 1] != "\n"))
+    return not is_statement and bool(_ENDS_STATEMENT.match(text, end))

@@ -33,7 +33,7 @@ class Memory:
     def add(self, value: str, kind: str) -> None:
         if value in self._values or not _SHORTEST <= len(value) <= _LONGEST:
             return
-        if _PLAIN.match(value) and _COMMONPLACE.search(value):
+        if _PLAIN.match(value) and (kind == "cookie" or _COMMONPLACE.search(value)):
             return
         for form in _forms(value):
             word = max(_WORD.finditer(form), key=lambda match: len(match[1] or ""), default=None)

@@ -16,7 +16,7 @@ _ORACLE = re.compile(r"""oracle:thin:\w{1,64}+/([^\s@"'<>\\]{1,128}+)@""")
 _QUERY = re.compile(r"[?&;](?:key|sig|code|auth|jwt|sid|session|hmac|[\w-]{0,20}signature)=([\w%.+/=~-]++)")
 
 _QUOTE = r"""(?:\\{0,3}+["']|&quot;)"""
-_GIVEN = rf"{_QUOTE}?\]?[ \t]{{0,8}}+(?:=>|[:=,])[ \t]{{0,8}}+\[?(?:\[\]string\{{)?(?:[bf]?{_QUOTE})?"
+_GIVEN = rf"""{_QUOTE}?\]?[ \t]{{0,8}}+(?:=>|[:=]|(?<=["']),)[ \t]{{0,8}}+\[?(?:\[\]string\{{)?(?:[bf]?{_QUOTE})?"""
 _CREDENTIAL = r"[\w.~+/=:|%-]++"
 _SCHEME = r"(?:bearer|basic|token|negotiate|ntlm|apikey|api-key|key|bot|ssws|oauth|jwt)"
 _AUTHORIZATION = re.compile(rf"authorization{_GIVEN}({_SCHEME}[ \t]{{1,4}}+)?({_CREDENTIAL})(?![(\[])")

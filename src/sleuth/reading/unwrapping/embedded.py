@@ -3,12 +3,15 @@
 import json
 import re
 
+from sleuth.reading.contract import Role
+from sleuth.reading.formats import FORMATS
 from sleuth.reading.stream import Stream
 from sleuth.reading.unwrapping.markup import unflattened
 from sleuth.reading.unwrapping.records import parse, take_traces
 from sleuth.reading.unwrapping.terminal import plain
 
 _MAX_ESCAPINGS = 3
+_REPORT_CUES = tuple(cue for each in FORMATS if each.role is Role.REPORT for cue in each.cues)
 _BREAK_BEFORE_FRAME = re.compile(
     r"(?:(?<!\\)(\\{1,4}+)n|#012)(?: |\\{1,4}+t|\t|#011){0,16}+"
     r"""(?:at [\w<$/]|File \\{0,7}+"|#\d{1,3} |from [^\s:]{1,300}+:\d|/[^\s:\\]{1,300}?\.(?:go|rb):\d|goroutine \d)"""
@@ -23,6 +26,8 @@ def extract(stream: Stream) -> list[Stream]:
     """A stream for each trace that a line holds. A record loses its traces in `stream`; other lines stay whole."""
     found = []
     for index, line in enumerate(stream.lines):
+        if any(cue in line for cue in _REPORT_CUES):
+            continue
         texts: list[str] = []
         if "\\n" in line or "#012" in line or '"frames"' in line or '": ["' in line or '":["' in line:
             stream.lines[index], texts = _from_record(line) or (line, _from_string(line))

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
 
+from sleuth.reading.unwrapping.frames import frame_in
 from sleuth.reading.unwrapping.prefixes import Matches, Prefix, body, source
 
 _TIME = r"\d\d:\d\d:\d\d(?:[.,]\d{1,9}+)?"
@@ -22,7 +23,7 @@ _LOGGED = re.compile(rf"(?!\[{_LEVEL}\])(?:[^\n]{{0,60}}?\b{_LEVEL}\b|\W{{0,3}}(
 _OWN_ARROW = re.compile(
     r"Task :|Configure project|Run with|Get more help|\S++@\d|(?:@\S++/)?[\w.-]++@\S++ \S| *+\d++ \|"
 )
-_ERROR_LINE = re.compile(r"[\w.]{0,100}(?:Error|Exception)\b|Traceback ")
+_ERROR_LINE = re.compile(r"\w{0,100}(?:Error|Exception)\b|Traceback ")
 
 
 def _runs(matches: Matches) -> Iterator[tuple[int, list[re.Match[str]]]]:
@@ -39,10 +40,12 @@ def _is_continuation(match: re.Match[str]) -> bool:
 
 
 def _on_every_line(matches: Matches) -> Matches:
-    """A name that marks indented or blank lines too, and the names that stand among its lines."""
-    counts = Counter(source(match) for match in matches if match)
-    shown = {source(match) for match in matches if match and counts[source(match)] > 1 and _is_continuation(match)}
-    names = {source(each) for _, run in _runs(matches) if any(source(one) in shown for one in run) for each in run}
+    """A name that marks an indented or blank line among others, or three lines in a row; and the names beside it."""
+    names: set[str] = set()
+    for _, run in _runs(matches):
+        counts = Counter(map(source, run))
+        if max(counts.values()) > 2 or any(counts[source(match)] > 1 and _is_continuation(match) for match in run):
+            names.update(counts)
     return [match if match and source(match) in names else None for match in matches]
 
 
@@ -70,21 +73,35 @@ def _not_the_programs_own(matches: Matches) -> Matches:
     return matches if sum(bool(_LOGGED.match(body(match))) for match in found) * 2 < len(found) else ()
 
 
-def _quoted(matches: Matches) -> Matches:
-    """pytest, Jest, npm and Gradle start single lines, or lines of known shapes, with the same sign."""
-    confirmed: list[re.Match[str] | None] = [None] * len(matches)
-    for start, run in _runs(matches):
-        bodies = [body(match) for match in run]
-        if len(run) == 1:
-            is_quote = run[0].string.startswith(">") and bool(_ERROR_LINE.match(bodies[0])) and "." not in bodies[0][:6]
-        else:
-            is_quote = not any(map(_OWN_ARROW.match, bodies)) or any(
-                not text.strip() or text[0] == ">" for text in bodies
-            )
-            is_quote = is_quote or (len(run) > 2 and any(map(_is_continuation, run)))
-        if is_quote:
-            confirmed[start : start + len(run)] = run
-    return confirmed
+def _in_runs(is_prefixed: Callable[[list[re.Match[str]]], bool]) -> Callable[[Matches], Matches]:
+    def confirm(matches: Matches) -> Matches:
+        confirmed: list[re.Match[str] | None] = [None] * len(matches)
+        for start, run in _runs(matches):
+            if is_prefixed(run):
+                confirmed[start : start + len(run)] = run
+        return confirmed
+
+    return confirm
+
+
+def _is_quote(run: list[re.Match[str]]) -> bool:
+    """pytest, Jest, npm, Gradle and prompts start single lines, or lines of known shapes, with the same sign."""
+    bodies = [body(match) for match in run]
+    if len(run) == 1:
+        return run[0].string.startswith(">") and bool(_ERROR_LINE.match(bodies[0]))
+    if any(map(frame_in, bodies)):
+        return True
+    if all(text.startswith((">", "   ")) for text in bodies):
+        return False
+    return (
+        not any(map(_OWN_ARROW.match, bodies)) or not all(bodies) or (len(run) > 2 and any(map(_is_continuation, run)))
+    )
+
+
+def _is_timed(run: list[re.Match[str]]) -> bool:
+    """Seconds since a step began have four digits, and never go back."""
+    marks = [match[0].strip() for match in run]
+    return len(run) > 2 and all(len(mark) == 5 for mark in marks) and marks == sorted(marks, key=float)
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -112,6 +129,7 @@ KNOWN = {
     ),
     "pm2": Prefix(_pattern(rf"(?P<source>\d{{1,3}}+\|[\w.-]{{1,40}}+) {{0,40}}+\|{_GAP}")),
     "buildkit": Prefix(_pattern(rf"(?P<source>#\d{{1,4}}+) \d{{1,6}}+\.\d{{1,3}}+{_GAP}")),
+    "buildkit's summary": Prefix(_pattern(rf"\d{{1,4}}+\.\d{{1,3}}+{_GAP}"), _in_runs(_is_timed)),
     "turborepo": Prefix(
         _pattern(rf"(?P<source>(?P<package>{_PACKAGE})[:#]{_TASK}):{_GAP}"),
         _not_a_quotation,
@@ -136,6 +154,6 @@ KNOWN = {
         _on_every_line,
     ),
     "time": Prefix(_pattern(rf"(?:\[(?:{_STAMP}|{_TIME})\]:?|(?:{_STAMP}|{_TIME}):?){_GAP}"), _not_the_programs_own),
-    "quote": Prefix(re.compile(r" {0,4}+> ?"), _quoted),
+    "quote": Prefix(re.compile(r" {0,4}+> ?"), _in_runs(_is_quote)),
 }
 """In the order in which they are tried: a longer prefix comes before one that it starts with."""

@@ -21,7 +21,7 @@ _BREAK = re.compile(r"<br ?/?>")
 _EMPHASIS = re.compile(r"</?b>")
 _ENTITY = re.compile(r"&(?:lt|gt|quot|apos|amp|nbsp|#\d{2,4}|#x[0-9a-fA-F]{2,4});")
 
-_AT_FRAME = re.compile(rf"(?<=\s){AT_FRAME}")
+_TWO_AT_FRAMES = re.compile(rf"\s{AT_FRAME}(?: ~?\[[^\]]{{0,120}}+\])?\s{{1,40}}+at \S")
 _BEFORE_AT_LINE = re.compile(rf"(?<=\S)[ \t]++(?={AT_FRAME}|\.\.\. \d++ (?:more|common)|(Caused by: ))")
 _PYTHON_FRAME = re.compile(rf"[ \t]{PYTHON_FRAME}")
 _PYTHON_BREAK = re.compile(
@@ -72,8 +72,7 @@ def unflattened(line: str) -> list[str] | None:
     """The lines of a trace that a chat, a form or a log shipper joined with spaces."""
     if _TRACEBACK in line and _PYTHON_FRAME.search(line):
         return _PYTHON_BREAK.sub(_python_break, line).split("\n")
-    frames = _AT_FRAME.finditer(line) if line.count("at ") > 1 else iter(())
-    if next(frames, None) and next(frames, None):
+    if line.count("at ") > 1 and _TWO_AT_FRAMES.search(line):
         return _BEFORE_AT_LINE.sub(lambda match: "\n" if match[1] else "\n    ", line).split("\n")
     return None
 

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from sleuth.reading.contract import Role
-from sleuth.reading.formats import FORMATS
 from sleuth.reading.stream import Stream
 from sleuth.reading.unwrapping.embedded import extract
 from sleuth.reading.unwrapping.known import KNOWN
@@ -17,7 +15,6 @@ from sleuth.reading.unwrapping.terminal import plain, redrawn
 
 _MAX_LAYERS = 8
 _XML_REPORT = re.compile(r"\s*+(?:<\?xml[^>]{0,200}+>\s*+)?<test(?:suite|case)")
-_REPORT_CUES = tuple(cue for each in FORMATS if each.role is Role.REPORT for cue in each.cues)
 
 
 def unwrap(text: str, numbers: Sequence[int]) -> list[Stream]:
@@ -36,7 +33,8 @@ def _unwrapped(stream: Stream, layers: int) -> Iterator[Stream]:
         for each in inner:
             yield from _unwrapped(each, max(layers - 1, 0))
     elif stream.lines:
-        yield from _innermost(stream)
+        stream = unmarked(stream)
+        yield from (stream, *extract(stream))
 
 
 def _without_layer(stream: Stream) -> list[Stream] | None:
@@ -44,14 +42,6 @@ def _without_layer(stream: Stream) -> list[Stream] | None:
         if (inner := peel(stream, prefix)) is not None:
             return inner
     return carried(stream)
-
-
-def _innermost(stream: Stream) -> list[Stream]:
-    text = "\n".join(stream.lines)
-    if any(cue in text for cue in _REPORT_CUES):
-        return [stream]
-    stream = unmarked(stream)
-    return [stream, *extract(stream)]
 
 
 def _without_xml(stream: Stream) -> tuple[Stream, list[Stream]]:
