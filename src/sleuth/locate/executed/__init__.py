@@ -1,0 +1,1 @@
+"""Ranks code by what the tests executed: one module for each signal, and `ranking.rank_executed` to fuse them."""
