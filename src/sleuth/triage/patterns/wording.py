@@ -7,6 +7,7 @@ fixed text after it has fitted, so no wording can take more than linear time.
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 MAX_WORDING_CHARS = 300
@@ -22,11 +23,11 @@ _PIECE = re.compile(r"\s++|.")
 
 _QUOTES = "'\"`‘’“”"
 _OPEN_ENDED = {
-    "word": rf"[^\s{_QUOTES}]{{1,{MAX_BLANK_CHARS}}}",
+    "word": rf"[^\s{_QUOTES}]{{1,{MAX_BLANK_CHARS}}}(?!(?<=\\)[{_QUOTES}])",
     "text": rf"[^\n]{{1,{MAX_BLANK_CHARS}}}?",
     "gap": rf"[^\n]{{0,{MAX_BLANK_CHARS}}}?",
 }
-_BLANKS = {**_OPEN_ENDED, "number": r"(?<!\d)\d{1,20}+"}
+_BLANKS = {**_OPEN_ENDED, "number": r"(?<!\d)\d{1,20}+", "upper": r"(?<!\w)(?-i:[A-Z][A-Z0-9_]{1,99}+)"}
 _NOT_INSIDE_A_WORD = r"(?:(?<!\w)|(?!\w))"
 
 
@@ -73,6 +74,8 @@ class Wording:
         self.names = [part.name for part in self._parts if part.name != "_"]
         if repeated := next((name for name in self.names if self.names.count(name) > 1), None):
             raise ValueError(f"has two blanks named '{repeated}'")
+        if any({one.kind, other.kind} <= _OPEN_ENDED.keys() for one, other in pairwise(self._parts)):
+            raise ValueError("has two blanks with no fixed text between them")
         if sum(len(part.options[-1].strip()) for part in self._parts) < LEAST_FIXED_CHARS:
             raise ValueError(f"has fewer than {LEAST_FIXED_CHARS} characters of fixed text")
 
@@ -135,8 +138,8 @@ def _part(token: str) -> _Part:
     name, inside = (named[1], named[2] or "word") if named else ("_", token[1:-1])
     if "|" in inside:
         return _Part("fixed", name, tuple(sorted(inside.split("|"), key=len, reverse=True)))
-    if not named or inside not in ("word", "text", "number"):
-        raise ValueError(f"has {token}, which is none of {{name}}, {{name:text}}, {{name:number}}, {{a|b}} and {{...}}")
+    if not named or inside not in _BLANKS.keys() - {"gap"}:
+        raise ValueError(f"has {token}, which is none of name, name:text, name:number, name:upper, a|b and ...")
     return _Part(inside, name)
 
 

@@ -19,6 +19,7 @@ MAX_ENTRIES = 1000
 MAX_SCRIPTS = 100
 
 _SECTIONS = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
+_ROOT_ALIASES = ("@/", "~/")
 _PACKAGE = re.compile(r"(?:@[\w.-]++/)?\w[\w.-]*+(?=/|$)")
 _IMPORTER = re.compile(r"""(?:Require stack:\s{1,9}+- |imported from |['"] from ['"])([^\s'"]{1,300}+)""")
 _PATH = re.compile(r"\.{0,2}+[/\\]|[A-Za-z]:[/\\]|file:")
@@ -34,7 +35,9 @@ _DEFAULT = re.compile(r"\bexport default (?:async )?(?:function\*? |class )?([\w
 def node_module(scene: Scene) -> Iterator[Finding]:
     """For a path, the file that is meant. For a package, whether it is declared, and whether it is the project's."""
     module, importer = scene.get("module"), _importer(scene)
-    if _PATH.match(module):
+    if module.startswith(_ROOT_ALIASES):
+        yield from islice(whereabouts(scene, module[2:], SCRIPT_EXTENSIONS), 1)
+    elif _PATH.match(module):
         if module.startswith(".") and importer:
             module = posixpath.join(posixpath.dirname(importer), module)
         yield from islice(whereabouts(scene, module, SCRIPT_EXTENSIONS), 1)

@@ -77,7 +77,7 @@ def python_cycle(scene: Scene) -> Iterator[Finding]:
     frames = reversed(scene.failure.frames) if scene.failure else ()
     loading = [(frame.path, frame.line) for frame in frames if frame.path and frame.function == "<module>"]
     first = max((index for index, (path, _) in enumerate(loading) if path == start), default=None)
-    steps = _shortest_cycle(scene.sources, start) if first is None else loading[first:]
+    steps = _shortest_cycle(scene.sources, start, scene.get("name")) if first is None else loading[first:]
     if steps:
         chain = " → ".join([*(f"{path}:{line}" if line else path for path, line in steps), start])
         yield Finding(text=f"The imports go round: {chain}.", path=steps[-1][0], line=steps[-1][1])
@@ -141,7 +141,8 @@ def _declared_for(scene: Scene, module: str) -> dependencies.Dependency | None:
     return next((each for each in dependencies.declared(scene) if dependencies.normalized(each.name) in names), None)
 
 
-def _shortest_cycle(sources: Sources, start: str) -> list[tuple[str, int | None]]:
+def _shortest_cycle(sources: Sources, start: str, name: str) -> list[tuple[str, int | None]]:
+    """The fewest imports from `start` to a file that imports it again and uses `name`."""
     routes: dict[str, list[tuple[str, int | None]]] = {start: []}
     waiting = deque([start])
     for _ in range(MAX_CYCLE_FILES):
@@ -149,7 +150,7 @@ def _shortest_cycle(sources: Sources, start: str) -> list[tuple[str, int | None]
             break
         path = waiting.popleft()
         for target, line in _imports_on_load(sources, path):
-            if target == start != path:
+            if target == start != path and name in sources.text(path):
                 return [*routes[path], (path, line)]
             if target not in routes:
                 routes[target] = [*routes[path], (path, line)]

@@ -102,8 +102,10 @@ def _meant(scene: Scene, name: str, places: Places, path: str) -> Iterator[Findi
     for other, line in islice(defined_elsewhere(scene, name, path), 1):
         if "*" not in places:
             yield Finding(text=f"{other} defines '{name}', and it is not imported here.", path=other, line=line)
-    yield from resembling(name, places)
-    if near := nearest(name, dir(builtins)):
+    near = nearest(name, [*places, *dir(builtins)])
+    if near and near.name in places:
+        yield from resembling(name, places)
+    elif near:
         yield Finding(text=f"Python has the built-in '{near.name}'; the name differs {near.difference}.")
 
 
