@@ -50,6 +50,22 @@ def substantial(hunks: Sequence[Hunk], lines: Sequence[str] = ()) -> list[Hunk]:
     ]
 
 
+def without_followed_renames(hunks: Sequence[Hunk]) -> list[Hunk]:
+    """Without the hunks that only spell a moved file's new name where its old one stood."""
+    moves = [(_words(each.old_path), _words(each.path)) for each in hunks if each.event is Event.RENAMED]
+
+    def follows(hunk: Hunk) -> bool:
+        before, after = _words(" ".join(hunk.removed)), _words(" ".join(hunk.added))
+        changed = (before - after, after - before)
+        return any(changed) and changed in [(old - new, new - old) for old, new in moves]
+
+    return [each for each in hunks if not (moves and each.event is Event.EDITED and follows(each))]
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
+
+
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 

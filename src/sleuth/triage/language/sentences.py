@@ -14,6 +14,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
 _TOKEN = re.compile(r"[A-Za-z0-9_]++(?:(?:[./\\'’]|://|::)[A-Za-z0-9_]++)*+|[%,]")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
 _NAMES_AN_ERROR = re.compile(r"(?:Error|Exception|Timeout|Violation|Denied|Exceeded|Failure|Killed|BackOff)$")
+_NAMES_A_TEST = re.compile(r"^test_|^Test[A-Z]|[._](?:test|spec)(?:\.|$)|::test|Tests?(?:\.|$)")
 _CODE_NAME = re.compile(r"[a-z]{2}[A-Z]|[A-Za-z][_.:\\][A-Za-z_:]|/.*/")
 _SPELLED_OUT = {"cannot": "can not", "can't": "can not", "cant": "can not", "won't": "will not", "wont": "will not"}
 _WITHOUT_APOSTROPHE = re.compile(r"(does|do|did|is|was|are|were|has|have|could|should|would)n'?t")
@@ -107,4 +108,4 @@ def _words(token: str) -> list[str]:
         return plain.split("'")
     if _NAMES_AN_ERROR.search(token) or token.isupper() or not _CODE_NAME.search(token):
         return [part.lower() for part in _PART.findall(token)] or [token[0]]
-    return ["_"]
+    return ["test" if _NAMES_A_TEST.search(token) else "_"]

@@ -12,7 +12,7 @@ from sleuth.codebase.symbols import enclosing, symbols_in
 from sleuth.failure.model import Failure
 from sleuth.triage.regression.model import Certainty, Change, Mode, TestFailure
 from sleuth.triage.regression.recent import Examined, Suspected
-from sleuth.triage.regression.symptoms import has_values, symptoms_of
+from sleuth.triage.regression.symptoms import has_values
 from sleuth.triage.regression.ties import differing_values, holds
 from sleuth.triage.regression.wording import bug_report, fix_for, hypothesis, question, shown_change
 from sleuth.triage.rerun import Rerun
@@ -30,7 +30,7 @@ _CLEAR_LEAD = 0.1
 def account(
     failure: Failure, examined: Examined, rerun: Rerun | None, repository: Repository, quoter: Quoter
 ) -> TestFailure:
-    mode, suspected = _mode(failure, examined.suspected, repository)
+    mode, suspected = _mode(examined.modes, examined.suspected, repository)
     differences = examined.differences
     changes = [shown_change(each, differences, quoter) for each in suspected] if differences else []
     window = differences.window.description if differences else None
@@ -43,7 +43,7 @@ def account(
             hypothesis=told,
             window=window and quoter.text(window),
             rerun=command,
-            next_step="Gather more signal: take a closer look at the test, and give --good a commit at which it passed.",
+            next_step="Gather more signal: rerun the test, and give --good a commit at which it passed.",
             command=rerun.closer_look if rerun else None,
         )
     best, change = suspected[0], changes[0]
@@ -67,9 +67,10 @@ def account(
     )
 
 
-def _mode(failure: Failure, suspected: Sequence[Suspected], repository: Repository) -> tuple[Mode, list[Suspected]]:
+def _mode(
+    modes: Sequence[Mode], suspected: Sequence[Suspected], repository: Repository
+) -> tuple[Mode, list[Suspected]]:
     """The first mode whose signal is there and whose rule the diff meets, with the hunks that meet it first."""
-    modes = symptoms_of(failure).modes
     for mode in modes:
         meeting = [each for each in suspected if _meets(mode, each, repository)]
         if meeting or mode in (Mode.SETUP_ERROR, Mode.ENVIRONMENTAL):

@@ -2,18 +2,19 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sleuth.codebase.changes.differences import Commit, Differences
 from sleuth.codebase.changes.patch import Event, Hunk
-from sleuth.codebase.changes.substance import changed_tokens, substantial
+from sleuth.codebase.changes.substance import changed_tokens, substantial, without_followed_renames
 from sleuth.codebase.changes.window import Timeline, Window
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure
 from sleuth.locate.model import Lead
-from sleuth.triage.regression.scope import Outlines
+from sleuth.triage.regression.model import Mode
+from sleuth.triage.regression.scope import Outlines, Scope
 from sleuth.triage.regression.symptoms import symptoms_of
 from sleuth.triage.regression.ties import RELEVANT, Tie, Tied, Tier, holds
 
@@ -42,6 +43,8 @@ class Examined:
     suspected: tuple[Suspected, ...] = ()
     hunks: Sequence[Hunk] = ()
     """Every hunk of the window that is more than formatting."""
+    modes: tuple[Mode, ...] = ()
+    """Those whose signal the failure shows."""
 
 
 class RecentChanges:
@@ -53,8 +56,10 @@ class RecentChanges:
         self._windows: dict[Window, tuple[Differences, list[Hunk]]] = {}
 
     def for_failure(self, failure: Failure) -> Examined:
-        tier = Tier(failure, symptoms_of(failure), self._outlines)
-        return self._search(tier.tie, lambda: tier.scope.paths, tier.scope.test_path)
+        scope = Scope(failure, self._outlines)
+        symptoms = symptoms_of(failure, scope)
+        tier = Tier(failure, symptoms, scope, self._outlines)
+        return replace(self._search(tier.tie, lambda: scope.paths, scope.test_path), modes=symptoms.modes)
 
     def for_report(self, text: str) -> Examined:
         """With no failure to go by, a hunk is tied by the words that it shares with the report."""
@@ -110,7 +115,7 @@ class RecentChanges:
         if window not in self._windows:
             differences = Differences(self._repository, window, first)
             files = (substantial(hunks, self._repository.lines(hunks[0].path)) for hunks in differences.files)
-            self._windows[window] = differences, [hunk for hunks in files for hunk in hunks]
+            self._windows[window] = differences, without_followed_renames([hunk for hunks in files for hunk in hunks])
         return self._windows[window]
 
     def _line(self, tied: Tied) -> int:

@@ -64,7 +64,7 @@ class Scope:
     @cached_property
     def stretches(self) -> list[Stretch]:
         """Nearest first."""
-        framed = [self._stretch(frame.path or "", frame.line or 1, "frame") for frame in self.frames]
+        framed = list(map(self.function_of, self.frames))
         starts = [*filter(None, [self._test]), *self._fixtures(), *framed[:1]]
         reached = (
             Stretch(each.path, each.symbol, each.start, each.end, each.distance, "reached")
@@ -76,6 +76,15 @@ class Scope:
     @cached_property
     def paths(self) -> frozenset[str]:
         return frozenset(each.path for each in self.stretches) | frozenset(filter(None, [self.test_path]))
+
+    def function_of(self, frame: Frame) -> Stretch:
+        return self._stretch(frame.path or "", frame.line or 1, "frame")
+
+    def line_of(self, frame: Frame) -> str:
+        return self.text(Stretch(frame.path or "", None, frame.line or 1, frame.line or 1, 0, "frame"))
+
+    def is_test_code(self, frame: Frame) -> bool:
+        return frame.path == self.test_path or kind_of(frame.path or "") is FileKind.TEST
 
     def text(self, stretch: Stretch) -> str:
         return "\n".join(self._repository.lines(stretch.path)[stretch.start - 1 : stretch.end])

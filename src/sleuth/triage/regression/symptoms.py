@@ -10,11 +10,14 @@ from sleuth.triage.classify import unset_variable_read
 from sleuth.triage.language.phrases import find
 from sleuth.triage.language.sentences import of_error
 from sleuth.triage.regression.model import Mode
+from sleuth.triage.regression.scope import Scope
 
 _HOOK = re.compile(
-    r"(?:^|\W)(?:(?:async)?[sS]et[uU]p(?:Class|Module|_method|_class|_function|_module)?|[bB]efore(?:Each|All|_each)"
-    r"|TestMain|tearDown(?:Class)?)$"
+    r"(?:^|\W)(?:(?:async|must)?[sS]et_?[uU]p\w{0,40}|[bB]efore(?:Each|All|_each)|TestMain|tearDown(?:Class)?)(?:\(…\))?$"
 )
+_MARKED_AS_HOOK = re.compile(r"\s{0,16}(?:@Before(?:Each|All|Class)?|@pytest\.fixture|\[(?:OneTime)?SetUp)\b")
+_CALLS_SETUP = re.compile(r"\b(?:must)?[sS]et[uU]p\w{0,40}\(")
+_AWAITS_ELEMENT = re.compile(r"waiting for (?:locator|selector|getBy)")
 _NO_VALUE = re.compile(r"<?element\(s\) not found>?")
 _ABOUT_ELEMENTS = re.compile(r"locator|selector|element|getBy|unable to find|css|xpath", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|`([^`'\n]{1,200})[`'])""")
@@ -37,15 +40,17 @@ class Symptoms:
     selectors: tuple[str, ...]
 
 
-def symptoms_of(failure: Failure) -> Symptoms:
+def symptoms_of(failure: Failure, scope: Scope) -> Symptoms:
     errors = failure.chain()
     sentences = [each for error in errors for each in of_error(error.error_type, error.message, _MESSAGE_LINES)]
     seen = {hit.rule.label for hit in find("tests", sentences) if not hit.denied}
     if unset_variable_read(failure):
         seen.add(Mode.ENVIRONMENTAL)
+    if _AWAITS_ELEMENT.search(failure.message):
+        seen.add(Mode.SELECTOR_BREAKAGE)
     if "locator resolved to" in failure.message:
         seen.discard(Mode.SELECTOR_BREAKAGE)
-    if _in_setup(failure):
+    if _in_setup(failure, scope):
         seen.add(Mode.SETUP_ERROR)
     if has_values(failure) or (is_failed_check(failure) and seen <= {Mode.SETUP_ERROR}):
         seen.add(Mode.ASSERTION_MISMATCH)
@@ -68,10 +73,20 @@ def has_values(failure: Failure) -> bool:
     return not _NO_VALUE.search(failure.actual)
 
 
-def _in_setup(failure: Failure) -> bool:
+def _in_setup(failure: Failure, scope: Scope) -> bool:
     if failure.phase in (Phase.COLLECTION, Phase.SETUP, Phase.TEARDOWN):
         return True
-    return any(frame.path and _HOOK.search(frame.function or "") for frame in failure.all_frames())
+    if failure.phase is Phase.CALL and failure.format == "pytest":
+        # Pytest counts unittest's `setUp` as part of the call, and is right about everything else.
+        return any(frame.function in ("setUp", "asyncSetUp") for frame in scope.frames)
+    in_tests = [(frame, scope.function_of(frame)) for frame in scope.frames if scope.is_test_code(frame)]
+    return any(
+        _HOOK.search(frame.function or "")
+        or _HOOK.search(function.symbol or "")
+        or _MARKED_AS_HOOK.match(scope.text(function))
+        or _CALLS_SETUP.search(scope.line_of(frame))
+        for frame, function in in_tests
+    )
 
 
 def _names(failure: Failure) -> Iterator[str]:

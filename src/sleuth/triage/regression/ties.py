@@ -64,8 +64,8 @@ def holds(lines: Iterable[str], text: str) -> bool:
 class Tier:
     """Ties hunks to one failure."""
 
-    def __init__(self, failure: Failure, symptoms: Symptoms, outlines: Outlines) -> None:
-        self.scope = Scope(failure, outlines)
+    def __init__(self, failure: Failure, symptoms: Symptoms, scope: Scope, outlines: Outlines) -> None:
+        self._scope = scope
         self._failure = failure
         self._symptoms = symptoms
         self._outlines = outlines
@@ -87,19 +87,19 @@ class Tier:
             yield from self._by_declaration(hunk)
         if hunk.event is not Event.RENAMED and not language_of(hunk.path):
             name = posixpath.basename(hunk.old_path)
-            if user := next((each for each in self.scope.stretches if name in self.scope.text(each)), None):
+            if user := next((each for each in self._scope.stretches if name in self._scope.text(each)), None):
                 yield Tie(0.55, f"{_called(user)} reads this file")
-            elif any(name in self._outlines.repository.text(path) for path in self.scope.paths):
+            elif any(name in self._outlines.repository.text(path) for path in self._scope.paths):
                 yield Tie(0.45, "the code under test names this file")
         if hunk.event is Event.EDITED and self._is_imported(hunk.path):
             yield Tie(0.3, "the test imports this file")
 
     def _by_place(self, hunk: Hunk) -> Iterator[Tie]:
         first = hunk.start if hunk.added else hunk.start - 1
-        for depth, frame in enumerate(self.scope.frames):
+        for depth, frame in enumerate(self._scope.frames):
             if frame.path == hunk.path and hunk.added and hunk.start <= (frame.line or 0) <= hunk.end:
                 yield Tie(0.8 if depth else 0.85, "the failure passes through this line", mark=frame.source)
-        for each in self.scope.stretches:
+        for each in self._scope.stretches:
             if each.path == hunk.path and first <= each.end and each.start <= hunk.end - (not hunk.added):
                 clauses = {
                     "frame": f"the failure passes through {_called(each)}",
@@ -117,7 +117,7 @@ class Tier:
         else:
             names = list(self._declared_by(hunk))
         for name in names:
-            user = self.scope.user_of(name)
+            user = self._scope.user_of(name)
             if user and self._can_see(user, hunk.path, name):
                 yield Tie(_by_distance(user) - 0.03, f"{_called(user)} uses {name}", mark=name)
 
@@ -152,7 +152,7 @@ class Tier:
 
     def _is_imported(self, path: str) -> bool:
         stem = posixpath.basename(path).partition(".")[0]
-        lines = self._outlines.repository.lines(self.scope.test_path) if self.scope.test_path else ()
+        lines = self._outlines.repository.lines(self._scope.test_path) if self._scope.test_path else ()
         return holds((line for line in lines if "import" in line or "require" in line), stem)
 
     def _by_values(self, hunk: Hunk, near: bool) -> Tie | None:
@@ -186,17 +186,19 @@ class Tier:
                 found.append(
                     Tie((0.7 if near else 0.3) * new, f"it brings in {name}, which the error names", mark=name)
                 )
+            elif near and hunk.event is Event.EDITED and holds(hunk.added, name):
+                found.append(Tie(0.35, f"it edits a line with {name}, which the error names", mark=name))
         return max(found, key=lambda tie: tie.chance, default=None)
 
     def _by_selector(self, hunk: Hunk) -> Tie | None:
         kind = kind_of(hunk.path)
         if kind is FileKind.DOCS or hunk.path.endswith((".css", ".scss", ".less")):
             return None
-        before, after = (hunk.added, hunk.removed) if hunk.path == self.scope.test_path else (hunk.removed, hunk.added)
+        before, after = (hunk.added, hunk.removed) if hunk.path == self._scope.test_path else (hunk.removed, hunk.added)
         gone = [each for each in self._symptoms.selectors if holds(before, each) and not holds(after, each)]
         if not gone or hunk.event is Event.ADDED:
             return None
-        if hunk.path == self.scope.test_path:
+        if hunk.path == self._scope.test_path:
             return Tie(0.6, f"the test now looks for {gone[0]}", Mode.SELECTOR_BREAKAGE, gone[0])
         together = sum(holds(hunk.removed, each) for each in self._symptoms.selectors) / len(self._symptoms.selectors)
         chance = (0.5 + 0.4 * together) * (0.6 if kind is FileKind.TEST and language_of(hunk.path) else 1)
