@@ -90,6 +90,20 @@ def test_cue_in_endless_wordings_is_given_up_with_a_note(tmp_path):
     assert any("' failed, ' came too often" in note for note in reading.notes)
 
 
+def test_trace_in_a_log_whose_every_line_names_a_source_file(tmp_path):
+    chance = random.Random(0)
+    names = ("".join(chance.choices("ghijklmnop", k=8)) for _ in range(8000))
+    noise = "".join(f"10:00:00 INFO ({name}.java:12) {'served ' * 8}\n" for name in names)
+    trace = "java.lang.IllegalStateException: no rate\n\tat com.acme.Tax.rate(Tax.java:12)\n"
+    assert [each.input.line for each in read_text(noise + trace + noise, tmp_path).failures] == [8001]
+
+
+def test_very_many_short_lines_are_sifted_too(tmp_path):
+    reading = read_text("\n" * 500_000 + TRACE, tmp_path)
+    assert [each.input.line for each in reading.failures] == [500_001]
+    assert "is long" in reading.notes[0]
+
+
 def test_flood_is_counted_exactly_and_hides_no_other_failure(tmp_path):
     def flood(copies):
         return "".join(f"10:00:00 ERROR request {n} failed\n" + TRACE.replace("'NO'", f"{n}") for n in range(copies))

@@ -7,6 +7,7 @@ MAX_PIPED_ZIP_BYTES = 64 * 1024**2
 """A zip archive is read from its end, so one that comes through a pipe has to fit in memory."""
 
 MAX_WHOLE_BYTES = 1024**2
+MAX_WHOLE_LINES = 50_000
 """A longer input is sifted: only the parts that may hold a failure are read."""
 
 MAX_XML_BYTES = 16 * 1024**2

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from sleuth.errors import SleuthError
-from sleuth.failure.limits import MAX_WHOLE_BYTES, MAX_XML_BYTES
+from sleuth.failure.limits import MAX_WHOLE_BYTES, MAX_WHOLE_LINES, MAX_XML_BYTES
 from sleuth.progress import Progress
 from sleuth.reading.decoding import as_utf8
 from sleuth.reading.excerpt import Excerpt
@@ -37,12 +37,12 @@ def excerpts(
 
 
 def _of_file(name: str, chunks: Chunks, repeats: Repeats, notes: list[str]) -> Iterator[Excerpt]:
-    limit = MAX_WHOLE_BYTES
-    head, chunks = peek(chunks, limit + 1)
+    head, chunks = peek(chunks, MAX_WHOLE_BYTES + 1)
+    is_short = len(head) <= MAX_WHOLE_BYTES and head.count(b"\n") <= MAX_WHOLE_LINES
     if _XML_REPORT.match(head):
-        limit = MAX_XML_BYTES
-        head, chunks = peek(chunks, limit + 1)
-    if len(head) <= limit:
+        head, chunks = peek(chunks, MAX_XML_BYTES + 1)
+        is_short = len(head) <= MAX_XML_BYTES
+    if is_short:
         whole = Excerpt()
         whole.add(1, head.removesuffix(b"\n") + b"\n")
         yield whole

@@ -1,8 +1,8 @@
 """Finds hundreds of literal cues in a block of bytes, in little more than one pass.
 
-Searching for each cue in turn would take a pass for each. Instead, the three bytes at every second position are hashed
-into a table. A cue can be there only if, at one of its two alignments, all its own triples are in the table. The few
-that pass are then looked for by their rarest bytes.
+Searching for each cue in turn would take a pass for each. Instead, the three bytes at each position are hashed into a
+table. A cue can be there only if all its own triples are in the table. The few that pass are then looked for by their
+rarest bytes.
 """
 
 from collections.abc import Container, Iterator, Sequence
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 _TABLE_BITS = 18
 # The eight zero bits at its end push the fourth byte of each word out of the product.
 _MULTIPLIER = np.uint32(0x3779B100)
-_SHORTEST = 4
+_SHORTEST = 3
 _SAMPLE_STEP = 61
 _RAREST_BYTES = 3
 
@@ -23,9 +23,9 @@ class CueFinder:
     def __init__(self, cues: Sequence[bytes]) -> None:
         self._short = [cue for cue in cues if len(cue) < _SHORTEST]
         self._cues = [cue for cue in cues if len(cue) >= _SHORTEST]
-        alignments = [np.concatenate(_hashes(cue[shift:] + b"\0")) for cue in self._cues for shift in (0, 1)]
-        self._triples = np.concatenate(alignments)
-        self._starts = np.cumsum([0, *map(len, alignments[:-1])])
+        triples = [np.concatenate(list(_hashes(cue))) for cue in self._cues]
+        self._triples = np.concatenate(triples)
+        self._starts = np.cumsum([0, *map(len, triples[:-1])])
 
     def find(self, block: bytes, ignored: Container[bytes] = ()) -> Iterator[tuple[bytes, list[int]]]:
         """Each cue that is in `block`, with all its positions."""
@@ -47,9 +47,9 @@ class CueFinder:
 
     def _candidates(self, block: bytes) -> list[bytes]:
         seen = np.zeros(1 << _TABLE_BITS, dtype=np.bool_)
-        for hashes in _hashes(block + b"\0"):
+        for hashes in _hashes(block):
             seen[hashes] = True
-        possible = np.logical_and.reduceat(seen[self._triples], self._starts).reshape(-1, 2).any(axis=1)
+        possible = np.logical_and.reduceat(seen[self._triples], self._starts)
         return [self._cues[index] for index in np.flatnonzero(possible)]
 
 
@@ -58,6 +58,9 @@ def count_lines(data: bytes, start: int, end: int) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8)[start:end] == ord("\n")))
 
 
-def _hashes(data: bytes) -> list[NDArray[np.intp]]:
-    words = (np.frombuffer(data, "<u4", (len(data) - offset) // 4, offset) for offset in (0, 2) if offset < len(data))
-    return [((each * _MULTIPLIER) >> np.uint32(32 - _TABLE_BITS)).astype(np.intp) for each in words]
+def _hashes(data: bytes) -> Iterator[NDArray[np.intp]]:
+    padded = data + b"\0"
+    for offset in range(min(4, len(padded))):
+        words = np.frombuffer(padded, "<u4", (len(padded) - offset) // 4, offset) * _MULTIPLIER
+        words >>= np.uint32(32 - _TABLE_BITS)
+        yield words.astype(np.intp)

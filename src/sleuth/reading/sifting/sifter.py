@@ -16,6 +16,8 @@ from sleuth.reading.unpacking import Chunks
 from sleuth.reading.unwrapping.unwrap import unwrap
 
 _TRIAL_BEFORE, _TRIAL_AFTER = 600, 1200
+# A logger that prints its caller makes `.java:` or `js:` useless, but does not indent its lines as a stack does.
+_FRAME_CUES = ("\tat ", "   at ")
 _CUE_DISTANCE = 3
 _BLANK_RUN = re.compile(rb"(?<=\n)(\n{8,}+)")
 _EXCERPT_BYTES = MAX_WHOLE_BYTES // 2
@@ -28,7 +30,7 @@ class Sifter:
         self._name = name
         self._repeats = repeats
         self._notes = notes
-        self._hits = Hits({cue for each in FORMATS for cue in each.cues}, _is_read)
+        self._hits = Hits({*_FRAME_CUES, *(cue for each in FORMATS for cue in each.cues)}, _is_read)
         self._cut_lines = 0
 
     def excerpts(self, chunks: Chunks) -> Iterator[Excerpt]:
