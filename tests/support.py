@@ -88,7 +88,7 @@ def sleuth(*args, stdin=b"", cwd=None, env=None):
 
 def sleuth_json(command, *args, **options):
     done = sleuth(command, "--json", *args, **options)
-    assert b"Traceback" not in done.stderr, done.stderr.decode()
+    assert b"internal-error" not in done.stdout, done.stderr.decode()
     return json.loads(done.stdout)
 
 

@@ -121,11 +121,12 @@ class RecentChanges:
     def _line(self, tied: Tied) -> int:
         """The added line that a tie points to, else the first that really changed."""
         hunk = tied.hunk
+        before = hunk.removed if len(hunk.removed) == len(hunk.added) else hunk.added
         marks = [tie.mark.strip() for tie in tied.ties if tie.mark and tie.mark.strip()]
         for mark in (*marks, *(token.strip('"') or token for token in list(changed_tokens(hunk)[1])[:1])):
-            for lines in (hunk.added, hunk.removed if len(hunk.removed) == len(hunk.added) else ()):
-                if found := next((number for number, line in enumerate(lines, hunk.start) if holds([line], mark)), 0):
-                    return found
+            pairs = enumerate(zip(hunk.added, before, strict=True), hunk.start)
+            if found := next((number for number, pair in pairs if holds(pair, mark)), 0):
+                return found
         return max(min(hunk.start, len(self._repository.lines(hunk.path))), 1)
 
     def _by_words(self, hunk: Hunk, words: set[str]) -> Tied:

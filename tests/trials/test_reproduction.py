@@ -1,0 +1,84 @@
+"""The verdict, from a real test runner."""
+
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import commit, sleuth_json
+
+from sleuth.trials.account import rarest_excluded
+
+HEAD = """
+import pathlib
+
+STATE = []
+RUNS = pathlib.Path(__file__).parent.parent / "runs"
+
+
+def count():
+    with RUNS.open("a") as file:
+        file.write("x")
+    return len(RUNS.read_text())
+
+"""
+STEADY = "def test_fine():\n    pass\n\ndef test_it():\n    assert count() == 0\n"
+FLAKY = "def test_it():\n    assert count() % 2 == 0\n"
+POLLUTED = "def test_first():\n    STATE.append(1)\n\ndef test_it():\n    assert not STATE\n"
+
+
+def run(tmp_path, tests, *options, arguments=()):
+    commit(tmp_path / "project", "First", {"test_it.py": HEAD + tests})
+    command = (sys.executable, "-m", "pytest", *arguments)
+    return sleuth_json(
+        "run", *options, "--", *command, cwd=tmp_path / "project", env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    )
+
+
+@pytest.mark.parametrize(
+    ("tests", "verdict"),
+    [
+        (STEADY, "deterministic"),
+        (FLAKY, "intermittent"),
+        ("def test_it():\n    assert count() > 1\n", "intermittent"),
+        (POLLUTED, "order-dependent"),
+        (POLLUTED.replace("append(1)", "append(1)\n    assert False"), "deterministic"),
+    ],
+    ids=["steady", "flaky", "first time only", "polluted", "a failing polluter"],
+)
+def test_the_verdict_feeds_triage(tmp_path, tests, verdict):
+    result = run(tmp_path, tests)
+    reproduction = result["reproduction"]
+    assert reproduction["verdict"] == verdict
+    assert reproduction["runs"] >= 3
+    is_steady = verdict == "deterministic"
+    assert (reproduction["failed"] == reproduction["runs"]) == is_steady
+    assert (result["triage"]["class"] != "timing-race") == is_steady
+    assert result["test_failure"]["refusal"] == (None if is_steady else "INTERMITTENT")
+
+
+def test_a_flaky_test_beside_a_steady_one_is_named(tmp_path):
+    reproduction = run(tmp_path, "def test_broken():\n    assert False\n\n" + FLAKY)["reproduction"]
+    assert (reproduction["verdict"], reproduction["test"]) == ("deterministic", "test_it.py::test_broken")
+    assert "test_it.py::test_it passed in another run" in reproduction["meaning"]
+
+
+def test_repeat_1_holds_a_runner_to_one_run(tmp_path):
+    assert run(tmp_path, STEADY, "--repeat", 1)["reproduction"]["verdict"] == "failed-once"
+    assert (tmp_path / "runs").read_text() == "x"
+
+
+@pytest.mark.parametrize(
+    ("tests", "arguments"),
+    [(STEADY, ["-k", "nothing"]), ("import pytest\n\ndef test_it():\n    pytest.skip()\n", []), ("import gone\n", [])],
+    ids=["none selected", "all skipped", "broken import"],
+)
+def test_nothing_ran_is_neither_a_pass_nor_a_failure(tmp_path, tests, arguments):
+    result = run(tmp_path, tests, arguments=arguments)
+    assert (result["reproduction"]["verdict"], result["reproduction"]["failed"]) == ("nothing-ran", 0)
+    assert not result["passed"]
+
+
+@given(st.integers(1, 250))
+def test_an_event_at_the_stated_rate_is_missed_one_time_in_twenty(runs):
+    assert (1 - rarest_excluded(runs)) ** runs == pytest.approx(0.05)
