@@ -11,7 +11,7 @@ from sleuth.reading.formats.go.checks import has_failed_check, logged_failure
 from sleuth.reading.formats.go.packages import TIMED_OUT, Case, PackageRun, is_framing, package_runs
 
 _TEST_FUNCTION = re.compile(r"\.((?:Test(?!Main\b)|Example|Benchmark|Fuzz)\w*+)(?:\.|$)")
-_RUNNING_TEST = re.compile(r"^\s*+((?:Test|Example|Fuzz)\S*+) \(\d[\w.]*+\)$", re.MULTILINE)
+_RUNNING_TEST = re.compile(r"^[ \t]*+((?:Test|Example|Fuzz)\S*+) \(\d[\w.]*+\)$", re.MULTILINE)
 _AFTER_TEST = re.compile(r"in goroutine after (\S++) has completed")
 _LAST_WORDS = 5
 
