@@ -134,6 +134,9 @@ READABLE = [
     "max_tokens=4096 cache_key=user42profile next_page_token=abc123def456 key=order42",
     "npm_config_user_agent task-1234567890abcdefghijklmnop",
     "    pass",
+    "password is required; the secret was rotated",
+    "    password=self.pw",
+    "{ password: newPassword, secret: user.secret }",
     "def merge(cookie, lookup=defaults):",
     "user, password = parts",
     "credentials = ec2_metadata_json",
@@ -165,6 +168,11 @@ def test_only_the_value_goes(place):
     [
         ("password=§ user=ana", "swordfish"),
         ("password: §", "swordfish"),
+        ("secret: §", "topsecret"),
+        ("user=ana password=§", "SuperSecret"),
+        ("password=§ user=ana", "correct.horse"),
+        ("the password is § now", "hunter2x9"),
+        ("token=§", "qwertzuiopasdfgh"),
         ("[db]\npassword = §", "swordfish"),
         ("login --password § --force", "swordfish"),
         ("PGPASSWORD=§ psql", "my_secret"),
@@ -175,7 +183,7 @@ def test_only_the_value_goes(place):
         ("token=§ next", FILL * 20),
         ('token="§" next', FILL * 20),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_awkward_values_go_whole(place, value):
     assert blanked(redact(place.replace("§", value))) == place

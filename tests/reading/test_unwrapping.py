@@ -78,6 +78,7 @@ AROUND_ANY_OUTPUT = {
     "cri": prefixed(f"{STAMP}.§000000Z stderr F "),
     "journald": prefixed("Mar  1 10:00:00 web01 app[2214]: "),
     "heroku": prefixed(f"{STAMP}.§000+00:00 app[web.1]: "),
+    "foreman": prefixed("10:00:00 web.1  | "),
     "pm2": prefixed("0|api      | "),
     "turborepo": prefixed("@acme/api:test: "),
     "pnpm": prefixed("packages/api test:unit: "),

@@ -19,6 +19,7 @@ _LINK = re.compile(
         | (?P<element> >(?=[^<>\n]{{1,500}}+</) )
         | (?P<comma> {_QUOTE},[ ]?(?=[bu]?{_QUOTE})(?!\\*+"[^"]{{0,200}}+":) )
         | (?P<call> \((?={_QUOTE}) )
+        | (?P<verb> [ ](?:is|was)[ ] )
         | (?P<space> [ ] )
     )""",
     re.VERBOSE,
@@ -46,13 +47,17 @@ _NOT_SECRET = re.compile(r"(?:page|next|continuation|cancellation|public|primary
 _SENTENCE = re.compile(r"(?i)\b(?:is|are|must|required|invalid|not|should|cannot|enter|your|too|the|missing)\b")
 _PATH = re.compile(r"(?:~|\.\.?)?(?:/[a-z_.][\w.-]*+){2,}+/?$|[A-Za-z]:$|\w++://")
 _CODE = re.compile(
-    r"[A-Za-z_][\w.:?>-]*+[(\[]|[(\[{|>]|[&*!@:$-]{0,2}+[A-Za-z_]++(?:(?:\??\.|::|->)[A-Za-z_]\w*+)++!?$"
+    r"[A-Za-z_][\w.:?>-]*+[(\[]|[(\[{|>]|[&*!@:$-]{1,2}+[A-Za-z_]++[.:-]|\w++(?:\?\.|::|->)\w"
     r"|[&*!@:-]{1,2}+[A-Za-z_]++$|0x[0-9a-f]++$|\d{1,3}$|\d++:\d|\W++$|[uif](?:8|16|32|64)$"
 )
-_VARIABLE = re.compile(
-    r"(?i:[a-z_]{0,30}(?:pass|pwd|secret|token|key)[a-z_]*+\d?)$|_*+[a-z]++(?:_[a-z]++|[A-Z][a-z]++)++$"
+_SURE_VARIABLE = re.compile(
+    r"(?:self|this|args|settings|config|os|process)\.\w|(?:[a-z]++[_.])++(?:password|pwd|secret|token|key)$"
+    r"|(?:new|old|raw|plain|hashed|user|current|access|api)(?:Password|Secret|Token|Key)$"
 )
-_LONG_NAME = re.compile(r"[A-Za-z]++\d{0,2}+(?:_[a-z]++|_[A-Z]++)++(?:\.\w++)*+$")
+_LIKELY_VARIABLE = re.compile(
+    r"(?i:[a-z_]{0,30}(?:pass|pwd|secret|token|key)[a-z_]*+\d?)$|_*+[a-z]++(?:[A-Z][a-z]++)++$"
+    r"|[A-Za-z]++\d{0,2}+(?:_[a-z]++|_[A-Z]++)++(?:\.\w++)*+$|[A-Za-z_]++(?:\.[A-Za-z_]\w*+)++!?$"
+)
 _WORD = re.compile(r"[A-Za-z_]++[?!]?$")
 _ORDINARY_WORD = re.compile(
     r"(?i:str|string|bytes|int|bool|boolean|number|any|object|text|value|val|data|raw|input|args?|new|await|this|self"
@@ -102,6 +107,8 @@ def _gives_value(text: str, name: _Name, link: re.Match[str]) -> bool:
     start = link.start() - len(name.text)
     if link["space"]:
         return name.text.startswith("-")
+    if link["verb"]:
+        return name.certain
     if link["call"]:
         return name.text.rpartition(".")[2].lower().startswith(("set", "with"))
     if link["comma"]:
@@ -145,7 +152,8 @@ def _is_secret_literal(name: _Name, value: str) -> bool:
     if is_stand_in(value) or _PATH.match(value) or value.startswith("-----BEGIN"):
         return False
     if not name.certain:
-        return looks_generated(value, 16 if name.text.endswith("_KEY") else 6)
+        is_long_run = name.kind == "token" and len(value) >= 16 and value.isalpha() and value.islower()
+        return is_long_run or looks_generated(value, 16 if name.text.endswith("_KEY") else 6)
     names_itself = value.lower().replace("-", "_") == name.text.lower().lstrip("-").replace("-", "_")
     return not names_itself and not (" " in value and _SENTENCE.search(value))
 
@@ -156,17 +164,22 @@ def _is_data(text: str, name: _Name, link: re.Match[str], value: str) -> bool:
     tight = link[0] == "=" or bool(link["space"])
     if link[0] == "=" and name.text.isupper() and not text.startswith((",", ")"), end):
         return "(" not in value or not _CODE.match(value)
-    if _CODE.match(value) or (
-        _VARIABLE.match(value) and not text.endswith(("?", "&", ";"), 0, link.start() - len(name.text))
-    ):
+    if _CODE.match(value) or _is_variable(text, name, link, value):
         return False
-    if link["sign"] == "=" and not tight and _LONG_NAME.match(value):
-        return False
-    if not name.certain:
-        return tight or len(value) >= 12
+    if link["verb"] or not name.certain:
+        return tight or looks_generated(value, 8 if name.certain else 12)
     if not _WORD.match(value) or looks_generated(value, 16):
         return True
     return not _ORDINARY_WORD.match(value) and _is_word_data(text, name, link, end)
+
+
+def _is_variable(text: str, name: _Name, link: re.Match[str], value: str) -> bool:
+    """`new_password` is one anywhere. `supersecret` or `a.b` is one only in an argument list or a statement."""
+    if text.endswith(("?", "&", ";"), 0, link.start() - len(name.text)):
+        return False
+    is_statement = link["sign"] == "=" and link[0] != "="
+    in_code = is_statement or text.startswith((",", ")", ";", " }", " ||", " ?", " +"), link.end() + len(value))
+    return bool(_SURE_VARIABLE.match(value) or (in_code and _LIKELY_VARIABLE.match(value)))
 
 
 def _is_word_data(text: str, name: _Name, link: re.Match[str], end: int) -> bool:

@@ -28,7 +28,9 @@ _NOT_A_CREDENTIAL = re.compile(
 )
 
 _COOKIE_HEADER = re.compile(rf"cookies?{_GIVEN}")
-_COOKIE = re.compile(r"""([\w.$%-]{1,80}+)=((?:(?!&quot;|&apos;)[^\s;,"'<>\\()\[\]])*+)(; ?)?""")
+_COOKIE = re.compile(
+    r"""([\w.$%-]{1,80}+)=((?:(?!&quot;|&apos;)[^\s;,"'<>\\()\[\]])*+)(; ?(?:(?i:secure|httponly); ?){0,2})?"""
+)
 _COOKIE_ATTRIBUTES = frozenset({"path", "domain", "expires", "max-age", "samesite", "priority", "version"})
 _COOKIE_JAR = re.compile(rf"cookies{_QUOTE}?[ \t]{{0,8}}+[:=][ \t]{{0,8}}+\{{([^{{}}\n]{{1,2000}}+)")
 _JAR_ENTRY = re.compile(r""": ?\\?["']([^\s"'\\<>\]&]++)""")
