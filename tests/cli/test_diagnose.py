@@ -72,6 +72,8 @@ def test_prose_and_a_passing_run_are_no_failures(shop):
     assert prose["suspects"][0]["symbol"] == "with_tax"
     done = sleuth("diagnose", "--repo", shop, stdin="...\n===== 3 passed in 0.01s =====\n")
     assert (done.returncode, done.stdout.decode().strip()) == (0, "No failure: the tests in this input passed.")
+    despite = "The tests pass, but with_tax gives the wrong amount.\n\n===== 3 passed in 0.01s =====\n"
+    assert sleuth_json("diagnose", "--repo", shop, stdin=despite)["suspects"][0]["symbol"] == "with_tax"
 
 
 @pytest.mark.parametrize(

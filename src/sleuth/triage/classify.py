@@ -1,14 +1,17 @@
 """Weighs the evidence for each class. The most specific evidence counts most, and too little gives no class."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sleuth.failure.fingerprint import is_failed_check
 from sleuth.failure.model import Failure, Kind
 from sleuth.triage.intake import Intake
+from sleuth.triage.language.lexicon import Leaning, leaning
 from sleuth.triage.language.phrases import Hit, find
-from sleuth.triage.language.sentences import of_error
+from sleuth.triage.language.sentences import Sentence, of_error
 from sleuth.triage.model import Advice, FailureClass, Signal
 
 ENOUGH = 2.0
@@ -18,6 +21,13 @@ _FURTHER_SHARES = (1.0, 0.3, 0.15, 0.1)
 _BESIDE_A_FAILURE = 0.6
 """How much of its weight a remark keeps when there is an error to read instead."""
 _MEASURED = 4.5
+_PHRASE_LOGIT = 1.0
+"""What one point of a class's score adds to the lexicon's log-odds for it."""
+_PLAUSIBLE, _LIKELY, _BEYOND_DOUBT = 0.1, 0.4, 0.85
+_CIRCUMSTANTIAL = (FailureClass.TIMING_RACE, FailureClass.CONFIGURATION)
+_SPECIFIC = tuple(
+    sorted(set(FailureClass) - {FailureClass.RUNTIME_CRASH, FailureClass.LOGIC_ERROR, FailureClass.UNCLASSIFIED})
+)
 _LISTED = 4
 _READS_ENVIRONMENT = re.compile(r"\benviron\[|\bENV\.fetch\b|\benv::var\(")
 
@@ -45,11 +55,15 @@ def classify(intake: Intake, advice: Sequence[Advice]) -> Classification:
         weighed.append(_Weighed(intake.unsteadiness, 2 * _MEASURED))
     if failure:
         weighed += [*_of_structure(failure), *_of_message(failure)]
-    weighed.sort(key=lambda each: -each.weight)
+        weighed += _of_typical_words(failure, intake.sentences)
     scores = _scores(weighed)
-    ranked = sorted(scores, key=lambda each: -scores[each])
-    tied = len(ranked) > 1 and scores[ranked[0]] == scores[ranked[1]]
-    if not ranked or scores[ranked[0]] < ENOUGH or tied:
+    if failure or intake.measured:
+        ranked = sorted(scores, key=lambda each: -scores[each])
+        is_clear = bool(ranked) and scores[ranked[0]] >= ENOUGH
+    else:
+        ranked, is_clear = _by_wording(intake.sentences, scores, weighed)
+    weighed.sort(key=lambda each: -each.weight)
+    if not is_clear:
         return Classification(FailureClass.UNCLASSIFIED, (), _listed(weighed), next(iter(ranked), None))
     best = ranked[0]
     denials = [_denial(hit) for hit in remarks if hit.denied and hit.rule.label == best and hit.rule.weight >= ENOUGH]
@@ -59,6 +73,44 @@ def classify(intake: Intake, advice: Sequence[Advice]) -> Classification:
         (*denials, *_listed([each for each in weighed if each.signal.class_ is not best])),
         next(iter(ranked[1:]), None),
     )
+
+
+def _by_wording(
+    sentences: Sequence[Sentence], scores: Mapping[FailureClass, float], weighed: list[_Weighed]
+) -> tuple[list[FailureClass], bool]:
+    """For a report with no failure: the plausible classes, likeliest first, and whether the first is likely enough.
+
+    The words that speak for the first two are added to `weighed`.
+    """
+    leaned = leaning(sentences)
+    logits = {
+        each: (leaned.logits[each] if leaned else 0) + _PHRASE_LOGIT * scores.get(each, 0) for each in FailureClass
+    }
+    chances = _chances(logits)
+    plausible = (each for each in FailureClass if each in scores or (leaned and chances[each] >= _PLAUSIBLE))
+    ranked = sorted(set(plausible) - {FailureClass.UNCLASSIFIED}, key=lambda each: (-chances[each], each))
+    if leaned:
+        typical = (each for each in ranked[:2] if _chances(leaned.logits)[each] >= _PLAUSIBLE)
+        weighed += (_typical(each, ENOUGH, leaned) for each in typical)
+    return ranked, bool(ranked) and chances[ranked[0]] >= _LIKELY and chances[ranked[0]] == max(chances.values())
+
+
+def _of_typical_words(failure: Failure, sentences: Sequence[Sentence]) -> Iterator[_Weighed]:
+    """Beside a failure, wording counts only where it leaves little doubt, and only just outweighs a bare trace."""
+    said = [each for each in sentences if each.by_person]
+    for text, classes in ((_error_sentences(failure), _SPECIFIC), (said, _CIRCUMSTANTIAL)):
+        if leaned := leaning(text):
+            chances = _chances(leaned.logits)
+            yield from (_typical(each, 2.3, leaned) for each in classes if chances[each] >= _BEYOND_DOUBT)
+
+
+def _typical(class_: FailureClass, weight: float, leaned: Leaning) -> _Weighed:
+    return _weigh(class_, weight, leaned.quote(class_), "such words are typical of this class")
+
+
+def _chances(logits: Mapping[Any, float]) -> dict[str, float]:
+    odds = {label: math.exp(logit) for label, logit in logits.items()}
+    return {label: each / sum(odds.values()) for label, each in odds.items()}
 
 
 def unset_variable_read(failure: Failure) -> str | None:
@@ -99,7 +151,12 @@ def _of_advice(advice: Sequence[Advice]) -> Iterator[_Weighed]:
     for each in advice:
         if each.class_ is not FailureClass.UNCLASSIFIED:
             general = each.class_ in (FailureClass.RUNTIME_CRASH, FailureClass.LOGIC_ERROR)
-            yield _weigh(each.class_, 2.6 if general else 3.5, each.quote, f"the known error {each.pattern}")
+            yield _weigh(
+                each.class_,
+                2.6 if general or each.failure is None else 3.5,
+                each.quote,
+                f"the known error {each.pattern}",
+            )
 
 
 def _of_remarks(remarks: Sequence[Hit], *, beside_a_failure: bool) -> Iterator[_Weighed]:
@@ -132,11 +189,14 @@ def _raised_in_code(failure: Failure) -> bool:
     return any(frame.path and frame.path != failure.test_file for frame in failure.frames) and failure.language != "go"
 
 
-def _of_message(failure: Failure) -> Iterator[_Weighed]:
+def _error_sentences(failure: Failure) -> list[Sentence]:
     """A compiler and a check that compares values quote the program's own words, so theirs are not read."""
     if failure.kind is Kind.COMPILE or failure.expected is not None or failure.actual is not None:
-        return
-    sentences = [each for error in failure.chain() for each in of_error(error.error_type, error.message)]
-    for hit in find("classes", sentences):
+        return []
+    return [each for error in failure.chain() for each in of_error(error.error_type, error.message)]
+
+
+def _of_message(failure: Failure) -> Iterator[_Weighed]:
+    for hit in find("classes", _error_sentences(failure)):
         if not hit.denied and "prose" not in hit.rule.tags and hit.rule.weight >= ENOUGH:
             yield _weigh(FailureClass(hit.rule.label), hit.rule.weight, hit.quote, hit.rule.meaning)

@@ -6,7 +6,7 @@ from functools import cached_property
 from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure
 from sleuth.triage.language.phrases import Hit, find
-from sleuth.triage.language.sentences import Sentence, of_prose
+from sleuth.triage.language.sentences import Sentence, of_error, of_prose
 from sleuth.triage.model import FailureClass, Signal
 from sleuth.triage.passes import pass_of
 
@@ -26,12 +26,19 @@ class Intake:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return of_prose(self.prose)
+        """A text of nothing but routine lines is still all that there is to go by."""
+        return of_prose(self.prose) or ([] if self.failures else of_error(None, self.prose.strip()[:4_000], 12))
 
     @cached_property
     def remarks(self) -> list[Hit]:
         """What the prose says that points to a class."""
         return find("classes", self.sentences)
+
+    @property
+    def complains(self) -> bool:
+        """Whether a person describes a fault, as in "the tests pass, but the total is wrong"."""
+        written = [each for each in self.sentences if each.by_person and len(each.words) > 4 and each.text[0].isupper()]
+        return any(not hit.denied and hit.rule.weight > 2 for hit in find("classes", written))
 
     @cached_property
     def unsteadiness(self) -> Signal | None:

@@ -15,6 +15,7 @@ from sleuth.progress import Progress
 from sleuth.reading.anchoring.doubts import doubts
 from sleuth.reading.reader import Reading
 from sleuth.settings import load_settings
+from sleuth.triage.intake import Intake
 from sleuth.triage.model import NOTHING_FAILED, Signal
 from sleuth.triage.severity import parse_severity
 from sleuth.workflows.diagnosis import Diagnosis, Search
@@ -47,16 +48,8 @@ class Diagnoser:
         self, reading: Reading, measured: Sequence[Signal] = (), observed: Observed | None = None
     ) -> Diagnosis:
         """`measured` and `observed` are what running the command showed, if it was run."""
-        if reading.passed:
-            return self._of_a_pass(reading)
-        from sleuth.triage.assessment import triage
-        from sleuth.triage.intake import Intake
-        from sleuth.triage.patterns.advice import advise
-        from sleuth.triage.regression.examination import examine
-
         was_run, observed = observed is not None, observed or Observed()
         repository, failures = self._repository, reading.failures
-        quoter = Quoter(repository, self.redactor)
         causes = group(failures, reading.unlisted)
         intake = Intake(
             failures=failures,
@@ -66,6 +59,13 @@ class Diagnoser:
             was_run=was_run,
             measured=tuple(measured),
         )
+        if reading.passed and not intake.complains:
+            return self._of_a_pass(reading)
+        from sleuth.triage.assessment import triage
+        from sleuth.triage.patterns.advice import advise
+        from sleuth.triage.regression.examination import examine
+
+        quoter = Quoter(repository, self.redactor)
         examination = examine(intake, self._timeline, repository, quoter)
         ranking = self._rank(Evidence(text=reading.text, failures=failures, leads=examination.leads), observed)
         suspects, budget = quote(ranking.candidates, quoter.lines, self._settings.budget)

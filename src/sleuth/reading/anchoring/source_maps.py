@@ -31,7 +31,7 @@ class SourceMap:
 
     def __init__(self, document: dict[str, Any], folder: str) -> None:
         root = str(document.get("sourceRoot") or "")
-        self._sources = [_source_path(folder, root, str(source)) for source in document["sources"]]
+        self.sources = [_source_path(folder, root, str(source)) for source in document["sources"]]
         self._pending = _decode(str(document["mappings"]))
         self._lines: list[list[Segment]] = []
 
@@ -42,9 +42,17 @@ class SourceMap:
         if not 0 < line <= len(self._lines) or not (segments := self._lines[line - 1]):
             return None
         _, source, original_line, original_column = segments[max(bisect_right(segments, (column or 1,)) - 1, 0)]
-        if not 0 <= source < len(self._sources) or original_line < 0:
+        if not 0 <= source < len(self.sources) or original_line < 0:
             return None
-        return self._sources[source], original_line + 1, original_column + 1
+        return self.sources[source], original_line + 1, original_column + 1
+
+    def positions(self) -> Iterator[tuple[int, int, str, int]]:
+        """Each generated line and column, from 0, with its source and the line there, from 1."""
+        self._lines += self._pending
+        for line, segments in enumerate(self._lines):
+            for column, source, original_line, _ in segments:
+                if 0 <= source < len(self.sources):
+                    yield line, column, self.sources[source], original_line + 1
 
 
 class SourceMaps:
