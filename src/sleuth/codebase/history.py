@@ -8,7 +8,7 @@ import numpy as np
 
 from sleuth.codebase.cache import Cache
 from sleuth.codebase.git import git
-from sleuth.codebase.index.arrays import Array, Arrays, among, joined, matches, offsets, ranges
+from sleuth.codebase.index.arrays import Array, Arrays, among, joined, matches, offsets, ranges, totals
 from sleuth.codebase.index.version import format_version
 from sleuth.codebase.index.words import Tokens, name_hashes
 
@@ -19,6 +19,21 @@ MAX_MESSAGE_BYTES = 600
 
 _TIMEOUT = 20
 _LISTS = ("paths", "terms")
+
+
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """One row for each commit and file that it changed."""
+
+    commit: Array
+    file: Array
+    share: Array
+
+    def along_with(self, weights: Array) -> Array:
+        """For each file, how often it changed when another did, where `weights` says how much each other counts."""
+        given = (weights / (totals(self.file, None, len(weights)) + 2))[self.file]
+        others = np.maximum(np.bincount(self.commit, given)[self.commit] - given, 0)
+        return totals(self.file, others * self.share, len(weights))
 
 
 @dataclass(frozen=True)
@@ -38,12 +53,13 @@ class History:
     def commit_of_term(self) -> Array:
         return np.repeat(np.arange(len(self)), self.terms_count)
 
-    def changes(self, paths: list[str]) -> tuple[Array, Array]:
-        """Each commit that changed one of `paths`, and that path's position."""
+    def changes(self, paths: list[str], counted: Array) -> Changes:
+        """What the commits did to `paths`. `counted` marks those among which a commit is shared out."""
         hashes = name_hashes(paths)
-        order = np.argsort(hashes)
+        order = np.argsort(hashes, kind="stable")
         rows, found = matches(self.paths, hashes[order])
-        return np.repeat(np.arange(len(self)), self.paths_count)[rows], order[found]
+        commit, file = np.repeat(np.arange(len(self)), self.paths_count)[rows], order[found]
+        return Changes(commit, file, counted[file] / np.maximum(totals(commit, counted[file], len(self)), 1)[commit])
 
     def short_hash(self, commit: int) -> str:
         return str(self.commits[commit].decode()[:7])

@@ -79,7 +79,7 @@ def outline(syntax: Syntax, source: bytes) -> list[Symbol]:
             kind=_kind(definition, in_class),
             start=start,
             end=last,
-            header=layout.line_at(outer.signature[0]) if outer and in_class else parent and parent.header,
+            header=layout.line_at(outer.signature[0]) if outer and in_class else parent.header if parent else None,
             lead=layout.above(start, layout.preambles),
             is_test=marked or bool(parent and parent.is_test),
         )

@@ -28,6 +28,8 @@ class Evidence:
     text: str
     failures: tuple[Failure, ...] = ()
     leads: tuple[Lead, ...] = ()
+    prose: str = ""
+    """The lines of `text` that are no part of any failure's report."""
 
 
 class Confidence(StrEnum):

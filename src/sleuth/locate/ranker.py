@@ -1,76 +1,74 @@
 """Ranks the repository's functions by the evidence for each."""
 
-import math
-import re
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
 
-from sleuth.codebase.kinds import FileKind, kind_of
+import numpy as np
+
+from sleuth.codebase.cache import Cache
+from sleuth.codebase.history import read_history
+from sleuth.codebase.index.segment import Field
+from sleuth.codebase.index.update import open_index
 from sleuth.codebase.repository import Repository
-from sleuth.codebase.symbols import SymbolKind, enclosing, symbols_in
-from sleuth.locate.model import Basis, Candidate, Confidence, Evidence, Ranking
+from sleuth.locate.listing import has_evidence, list_candidates
+from sleuth.locate.model import Evidence, Ranking
+from sleuth.locate.scores import Scores
+from sleuth.locate.search import Search
+from sleuth.locate.semantic import rerank
+from sleuth.locate.table import Table, tabulate
+from sleuth.locate.weights import Weights, load_weights
 from sleuth.progress import Progress, silent
 
-_WORD = re.compile(r"[A-Z]?[a-z]{3,40}")
+_SHOWN_TERMS = 8
 
 
 def rank(
     repository: Repository, evidence: Evidence, *, top: int, semantic: bool | None = None, progress: Progress = silent
 ) -> Ranking:
-    found: dict[tuple[str, int], tuple[float, Candidate]] = {}
-    for score, candidate in (*_pointed_at(repository, evidence), *_searched(repository, evidence.text)):
-        key = (candidate.path, candidate.start)
-        earlier, first = found.get(key, (0.0, candidate))
-        reason = " · ".join(dict.fromkeys([*first.reason.split(" · "), candidate.reason]))
-        found[key] = (earlier + score, replace(first, reason=reason))
-    best = sorted(found.values(), key=lambda pair: -pair[0])[:top]
+    """`semantic` asks for the embedding model, fetching it if need be, or forbids it. None uses it if it is needed
+    and already here."""
+    return rank_search(open_search(repository, evidence, progress), load_weights(), top, semantic, progress)
+
+
+def open_search(repository: Repository, evidence: Evidence, progress: Progress = silent) -> Search:
+    pointed = {frame.path for failure in evidence.failures for frame in failure.all_frames() if frame.path}
+    pointed |= {lead.path for lead in evidence.leads}
+    with ThreadPoolExecutor(1) as beside:
+        history = beside.submit(read_history, repository.root, Cache(repository.root))
+        index = open_index(repository, progress, also=pointed)
+    return Search(repository, index, history.result(), evidence)
+
+
+def rank_search(search: Search, weights: Weights, top: int, semantic: bool | None, progress: Progress) -> Ranking:
+    table = tabulate(search)
+    scores, large_codebase = None, "not needed"
+    if len(table.units):
+        scores = _score(table, weights)
+        likeness, large_codebase = rerank(search, table, scores, semantic, progress)
+        if likeness:
+            table = table.with_column(likeness)
+            scores = _score(table, weights)
+    hits = search.hits(Field.TEXT)
+    matched = np.zeros(len(search.index), bool)
+    matched[hits.unit[search.product[hits.unit]]] = True
+    matched[table.units[has_evidence(table)]] = True
+    matched[[test.unit for test in search.failed_tests]] = True
+    candidates = list_candidates(search, table, scores, weights, top)
     return Ranking(
-        candidates=tuple(each for _, each in best), matched=len(found), terms=(), large_codebase="not needed"
+        candidates=tuple(candidates),
+        matched=max(int(matched.sum()), len(candidates)),
+        terms=tuple(search.telling(np.flatnonzero(np.bincount(hits.term)), _SHOWN_TERMS)),
+        large_codebase=large_codebase,
+        notes=tuple(_notes(search)),
     )
 
 
-def _pointed_at(repository: Repository, evidence: Evidence) -> Iterator[tuple[float, Candidate]]:
-    for failure in evidence.failures:
-        for depth, frame in enumerate(each for each in failure.all_frames() if each.path):
-            if frame.path and kind_of(frame.path) is FileKind.TEST:
-                yield 0.01, _at(repository, frame.path, frame.line or 1, "the failing test", Basis.TEST)
-            elif frame.path:
-                candidate = _at(repository, frame.path, frame.line or 1, "in the trace", Basis.FRAME)
-                first = replace(candidate, reason="raised here", confidence=Confidence.HIGH)
-                yield 4 / (1 + depth), candidate if depth else first
-    for lead in evidence.leads:
-        yield 4 * lead.strength, _at(repository, lead.path, lead.line or lead.start, lead.reason, Basis.SEARCH)
+def _score(table: Table, weights: Weights) -> Scores:
+    unit, file = weights.vectors(table.features)
+    return Scores.of(table.values @ unit, table.file_values @ file, table.starts, weights.pooling)
 
 
-def _searched(repository: Repository, text: str) -> Iterator[tuple[float, Candidate]]:
-    wanted = _words(text)
-    matches = []
-    for path in (each for each in repository.files[:300] if kind_of(each) is FileKind.SOURCE):
-        for symbol in symbols_in(path, repository.text(path)):
-            shared = wanted & _words(" ".join(repository.lines(path)[symbol.start - 1 : symbol.end]))
-            if shared and symbol.kind is not SymbolKind.CLASS:
-                matches.append((path, symbol.start, shared))
-    counts = Counter(word for _, _, shared in matches for word in shared)
-    scored = [(sum(math.log1p(len(matches) / counts[word]) for word in each[2]), *each[:2]) for each in matches]
-    for score, path, line in sorted(scored, reverse=True)[:50]:
-        yield score / (score + 10), _at(repository, path, line, "shares words with the text", Basis.SEARCH)
-
-
-def _words(text: str) -> set[str]:
-    return {word.lower() for word in _WORD.findall(text)}
-
-
-def _at(repository: Repository, path: str, line: int, reason: str, basis: Basis) -> Candidate:
-    symbol = enclosing(symbols_in(path, repository.text(path)), line)
-    return Candidate(
-        path=path,
-        symbol=symbol.name if symbol else None,
-        start=symbol.start if symbol else max(1, line - 5),
-        end=symbol.end if symbol else max(line, min(line + 5, len(repository.lines(path)))),
-        line=line,
-        header=symbol.header if symbol else None,
-        confidence=Confidence.LOW,
-        reason=reason,
-        basis=basis,
-    )
+def _notes(search: Search) -> Iterator[str]:
+    if unsaved := search.index.unsaved:
+        cause = unsaved.strerror or type(unsaved).__name__
+        yield f"The index could not be saved ({cause}), so each run builds it. Set SLEUTH_CACHE_DIR to another folder."

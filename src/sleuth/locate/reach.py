@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sleuth.codebase.cache import Cache
 from sleuth.codebase.index.arrays import Array, among, distinct
 from sleuth.codebase.index.graph import Graph
 from sleuth.codebase.index.update import open_index
@@ -35,7 +34,7 @@ def reached_from(
 ) -> tuple[Reached, ...]:
     """Nearest first, with the test's helpers and fixtures. Where neither `symbol` nor `line` finds the test, its whole
     file stands for it."""
-    index = open_index(repository, Cache(repository.root), also={path})
+    index = open_index(repository, also={path})
     file = index.file_number(path)
     if file is None:
         return ()

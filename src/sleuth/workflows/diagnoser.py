@@ -67,7 +67,8 @@ class Diagnoser:
 
         quoter = Quoter(repository, self.redactor)
         examination = examine(intake, self._timeline, repository, quoter)
-        ranking = self._rank(Evidence(text=reading.text, failures=failures, leads=examination.leads), observed)
+        evidence = Evidence(text=reading.text, prose=reading.prose, failures=failures, leads=examination.leads)
+        ranking = self._rank(evidence, observed)
         suspects, budget = quote(ranking.candidates, quoter.lines, self._settings.budget)
         advice, pattern_notes = advise(failures, reading.prose, repository, quoter)
         notes = [*doubts(failures, repository), *observed.notes, *reading.notes, *examination.notes]

@@ -19,6 +19,7 @@ from sleuth.codebase.syntax import Range, Syntax, grammar_of, parse
 MINIFIED_LINE_BYTES = 300
 """A file whose lines are longer than this on average is minified, or data."""
 
+_SIGILS = "?!=#$"
 _BRANCHES = "case catch elif else elsif except for if match rescue switch try unless when while"
 _CAN_CALL_EACH_OTHER = "python, javascript typescript, go, rust, java kotlin, c cpp, csharp, ruby, php, shell"
 _FAMILIES: dict[str | None, int] = {
@@ -37,14 +38,14 @@ def extract(documents: Sequence[Document]) -> Arrays:
     keys, paths, contents = zip(*documents, strict=True)
     for path, content in zip(paths, contents, strict=True):
         batch.add(path, content)
-    segment = {
+    segment: Arrays = {
         "file.key": np.array(keys, np.uint64),
         "file.kind": np.array([KINDS.index(kind) for kind in batch.kinds], np.uint8),
         "file.module": name_hashes(map(module_name, paths)),
         "file.family": np.array([_FAMILIES.get(language_of(path), 0) for path in paths], np.uint8),
         "file.units": np.diff(batch.first_units, append=len(batch.units)).astype(np.int32),
     }
-    own_names = [unit.name.rpartition(".")[2] for unit in batch.units]
+    own_names = [unit.name.rpartition(".")[2].strip(_SIGILS) for unit in batch.units]
     segment |= _unit_columns(batch.units, own_names)
     segment |= _labels(Field.PATH, [path.rpartition(".")[0] or path for path in paths], np.array(batch.first_units))
     segment |= _labels(Field.NAME, own_names, np.arange(len(own_names)))

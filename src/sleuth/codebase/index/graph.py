@@ -23,6 +23,8 @@ class Edges(NamedTuple):
     target: Array
     share: Array
     """The chance that the reference means this one of its namesakes."""
+    reference: Array
+    """The position of the name that was asked about."""
 
 
 class Graph:
@@ -57,13 +59,13 @@ class Graph:
         closeness *= (family[here] == family[there]) | (family[here] == 0)
         kept = (closeness > 0) & (source != target)
         share = closeness[kept] / totals(reference, closeness, len(names))[reference[kept]]
-        return Edges(source[kept], target[kept], share)
+        return Edges(source[kept], target[kept], share, reference[kept])
 
     def referrers(self, units: Array) -> Edges:
         """The references to some units, from anywhere."""
         names = self._index["unit.name"][units]
         hits = self._index.find(Field.USE, names)
-        return Edges(hits.unit, units[hits.term], 1 / np.maximum(self._namesakes(names), 1)[hits.term])
+        return Edges(hits.unit, units[hits.term], 1 / np.maximum(self._namesakes(names), 1)[hits.term], hits.term)
 
     @cached_property
     def is_constructor(self) -> Array:

@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Collection, Iterator
 from itertools import chain
+from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy as np
@@ -30,8 +31,24 @@ _SETTLED_NANOSECONDS = 3 * 10**9
 """File times are coarse, so a file that changed more recently could change again and look the same."""
 
 
-def open_index(repository: Repository, cache: Cache, progress: Progress = silent, also: Collection[str] = ()) -> Index:
-    """`also` names files to index even if they are large, links, or of no known format."""
+_OPENED: WeakKeyDictionary[Repository, tuple[Index, frozenset[str]]] = WeakKeyDictionary()
+
+
+def open_index(repository: Repository, progress: Progress = silent, also: Collection[str] = ()) -> Index:
+    """`also` names files to index even if they are large, links, or of no known format.
+
+    A `Repository` is one look at the files, so asking again with the same one gives the same index.
+    """
+    index, asked = _OPENED.get(repository, (None, frozenset()))
+    if index is None or any(path not in asked and index.file_number(path) is None for path in also):
+        asked = asked.union(also)
+        index = _update(repository, progress, asked)
+        _OPENED[repository] = index, asked
+    return index
+
+
+def _update(repository: Repository, progress: Progress, also: Collection[str]) -> Index:
+    cache = Cache(repository.root)
     store = Store(cache)
     scan = _Scan(repository, cache, store.keys(), also)
     if scan.unknown:
@@ -41,7 +58,8 @@ def open_index(repository: Repository, cache: Cache, progress: Progress = silent
     scan.remember()
     if scan.unknown:
         store.compact(keys)
-    return Index(store.segments, paths, keys, store.release)
+    cache.tidy()
+    return Index(store.segments, paths, keys, store.release, cache.refusal)
 
 
 def _read_unknown(scan: "_Scan", store: Store, progress: Progress) -> None:

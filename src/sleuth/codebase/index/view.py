@@ -37,10 +37,17 @@ class Index:
     """Files are numbered in the order of their paths, and units file by file."""
 
     def __init__(
-        self, segments: Sequence[Arrays], paths: list[str], keys: Array, release: Callable[[], None] = lambda: None
+        self,
+        segments: Sequence[Arrays],
+        paths: list[str],
+        keys: Array,
+        release: Callable[[], None] = lambda: None,
+        unsaved: OSError | None = None,
     ) -> None:
         """`release` is called whenever a search is done with a segment's memory."""
         self.paths = paths
+        self.unsaved = unsaved
+        """Why it could not be written to the cache."""
         self._release = release
         homes, slots = place(segments, keys)
         used = distinct(homes)

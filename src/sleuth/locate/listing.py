@@ -1,0 +1,138 @@
+"""From scores to the list of suspects, each with its lines, its confidence and its reason."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sleuth.codebase.index.arrays import Array
+from sleuth.failure.model import Kind
+from sleuth.locate.confidence import Judge
+from sleuth.locate.model import Basis, Candidate, Confidence, Contribution
+from sleuth.locate.scores import Scores
+from sleuth.locate.search import Feature, Search
+from sleuth.locate.signals.leads import LEADS
+from sleuth.locate.spans import Spans
+from sleuth.locate.stacks import FailedTest
+from sleuth.locate.table import Table
+from sleuth.locate.weights import Weights
+
+_MAX_CLAUSES = 3
+_WORTH_SAYING = 0.1
+"""A clause's part in the score, as a share of the strongest clause's."""
+_SYMPTOM_CHANCE = 0.01
+_CRASHED_TEST_CHANCE = 0.2
+
+
+def list_candidates(search: Search, table: Table, scores: Scores | None, weights: Weights, top: int) -> list[Candidate]:
+    lister = _Lister(search, table, weights)
+    listed = list(lister.code(scores, top)) if scores else []
+    # A test's words are the failure's own, so it would win every comparison. It is placed by rule instead.
+    for chance, test in sorted(lister.tests(), key=lambda pair: -pair[0]):
+        ahead = [
+            place
+            for place, (rival, other) in enumerate(listed, 1)
+            if rival >= chance or other.confidence is Confidence.HIGH
+        ]
+        listed.insert(max(ahead, default=int(chance < 1)), (chance, test))
+    return [candidate for _, candidate in listed[:top]]
+
+
+def has_evidence(table: Table) -> Array:
+    return np.asarray((table.values[:, [not each.is_prior for each in table.features]] > 0).any(axis=1))
+
+
+class _Lister:
+    def __init__(self, search: Search, table: Table, weights: Weights) -> None:
+        self._search, self._table = search, table
+        self._spans = Spans(search)
+        unit, file = weights.vectors(table.features)
+        self._weights = unit * weights.pooling + file
+        """What one more of a feature is worth to the unit that is the best of its file."""
+        self._framed = {stop.unit for stop in search.stops}
+        self._framed_files = {int(search.index.file[unit]) for unit in self._framed}
+
+    def code(self, scores: Scores, top: int) -> Iterator[tuple[float, Candidate]]:
+        judge, order = Judge(self._search, self._table, scores), scores.order()
+        for place, row in enumerate(order[has_evidence(self._table)[order]][:top].tolist()):
+            unit = int(self._table.units[row])
+            parts = zip(self._table.features, self._table.values[row].tolist(), self._weights.tolist(), strict=True)
+            present = [(feature, value, weight) for feature, value, weight in parts if value > 0]
+            pointed = (feature.lines.get(unit) for feature, _, _ in present if feature.lines)
+            candidate = self._candidate(
+                unit,
+                next(filter(None, pointed), None),
+                judge.confidence(row, first=not place),
+                _reason(unit, present),
+                [
+                    Contribution(each.name, round(value, 3), round(weight, 3))
+                    for each, value, weight in present
+                    if weight
+                ],
+            )
+            yield judge.chance(row), candidate
+
+    def tests(self) -> Iterator[tuple[float, Candidate]]:
+        """Failed tests, and test code that a lead points at, each with the chance that it is the one at fault."""
+        leads = next(each for each in self._table.features if each.name == LEADS)
+        failed = {test.unit: test for test in reversed(self._search.failed_tests)}
+        led = np.flatnonzero((leads.values > 0) & self._search.index.is_test).tolist()
+        for unit in dict.fromkeys([*(test.unit for test in self._search.failed_tests), *led]):
+            test, strength = failed.get(unit), float(leads.values[unit])
+            chance, clause = _standing(test) if test else (0, None)
+            clauses = [clause, leads.explain(unit) if strength and leads.explain else None]
+            line = (test.line if test else None) or (leads.lines or {}).get(unit)
+            confidence = Confidence.LOW
+            if test and test.is_broken:
+                confidence = Confidence.HIGH if test.failure.kind is Kind.COMPILE else Confidence.MEDIUM
+            reason = " · ".join(filter(None, clauses))
+            yield max(chance, strength / 2), self._candidate(unit, line, confidence, reason, [])
+
+    def _candidate(
+        self, unit: int, line: int | None, confidence: Confidence, reason: str, parts: list[Contribution]
+    ) -> Candidate:
+        index = self._search.index
+        start, end, line = self._spans.of(unit, line)
+        if index.is_test[unit]:
+            basis = Basis.TEST
+        elif unit in self._framed:
+            basis = Basis.FRAME
+        else:
+            basis = Basis.BESIDE_FRAME if index.file[unit] in self._framed_files else Basis.SEARCH
+        header = index["unit.start"][unit] if index.is_class[unit] else index["unit.header"][unit]
+        return Candidate(
+            path=index.path(unit),
+            symbol=index.symbol(unit),
+            start=start,
+            end=end,
+            line=line,
+            header=int(header) or None,
+            confidence=confidence,
+            reason=reason,
+            basis=basis,
+            contributions=tuple(sorted(parts, key=lambda each: -abs(each.value * each.weight))),
+        )
+
+
+def _standing(test: FailedTest) -> tuple[float, str]:
+    if test.is_broken:
+        return 1, "the compiler reports it here" if test.failure.kind is Kind.COMPILE else "raised here, in test code"
+    if test.is_origin and not test.is_check:
+        return _CRASHED_TEST_CHANCE, "raised here, in the test itself"
+    return _SYMPTOM_CHANCE, "where the test failed" if test.is_origin and test.line else "part of the failing test"
+
+
+def _reason(unit: int, present: list[tuple[Feature, float, float]]) -> str:
+    """What must be said, then one clause from each of the signals that counted most."""
+    said = [clause for each, _, _ in present if each.always_said and each.explain and (clause := each.explain(unit))]
+    by_signal: dict[str, list[tuple[float, Feature]]] = {}
+    for feature, value, weight in present:
+        if feature.explain and not feature.always_said:
+            by_signal.setdefault(feature.name.partition(".")[0], []).append((value * (weight + 0.05), feature))
+    worth = {signal: sum(part for part, _ in parts) for signal, parts in by_signal.items()}
+    # Shared words nearly always count most, and tell a reader least.
+    for signal in sorted(worth, key=lambda signal: (signal == "words", -worth[signal])):
+        if len(said) < _MAX_CLAUSES and (not said or worth[signal] >= _WORTH_SAYING * max(worth.values())):
+            parts = sorted(by_signal[signal], key=lambda pair: -pair[0])
+            clause = next(filter(None, (each.explain(unit) for _, each in parts if each.explain)), None)
+            said += [clause] if clause and clause not in said else []
+    return " · ".join(said) or "close to code that matches the text"
