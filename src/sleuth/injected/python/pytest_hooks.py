@@ -1,0 +1,133 @@
+"""The pytest plugin. PYTEST_DONT_REWRITE
+
+Its wrappers are generators, so they put no frame under a test. They have the old form, which pytest 7 to 9 all take.
+"""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Generator
+
+import pytest
+
+from . import boot
+
+Wrapper = Generator[None, Any, None]
+
+_NO_REPORTS: dict[str, Any] = {
+    "xmlpath": None,
+    "htmlpath": None,
+    "json_report": False,
+    "report_log": None,
+    "allure_report_dir": None,
+    "log_file": os.devnull,
+    "pastebin": None,
+    "basetemp": None,
+    "cacheclear": False,
+    "cov_source": [],
+    "snapshot_update": False,
+    "update_snapshots": False,
+    "benchmark_autosave": None,
+    "benchmark_save": None,
+    "benchmark_json": None,
+}
+"""A rerun leaves what the user's run wrote as it is, and cannot miss a coverage threshold."""
+_NO_OTHER_CHOICE = {"lf": False, "stepwise": False, "stepwise_skip": False, "maxfail": 0, "testmon": False}
+_NO_WORKERS = {"numprocesses": 0, "dist": "no", "distload": False, "tx": []}
+_RUNS_NO_TESTS = ("collectonly", "showfixtures", "show_fixtures_per_test", "setupplan", "cacheshow")
+
+boot.withdraw("PYTEST_PLUGINS", boot.PLUGIN, ",")
+_recorder = boot.attached[0]
+_plan = _recorder.plan
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
+    """pytest-cov reads its options this early."""
+    _adjust(early_config.known_args_namespace)
+    yield
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_cmdline_main(config: Any) -> Wrapper:
+    _adjust(config.option)
+    if _plan["tests"] is not None:
+        files = list(dict.fromkeys(test.partition("::")[0] for test in _plan["tests"]))
+        # Importing the other test modules takes time, and may be what makes a test fail.
+        if files and all(os.path.isfile(file) and "[" not in file for file in files):
+            config.args, config.option.pyargs = files, False
+    config.pluginmanager.register(_Watcher(config), "sleuth-watcher")
+    yield
+
+
+def _adjust(options: Any) -> None:
+    changes = dict(_NO_REPORTS) if _plan["is_rerun"] else {}
+    if _plan["tests"] is not None:
+        changes.update(_NO_OTHER_CHOICE)
+        # Groups are part of the tests' names, and only workers add them.
+        if getattr(options, "dist", None) != "loadgroup":
+            changes.update(_NO_WORKERS)
+    vars(options).update({name: value for name, value in changes.items() if hasattr(options, name)})
+
+
+class _Watcher:
+    """Under xdist, the workers see inside the tests and the controller lists their results."""
+
+    def __init__(self, config: Any) -> None:
+        self._config = config
+        self._name = config.cwd_relative_nodeid
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_setupnodes(self) -> None:
+        boot.offer("PYTHONPATH", _plan["startup"], os.pathsep)
+        os.environ.update({boot.PLAN: _plan["path"], boot.WORKER: "1"})
+
+    def pytest_sessionstart(self) -> None:
+        if not any(getattr(self._config.option, name, None) for name in _RUNS_NO_TESTS):
+            self._report(kind="start")
+        cache = getattr(self._config, "cache", None)
+        if cache and _plan["is_rerun"]:
+            store = cache.set
+            cache.set = lambda key, value: None if key.startswith("cache/") else store(key, value)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
+        yield
+        if _plan["tests"] is not None:
+            wanted = set(_plan["tests"])
+            items[:] = [item for item in items if self._name(item.nodeid) in wanted]
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed:
+            _recorder.results.add(kind="unloadable", name=self._name(report.nodeid))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._report(kind="begin", test=self._name(nodeid))
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self) -> Wrapper:
+        _recorder.resume()
+        yield
+        _recorder.pause()
+
+    pytest_runtest_setup = pytest_runtest_teardown = pytest_runtest_call
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
+        outcome = yield
+        if outcome.excinfo is None and outcome.get_result().failed:
+            _recorder.note_failure(self._name(item.nodeid), call.excinfo.value if call.excinfo else None)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.outcome in ("failed", "skipped") or (report.passed and report.when == "call"):
+            self._report(kind="result", test=self._name(report.nodeid), result=report.outcome)
+
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        _recorder.finish(self._name(nodeid))
+
+    def pytest_sessionfinish(self) -> None:
+        _recorder.close()
+
+    def _report(self, **record: str) -> None:
+        if not _plan["is_worker"]:
+            _recorder.results.add(**record)

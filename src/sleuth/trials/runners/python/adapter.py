@@ -1,0 +1,82 @@
+"""The runner for pytest, unittest and lone scripts. They differ only inside the process."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from sleuth.failure.execution import Executed, Observed
+from sleuth.process import Finished
+from sleuth.trials.runners.contract import Extra, Invocation, Listing, Record, Runner, Site
+from sleuth.trials.runners.python.command import Framework, Target
+from sleuth.trials.runners.python.journals import Journals, Seen
+from sleuth.trials.runners.python.neighbours import nearest_passing
+from sleuth.trials.runners.python.plan import Measure, Plan, invocation
+
+FAILING_BUDGET, PASSING_BUDGET = 1_000_000, 50_000
+"""Lines and calls traced in one test. A million take about a second."""
+
+
+class PythonRunner(Runner):
+    def __init__(self, command: Sequence[str], site: Site, target: Target) -> None:
+        super().__init__(command, site)
+        self.repeatable = target.framework is not Framework.SCRIPT
+        self.name = target.framework.value if self.repeatable else "python"
+        self._target = target
+        self._journals = Journals(site)
+        self._has_run = False
+
+    def whole(self, folder: Path, *, measure: bool) -> Invocation:
+        is_rerun, self._has_run = self._has_run, True
+        if self._target.barrier or not (measure or self.repeatable):
+            return Invocation(self.command)
+        return self._invoke(Plan(is_rerun=is_rerun, measure=Measure.SWEEP if measure else None), folder)
+
+    def only(self, tests: Sequence[str], folder: Path, *, measure: bool) -> Invocation | None:
+        if self._target.barrier or not self.repeatable:
+            return None
+        plan = Plan(is_rerun=True, measure=Measure.TRACE if measure else None, tests=tests, budget=FAILING_BUDGET)
+        return self._invoke(plan, folder)
+
+    def listing(self, folder: Path, finished: Finished) -> Listing | None:
+        return self._journals.listing(folder, finished.status)
+
+    def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
+        swept, traced = self._seen(first), self._seen(narrowed)
+        failing = [each for each in swept.executed.values() if each.failed]
+        notes = [*swept.notes, *traced.notes]
+        if copy := self._journals.copy(first.folder):
+            notes.append(f"{copy.clause}. Install the project with `pip install -e` to test and rank the checkout.")
+        values = tuple(value for found in swept.values.values() for value in found)
+        if not any(each.lines for each in failing):
+            note = f"There is no coverage, since {self._why_none(first, swept)}. The ranking goes by the output."
+            return Observed(values=values, notes=(*notes, note))
+        executed = swept.executed | {each.test: _refined(each, traced) for each in failing}
+        if traced.entries and (tests := nearest_passing(swept, failing)):
+            wanted = {file: sorted(lines) for file, lines in traced.entries.items()}
+            plan = Plan(is_rerun=True, measure=Measure.TRACE, tests=tests, budget=PASSING_BUDGET, wanted=wanted)
+            passing = self._seen(extra(partial(self._invoke, plan)))
+            executed |= {test: _refined(swept.executed[test], passing) for test in tests}
+        return Observed(executed=tuple(executed.values()), values=values, notes=tuple(notes))
+
+    def _invoke(self, plan: Plan, folder: Path) -> Invocation:
+        return invocation(self.command, self.site, self._target, plan, folder)
+
+    def _seen(self, record: Record | None) -> Seen:
+        if record is None:
+            return Seen()
+        return self._journals.seen(record.folder, record.listing.results if record.listing else {})
+
+    def _why_none(self, first: Record, swept: Seen) -> str:
+        if self._target.barrier:
+            return self._target.barrier
+        if first.listing is None and not swept.executed:
+            return "the process ended abruptly, or its launcher replaced PYTHONPATH"
+        if any(each.failed for each in swept.executed.values()):
+            return "none of the repository's functions ran in the process that failed"
+        return "no test failed and ran to its end"
+
+
+def _refined(swept: Executed, traced: Seen) -> Executed:
+    """The trace has more detail, if it is whole and the test did the same again."""
+    again = traced.executed.get(swept.test)
+    return again if again and again.by_line and again.failed == swept.failed else swept

@@ -1,0 +1,111 @@
+"""Reads what the code in `injected/python` wrote."""
+
+import contextlib
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sleuth.failure.execution import Executed, Value
+from sleuth.trials.runners.contract import Listing, Result, Site
+from sleuth.trials.runners.python.copies import InstalledCopy, installed_copy
+
+
+@dataclass(slots=True)
+class Seen:
+    """What was seen inside one run's tests, by test."""
+
+    executed: dict[str | None, Executed] = field(default_factory=dict)
+    seconds: dict[str | None, float] = field(default_factory=dict)
+    values: dict[str | None, list[Value]] = field(default_factory=dict)
+    entries: dict[str, set[int]] = field(default_factory=dict)
+    """The functions that failing tests were traced in, as `Plan.wanted` takes them."""
+    notes: list[str] = field(default_factory=list)
+
+
+class Journals:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._paths: dict[str, str | None] = {}
+
+    def listing(self, folder: Path, status: int | None) -> Listing | None:
+        records = list(_records(folder, "results"))
+        kinds = {each["kind"] for each in records}
+        if "start" not in kinds:
+            return None
+        results: dict[str, Result] = {}
+        for each in records:
+            if each["kind"] == "result" and results.get(each["test"]) is not Result.FAILED:
+                results[each["test"]] = Result(each["result"])
+        unfinished = [each["test"] for each in records if each["kind"] == "begin" and each["test"] not in results]
+        obstacle = None
+        if unfinished and "end" not in kinds and status:
+            results[unfinished[-1]] = Result.FAILED
+        elif unfinished and "end" not in kinds:
+            obstacle = f"the process ended during {unfinished[-1]}"
+        if unloadable := [each["name"] for each in records if each["kind"] == "unloadable"]:
+            obstacle = f"{unloadable[0] or 'the tests'} could not be loaded"
+        copy = self._copy(records)
+        return Listing(results, obstacle or (copy.clause if copy and copy.differs else None))
+
+    def copy(self, folder: Path) -> InstalledCopy | None:
+        return self._copy(list(_records(folder, "results")))
+
+    def seen(self, folder: Path, results: Mapping[str, Result]) -> Seen:
+        """A script's run is taken to have failed. Skipped tests are left out."""
+        seen = Seen()
+        for each in _records(folder, "seen"):
+            test = each.get("test")
+            result = Result.FAILED if test is None else results.get(test, Result.SKIPPED)
+            if each["kind"] == "fault":
+                seen.notes.append(f"Collecting coverage stopped early ({each['error'][:200]}).")
+            elif each["kind"] == "full":
+                seen.notes.append("The suite is large, so the coverage of its later passing tests was not kept.")
+            elif each["kind"] == "values" and result is Result.FAILED:
+                seen.values[test] = list(self._values(each))
+            elif each["kind"] == "coverage" and result is not Result.SKIPPED:
+                seen.executed[test] = self._executed(each, failed=result is Result.FAILED)
+                seen.seconds[test] = each["seconds"]
+                for file, lines in each.get("entries", {}).items():
+                    seen.entries.setdefault(file, set()).update(lines)
+        return seen
+
+    def _copy(self, records: list[dict[str, Any]]) -> InstalledCopy | None:
+        modules = {name: file for each in records for name, file in each.get("modules", {}).items()}
+        return installed_copy(modules, self._site)
+
+    def _executed(self, record: dict[str, Any], *, failed: bool) -> Executed:
+        lines: dict[str, frozenset[int]] = {}
+        for file, numbers in record["lines"].items():
+            if path := self._path(file):
+                lines[path] = lines.get(path, frozenset()).union(numbers)
+        last = tuple((path, line) for file, line in record.get("last", ()) if (path := self._path(file)))
+        return Executed(test=record["test"], failed=failed, lines=lines, by_line=record["by_line"], last=last)
+
+    def _values(self, record: dict[str, Any]) -> Iterator[Value]:
+        for frame in record["frames"]:
+            if path := self._path(frame["file"]):
+                place = {"path": path, "line": frame["line"], "function": frame["function"]}
+                for name, text in frame["variables"].items():
+                    yield Value(test=record["test"], name=name, text=text, **place)
+
+    def _path(self, file: str) -> str | None:
+        """The repository's name for a file, if it is one of its own."""
+        if file not in self._paths:
+            repository = self._site.repository
+            try:
+                path = (self._site.cwd / file).resolve().relative_to(repository.root).as_posix()
+            except (OSError, ValueError, RuntimeError):
+                path = ""
+            self._paths[file] = path if repository.has(path) else None
+        return self._paths[file]
+
+
+def _records(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
+    """Each process writes its own file. One that was killed may have left half a line."""
+    for file in sorted(folder.glob(f"{kind}-*.jsonl")):
+        with file.open("rb") as lines:
+            for line in lines:
+                with contextlib.suppress(ValueError):
+                    yield json.loads(line)
