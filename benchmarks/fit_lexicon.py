@@ -26,7 +26,9 @@ def main(path: Path) -> None:
     counts = Counter(term for terms in found for term in terms)
     known = sorted(term for term, count in counts.items() if count >= LEAST_CASES[len(term.split())])
     column = {term: number for number, term in enumerate(known)}
-    cells = np.array([(row, column[term]) for row, terms in enumerate(found) for term in sorted(terms) if term in column])
+    cells = np.array(
+        [(row, column[term]) for row, terms in enumerate(found) for term in sorted(terms) if term in column]
+    )
     # A rare word may take a larger weight than a common one.
     freedom = np.log(len(cases) / np.array([counts[term] for term in known])) + 1
     wanted = np.eye(len(LABELS))[[LABELS.index(case["class"]) for case in cases]]
@@ -37,7 +39,9 @@ def main(path: Path) -> None:
     print(f"{len(known):,} terms from {len(cases):,} cases")
 
 
-def fit(rows: np.ndarray, columns: np.ndarray, freedom: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fit(
+    rows: np.ndarray, columns: np.ndarray, freedom: np.ndarray, wanted: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """By Adam. The last row of the parameters is the bias."""
     values = (freedom[columns] / np.sqrt(np.maximum(np.bincount(rows), lexicon.FEWEST_TERMS)[rows]))[:, None]
     parameters, mean, square = np.zeros((3, len(freedom) + 1, len(LABELS)))

@@ -1,7 +1,8 @@
 """From a reading to a diagnosis: recent changes, the ranking, known errors and triage."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.quoting import Quoter
@@ -19,6 +20,8 @@ from sleuth.triage.intake import Intake
 from sleuth.triage.model import NOTHING_FAILED, Signal
 from sleuth.triage.severity import parse_severity
 from sleuth.workflows.diagnosis import Diagnosis, Search
+
+_TIED_SUSPECTS = 15
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,11 +67,13 @@ class Diagnoser:
         from sleuth.triage.assessment import triage
         from sleuth.triage.patterns.advice import advise
         from sleuth.triage.regression.examination import examine
+        from sleuth.triage.regression.scope import Known
 
         quoter = Quoter(repository, self.redactor)
-        examination = examine(intake, self._timeline, repository, quoter)
-        evidence = Evidence(text=reading.text, prose=reading.prose, failures=failures, leads=examination.leads)
-        ranking = self._rank(evidence, observed)
+        evidence, top = Evidence(text=reading.text, failures=failures), self._settings.top
+        unled = cache(lambda: self._rank(evidence, observed, _TIED_SUSPECTS, semantic=False).candidates)
+        examination = examine(intake, Known(unled, observed.executed), self._timeline, repository, quoter)
+        ranking = self._rank(replace(evidence, leads=examination.leads), observed, top, semantic=self._semantic)
         suspects, budget = quote(ranking.candidates, quoter.lines, self._settings.budget)
         advice, pattern_notes = advise(failures, reading.prose, repository, quoter)
         notes = [*doubts(failures, repository), *observed.notes, *reading.notes, *examination.notes]
@@ -89,8 +94,8 @@ class Diagnoser:
             redacted=self.redactor.counts,
         )
 
-    def _rank(self, evidence: Evidence, observed: Observed) -> Ranking:
-        top, semantic, progress = self._settings.top, self._semantic, self._progress
+    def _rank(self, evidence: Evidence, observed: Observed, top: int, *, semantic: bool | None) -> Ranking:
+        progress = self._progress
         if not observed.executed:
             from sleuth.locate.ranker import rank
 

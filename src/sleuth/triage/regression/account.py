@@ -23,7 +23,7 @@ _ON_PURPOSE = re.compile(
     r"\b(?:raise|lower|increase|decrease|reduce|bump|change|switch|rename|update|set|now|new|instead|breaking)[sd]?\b",
     re.I,
 )
-_CLOSE = 0.8
+_FAIR, _CLOSE = 0.55, 0.8
 _CLEAR_LEAD = 0.1
 
 
@@ -143,7 +143,11 @@ def _spanning(suspected: Sequence[Suspected], changes: Sequence[Change]) -> list
 
 def _certainty(mode: Mode, suspected: Sequence[Suspected]) -> Certainty:
     best = suspected[0].tied
-    if mode is Mode.UNCLASSIFIED or best.hunk.event is Event.ADDED:
+    if mode is Mode.UNCLASSIFIED or best.hunk.event is Event.ADDED or best.strength < _FAIR:
+        return Certainty.LOW
+    if any(
+        each.commit != suspected[0].commit and each.tied.strength > best.strength - _CLEAR_LEAD for each in suspected
+    ):
         return Certainty.LOW
     rival = max((each.tied.strength for each in suspected[1:]), default=0)
     clear = best.strength - rival >= _CLEAR_LEAD and best.strength >= (_CLOSE if rival else 0.6)

@@ -14,6 +14,7 @@ from sleuth.triage.regression.account import account
 from sleuth.triage.regression.model import Refusal, TestFailure
 from sleuth.triage.regression.recent import RecentChanges
 from sleuth.triage.regression.refusals import refusal
+from sleuth.triage.regression.scope import Known
 from sleuth.triage.rerun import Rerun, rerun_of, whole_suite
 
 _CAUSES_TIED = 3
@@ -26,8 +27,8 @@ class Examination:
     notes: tuple[str, ...] = ()
 
 
-def examine(intake: Intake, timeline: Timeline, repository: Repository, quoter: Quoter) -> Examination:
-    recent = RecentChanges(repository, timeline, quoter)
+def examine(intake: Intake, known: Known, timeline: Timeline, repository: Repository, quoter: Quoter) -> Examination:
+    recent = RecentChanges(repository, timeline, quoter, known)
     test = _failed_test(intake)
     refused = None
     if test or _is_said_to_fail(intake):

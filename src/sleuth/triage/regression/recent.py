@@ -14,7 +14,7 @@ from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure
 from sleuth.locate.model import Lead
 from sleuth.triage.regression.model import Mode
-from sleuth.triage.regression.scope import Outlines, Scope
+from sleuth.triage.regression.scope import Known, Outlines, Scope
 from sleuth.triage.regression.symptoms import symptoms_of
 from sleuth.triage.regression.ties import RELEVANT, Tie, Tied, Tier, holds
 
@@ -48,7 +48,8 @@ class Examined:
 
 
 class RecentChanges:
-    def __init__(self, repository: Repository, timeline: Timeline, quoter: Quoter) -> None:
+    def __init__(self, repository: Repository, timeline: Timeline, quoter: Quoter, known: Known) -> None:
+        self._known = known
         self._repository = repository
         self._timeline = timeline
         self._quoter = quoter
@@ -56,7 +57,7 @@ class RecentChanges:
         self._windows: dict[Window, tuple[Differences, list[Hunk]]] = {}
 
     def for_failure(self, failure: Failure) -> Examined:
-        scope = Scope(failure, self._outlines)
+        scope = Scope(failure, self._outlines, self._known)
         symptoms = symptoms_of(failure, scope)
         tier = Tier(failure, symptoms, scope, self._outlines)
         return replace(self._search(tier.tie, lambda: scope.paths, scope.test_path), modes=symptoms.modes)

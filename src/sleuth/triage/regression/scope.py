@@ -2,14 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.codebase.changes.patch import Event, Hunk
+from sleuth.codebase.kinds import FileKind, kind_of, language_of
 from sleuth.codebase.repository import Repository
 from sleuth.codebase.symbols import Symbol, enclosing, symbols_in
+from sleuth.failure.execution import Executed
 from sleuth.failure.model import Failure, Frame, Kind
+from sleuth.locate.model import Candidate
 from sleuth.locate.reach import reached_from
 
 _MAX_FRAMES = 12
@@ -48,8 +51,18 @@ class Outlines:
         return enclosing(self.of(path), line)
 
 
+@dataclass(frozen=True, slots=True)
+class Known:
+    """What is known of a failure besides its frames."""
+
+    suspects: Callable[[], Sequence[Candidate]]
+    """The ranking without regard to changes. It is asked for only if there are changes."""
+    executed: Sequence[Executed] = ()
+
+
 class Scope:
-    def __init__(self, failure: Failure, outlines: Outlines) -> None:
+    def __init__(self, failure: Failure, outlines: Outlines, known: Known) -> None:
+        self._known = known
         self._failure = failure
         self._outlines = outlines
         self._repository = outlines.repository
@@ -76,6 +89,23 @@ class Scope:
     @cached_property
     def paths(self) -> frozenset[str]:
         return frozenset(each.path for each in self.stretches) | frozenset(filter(None, [self.test_path]))
+
+    @cached_property
+    def suspects(self) -> list[Candidate]:
+        return [each for each in self._known.suspects() if kind_of(each.path) is not FileKind.TEST]
+
+    def ran(self, hunk: Hunk) -> bool | None:
+        """Whether the failing run entered a function that the hunk is in. None where coverage cannot say."""
+        runs = [each for each in self._known.executed if each.failed]
+        if not runs or hunk.event is not Event.EDITED or not language_of(hunk.path):
+            return None
+        numbers = range(hunk.start, hunk.end + 1) if hunk.added else [hunk.start - 1]
+        functions = {self._outlines.around(hunk.path, number) for number in numbers[:400]}
+        lines = [number for run in runs for number in run.lines.get(hunk.path, ())]
+        if any(each and each.start <= number <= each.end for each in functions for number in lines):
+            return True
+        # Code outside functions runs on import, and a file of which nothing is known may have run in another process.
+        return None if None in functions or not lines else False
 
     def function_of(self, frame: Frame) -> Stretch:
         return self._stretch(frame.path or "", frame.line or 1, "frame")

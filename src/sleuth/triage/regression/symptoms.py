@@ -44,6 +44,9 @@ def symptoms_of(failure: Failure, scope: Scope) -> Symptoms:
     errors = failure.chain()
     sentences = [each for error in errors for each in of_error(error.error_type, error.message, _MESSAGE_LINES)]
     seen = {hit.rule.label for hit in find("tests", sentences) if not hit.denied}
+    if failure.message.startswith("assert "):
+        # The words are the values that were compared.
+        seen.clear()
     if unset_variable_read(failure):
         seen.add(Mode.ENVIRONMENTAL)
     if _AWAITS_ELEMENT.search(failure.message):

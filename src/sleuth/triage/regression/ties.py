@@ -4,7 +4,7 @@ import math
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sleuth.codebase.changes.patch import Event, Hunk
 from sleuth.codebase.changes.substance import changed_tokens
@@ -16,7 +16,10 @@ from sleuth.triage.regression.symptoms import Symptoms, has_values
 
 RELEVANT = 0.4
 
-_BY_DISTANCE = (0.7, 0.65, 0.55, 0.48, 0.42)
+_BY_DISTANCE = (0.7, 0.6, 0.53, 0.47, 0.43)
+_BY_RANK = (0.55, 0.45, 0.4, 0.3, 0.3, 0.2, 0.2, 0.2, 0.2, 0.2)
+_NOT_RUN = 0.4
+"""What ties keep in a function that the failing test never entered. It may still have run on import."""
 _NEW_FILE = 0.6
 """What a tie through the code keeps when the whole file is new: every line of it is then a change."""
 _DECLARED = re.compile(
@@ -75,12 +78,26 @@ class Tier:
         code = max(self._through_code(hunk), key=lambda tie: tie.chance, default=None)
         if code and hunk.event is Event.ADDED:
             code = Tie(code.chance * _NEW_FILE, code.clause)
-        near = code is not None
-        ties = [code, self._by_values(hunk, near), self._by_name(hunk, near), self._by_selector(hunk)]
+        ranked = self._by_rank(hunk)
+        near = code is not None or ranked is not None
+        ties = [code, ranked, self._by_values(hunk, near), self._by_name(hunk, near), self._by_selector(hunk)]
         ties.append(self._by_timing(hunk, near))
-        return Tied(hunk, tuple(sorted(filter(None, ties), key=lambda tie: -tie.chance)))
+        share = _NOT_RUN if self._scope.ran(hunk) is False else 1
+        found = (replace(tie, chance=tie.chance * share) for tie in ties if tie)
+        return Tied(hunk, tuple(sorted(found, key=lambda tie: -tie.chance)))
+
+    def _by_rank(self, hunk: Hunk) -> Tie | None:
+        """Names cannot follow a call through a framework, but the ranker's other evidence often finds the function."""
+        if hunk.event is not Event.EDITED or kind_of(hunk.path) is FileKind.TEST:
+            return None
+        for place, each in enumerate(self._scope.suspects[: len(_BY_RANK)]):
+            if each.path == hunk.path and _overlaps(hunk, each.start, each.end):
+                return Tie(_BY_RANK[place], f"{each.symbol or 'this code'} is suspect {place + 1} on other evidence")
+        return None
 
     def _through_code(self, hunk: Hunk) -> Iterator[Tie]:
+        if self._scope.ran(hunk) and kind_of(hunk.path) is not FileKind.TEST:
+            yield Tie(0.65, "the failing run executes it")
         if hunk.event in (Event.EDITED, Event.ADDED):
             yield from self._by_place(hunk)
         if hunk.event is Event.EDITED:
@@ -91,16 +108,15 @@ class Tier:
                 yield Tie(0.55, f"{_called(user)} reads this file")
             elif any(name in self._outlines.repository.text(path) for path in self._scope.paths):
                 yield Tie(0.45, "the code under test names this file")
-        if hunk.event is Event.EDITED and self._is_imported(hunk.path):
+        if hunk.event is Event.EDITED and language_of(hunk.path) and self._is_imported(hunk.path):
             yield Tie(0.3, "the test imports this file")
 
     def _by_place(self, hunk: Hunk) -> Iterator[Tie]:
-        first = hunk.start if hunk.added else hunk.start - 1
         for depth, frame in enumerate(self._scope.frames):
             if frame.path == hunk.path and hunk.added and hunk.start <= (frame.line or 0) <= hunk.end:
                 yield Tie(0.8 if depth else 0.85, "the failure passes through this line", mark=frame.source)
         for each in self._scope.stretches:
-            if each.path == hunk.path and first <= each.end and each.start <= hunk.end - (not hunk.added):
+            if each.path == hunk.path and _overlaps(hunk, each.start, each.end):
                 clauses = {
                     "frame": f"the failure passes through {_called(each)}",
                     "test": "it is in the test itself",
@@ -111,33 +127,34 @@ class Tier:
                 yield Tie(0.42 if whole_file else _by_distance(each), clauses[each.role])
 
     def _by_declaration(self, hunk: Hunk) -> Iterator[Tie]:
-        """A constant, table or import outside any function, which code in the scope uses."""
-        if language_of(hunk.path) and hunk.added and self._outlines.around(hunk.path, hunk.start):
-            names = [name for line in hunk.removed for name in _DEFINED.findall(line) if not holds(hunk.added, name)]
-        else:
-            names = list(self._declared_by(hunk))
-        for name in names:
+        """A function that is gone, or a constant, table, setting or import, which code in the scope uses."""
+        for name in dict.fromkeys(self._declared_by(hunk)):
             user = self._scope.user_of(name)
-            if user and self._can_see(user, hunk.path, name):
+            if user and not name.startswith("__") and self._can_see(user, hunk.path, name):
                 yield Tie(_by_distance(user) - 0.03, f"{_called(user)} uses {name}", mark=name)
 
     def _declared_by(self, hunk: Hunk) -> Iterator[str]:
-        changed = (*hunk.removed[:40], *hunk.added[:40])
         if not language_of(hunk.path):
-            yield from (match[1] for match in map(_KEY.match, changed) if match)
+            keys = (match[1] for match in map(_KEY.match, (*hunk.removed[:40], *hunk.added[:40])) if match)
+            yield from (key for key in keys if not hunk.path.startswith(".") or key.isupper())
             return
-        if not hunk.added and self._outlines.around(hunk.path, hunk.start - 1) and hunk.removed[0][:1].isspace():
-            return
-        yield from (match[1] for match in map(_DECLARED.match, changed) if match)
-        yield from (name for line in hunk.removed[:200] for name in _DEFINED.findall(line))
-        if hunk.removed and all(map(_IMPORTED.match, changed)):
-            yield from (line.split()[-1].strip(";") for line in hunk.removed)
-        if hunk.added and hunk.added[0][:1].isspace() and (opening := self._opening_line(hunk)):
-            yield from (match[1] for match in [_DECLARED.match(opening)] if match)
+        defined = (name for line in hunk.removed[:200] for name in _DEFINED.findall(line))
+        yield from (name for name in defined if not holds(self._outlines.repository.lines(hunk.path), name))
+        numbered = enumerate(hunk.added[:40], hunk.start)
+        added = [line for number, line in numbered if not self._outlines.around(hunk.path, number)]
+        is_outside = bool(added) and len(added) == len(hunk.added)
+        removed = [line for line in hunk.removed[:40] if is_outside or not line[:1].isspace()]
+        yield from (match[1] for match in map(_DECLARED.match, (*removed, *added)) if match)
+        if removed and all(map(_IMPORTED.match, (*removed, *added))):
+            yield from (line.split()[-1].strip(";") for line in removed)
+        entry = next(iter(hunk.added if is_outside else () if hunk.added else hunk.removed), "")
+        is_entry = entry[:1].isspace() and not self._outlines.around(hunk.path, hunk.start - (not hunk.added))
+        if is_entry and (opening := _DECLARED.match(self._opening_line(hunk, entry) or "")):
+            yield opening[1]
 
-    def _opening_line(self, hunk: Hunk) -> str | None:
+    def _opening_line(self, hunk: Hunk, entry: str) -> str | None:
         """The line that starts the table which the hunk is an entry of."""
-        indent = len(hunk.added[0]) - len(hunk.added[0].lstrip())
+        indent = len(entry) - len(entry.lstrip())
         above = self._outlines.repository.lines(hunk.path)[max(hunk.start - 400, 0) : hunk.start - 1]
         outer = (line for line in reversed(above) if line.strip() and len(line) - len(line.lstrip()) < indent)
         return next((line for line in outer if _DECLARED.match(line) or not line[0].isspace()), None)
@@ -145,6 +162,8 @@ class Tier:
     def _can_see(self, user: Stretch, path: str, name: str) -> bool:
         """A short, plain name may be anything elsewhere, so its file must be the user's, or one that it names."""
         stem = posixpath.basename(path).partition(".")[0]
+        if not language_of(path):
+            return name.isupper() or "_" in name or holds([self._scope.text(user)], f'"{name}"')
         if user.path == path or holds(self._outlines.repository.lines(user.path), stem):
             return True
         beside = posixpath.dirname(user.path) == posixpath.dirname(path) and language_of(path) in ("go", "java")
@@ -162,13 +181,13 @@ class Tier:
         if went and came:
             chance = 0.8 if near else 0.6 if telling else 0.25
             return Tie(chance, f"it replaces the expected {went} by the actual {came}", mark=came)
-        if (value := went or came) and hunk.event is Event.EDITED and (near or len(value) > 3):
+        in_test = kind_of(hunk.path) is FileKind.TEST and language_of(hunk.path)
+        if (value := went or came) and hunk.event is Event.EDITED and not in_test and (near or len(value) > 3):
             clause = f"it removes the expected {went}" if went else f"it brings in the actual {came}"
             return Tie(0.4 if near else 0.25, clause, mark=value)
         if any(holds(hunk.removed, each) for each in self._got) and any(
             holds(hunk.added, each) for each in self._wanted
         ):
-            in_test = kind_of(hunk.path) is FileKind.TEST
             return Tie(0.6, "it changes what the test expects", mark=self._wanted[0]) if in_test and near else None
         return None
 
@@ -230,6 +249,11 @@ def _literals(value: str) -> list[str]:
     found = [text or number.removesuffix(".0") for text, number in _LITERAL.findall(value)] or [value.strip()[:80]]
     words = [word for each in found if " " in each for word in each.split()]
     return list(dict.fromkeys(filter(None, (*found, *words))))
+
+
+def _overlaps(hunk: Hunk, start: int, end: int) -> bool:
+    """Lines that were only removed belong to what stands above them."""
+    return hunk.start <= end and start <= hunk.end if hunk.added else start <= hunk.start - 1 <= end
 
 
 def _by_distance(stretch: Stretch) -> float:
