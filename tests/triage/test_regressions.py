@@ -78,6 +78,14 @@ def test_the_changed_function_leads_the_suspects(shop):
     assert '"Tidy up"' in first.reason
 
 
+def test_unchanged_code_is_not_blamed_with_confidence(shop):
+    edit(shop, "shop/pricing.py", "'VIP': 20", "'VIP': 25")
+    commit(shop, "Tidy up")
+    first, *others = diagnose_run(shop).suspects
+    assert (first.path, first.line) == ("shop/pricing.py", 2)
+    assert all(each.confidence != "HIGH" for each in others)
+
+
 def test_a_reformat_and_a_rename_do_not_take_the_blame(shop):
     edit(shop, "shop/pricing.py", "'VIP': 20", "'VIP': 25")
     culprit = commit(shop, "Tidy up")

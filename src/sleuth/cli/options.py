@@ -74,7 +74,14 @@ def format_from(given: Mapping[str, Any]) -> str:
 def view_from(given: Mapping[str, Any]) -> "View":
     from sleuth.render.view import View
 
-    return View(colour=console.wants_colour(), width=console.width(), full=given["full"], explain=given["explain"])
+    every_suspect = given["top"] is not None or given["explain"]
+    return View(
+        colour=console.wants_colour(),
+        width=console.width(),
+        full=given["full"],
+        explain=given["explain"],
+        every_suspect=every_suspect,
+    )
 
 
 def recipe_from(given: Mapping[str, Any]) -> "Recipe":

@@ -16,6 +16,7 @@ _CONFIDENCE_COLOURS = {Confidence.HIGH: "red", Confidence.MEDIUM: "yellow", Conf
 _HEADLINE_CHARS = 200
 _CAUSES_FIRST = 3
 _NOTES_FIRST = 2
+_SUSPECTS_FIRST = 3
 
 
 def render_terminal(diagnosis: Diagnosis, view: View) -> str:
@@ -89,11 +90,13 @@ def _suspects(diagnosis: Diagnosis, view: View) -> Iterator[list[Block]]:
             lines.insert(-1, line((f"   {', '.join(values)}", "green"), fit=Fit.CUT))
         yield [Block(lines), *_explanation(suspect, view)]
     if not view.full:
-        yield [
-            block
-            for rank, suspect in enumerate(suspects[1:], 2)
-            for block in (Block([_title(rank, suspect, f"  {suspect.reason}")]), *_explanation(suspect, view))
-        ]
+        yield [block for rank, suspect in enumerate(suspects[1:], 2) for block in _brief(rank, suspect, view)]
+
+
+def _brief(rank: int, suspect: Suspect, view: View) -> Iterator[Block]:
+    need = Need.ALWAYS if view.every_suspect or rank <= _SUSPECTS_FIRST else Need.MEDIUM
+    yield Block([_title(rank, suspect, f"  {suspect.reason}")], need, "suspect")
+    yield from _explanation(suspect, view)
 
 
 def _title(rank: int, suspect: Suspect, reason: str = "") -> Line:

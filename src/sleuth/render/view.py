@@ -10,3 +10,5 @@ class View:
     """None keeps every line whole."""
     full: bool = False
     explain: bool = False
+    every_suspect: bool = False
+    """The user asked for this many, so none is left out for space."""

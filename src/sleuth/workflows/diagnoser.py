@@ -66,6 +66,7 @@ class Diagnoser:
             return self._of_a_pass(reading)
         from sleuth.triage.assessment import triage
         from sleuth.triage.patterns.advice import advise
+        from sleuth.triage.regression.agreement import in_agreement
         from sleuth.triage.regression.examination import examine
         from sleuth.triage.regression.scope import Known
 
@@ -73,8 +74,10 @@ class Diagnoser:
         evidence, top = Evidence(text=reading.text, failures=failures), self._settings.top
         unled = cache(lambda: self._rank(evidence, observed, _TIED_SUSPECTS, semantic=False).candidates)
         examination = examine(intake, Known(unled, observed.executed), self._timeline, repository, quoter)
-        ranking = self._rank(replace(evidence, leads=examination.leads), observed, top, semantic=self._semantic)
-        suspects, budget = quote(ranking.candidates, quoter.lines, self._settings.budget)
+        led = replace(evidence, leads=examination.leads)
+        ranking = self._rank(led, observed, max(top, _TIED_SUSPECTS), semantic=self._semantic)
+        candidates = in_agreement(ranking.candidates, examination.test_failure)[:top]
+        suspects, budget = quote(candidates, quoter.lines, self._settings.budget)
         advice, pattern_notes = advise(failures, reading.prose, repository, quoter)
         notes = [*doubts(failures, repository), *observed.notes, *reading.notes, *examination.notes]
         notes += [*ranking.notes, *pattern_notes, *self._settings.notes]

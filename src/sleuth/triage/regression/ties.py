@@ -92,7 +92,7 @@ class Tier:
             return None
         for place, each in enumerate(self._scope.suspects[: len(_BY_RANK)]):
             if each.path == hunk.path and _overlaps(hunk, each.start, each.end):
-                return Tie(_BY_RANK[place], f"{each.symbol or 'this code'} is suspect {place + 1} on other evidence")
+                return Tie(_BY_RANK[place], f"other evidence points to {each.symbol or 'this code'}")
         return None
 
     def _through_code(self, hunk: Hunk) -> Iterator[Tie]:
