@@ -32,9 +32,7 @@ def attach(startup: str, modules_before: set[str]) -> None:
         attached.append(recorder)
         offer("PYTEST_PLUGINS", PLUGIN, ",")
     elif plan["runner"] == "unittest":
-        from .unittest_hooks import install
-
-        install(recorder)
+        _attach_to_unittest(recorder)
     else:
         recorder.resume()
         atexit.register(_after_script, recorder)
@@ -46,9 +44,21 @@ def offer(variable: str, entry: str, separator: str) -> None:
 
 def withdraw(variable: str, entry: str, separator: str) -> None:
     """Undoes `offer`, so that what the tests start does not inherit it."""
-    rest = separator.join(each for each in os.environ.pop(variable, "").split(separator) if each != entry)
+    rest = separator.join(each for each in os.environ.get(variable, "").split(separator) if each != entry)
     if rest:
         os.environ[variable] = rest
+    else:
+        os.environ.pop(variable, None)
+
+
+def _attach_to_unittest(recorder: Recorder) -> None:
+    """The program must get the very `unittest` that is listened to, so that import is not forgotten."""
+    __import__("unittest")
+    modules_before = set(sys.modules)
+    from .unittest_hooks import install
+
+    _forget(set(sys.modules) - modules_before)
+    install(recorder)
 
 
 def _is_meant(arguments: list[str] | None) -> bool:

@@ -44,19 +44,20 @@ _plan = _recorder.plan
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config: Any) -> Wrapper:
     """pytest-cov reads its options this early."""
-    _adjust(early_config.known_args_namespace)
+    with _recorder:
+        _adjust(early_config.known_args_namespace)
     yield
 
 
 @pytest.hookimpl(hookwrapper=True)
 def pytest_cmdline_main(config: Any) -> Wrapper:
-    _adjust(config.option)
-    if _plan["tests"] is not None:
-        files = list(dict.fromkeys(test.partition("::")[0] for test in _plan["tests"]))
+    with _recorder:
+        _adjust(config.option)
+        files = list(dict.fromkeys(test.partition("::")[0] for test in _plan["tests"] or ()))
         # Importing the other test modules takes time, and may be what makes a test fail.
         if files and all(os.path.isfile(file) and "[" not in file for file in files):
             config.args, config.option.pyargs = files, False
-    config.pluginmanager.register(_Watcher(config), "sleuth-watcher")
+        config.pluginmanager.register(_Watcher(config), "sleuth-watcher")
     yield
 
 
@@ -75,7 +76,7 @@ class _Watcher:
 
     def __init__(self, config: Any) -> None:
         self._config = config
-        self._name = config.cwd_relative_nodeid
+        self._root, self._here = config.rootpath, config.invocation_params.dir
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_setupnodes(self) -> None:
@@ -85,24 +86,28 @@ class _Watcher:
     def pytest_sessionstart(self) -> None:
         if not any(getattr(self._config.option, name, None) for name in _RUNS_NO_TESTS):
             self._report(kind="start")
-        cache = getattr(self._config, "cache", None)
-        if cache and _plan["is_rerun"]:
-            store = cache.set
-            cache.set = lambda key, value: None if key.startswith("cache/") else store(key, value)
+        with _recorder:
+            cache = getattr(self._config, "cache", None)
+            if cache and _plan["is_rerun"]:
+                store = cache.set
+                cache.set = lambda key, value: None if key.startswith("cache/") else store(key, value)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Wrapper:
         yield
-        if _plan["tests"] is not None:
-            wanted = set(_plan["tests"])
-            items[:] = [item for item in items if self._name(item.nodeid) in wanted]
+        with _recorder:
+            if _plan["tests"] is not None:
+                wanted = set(_plan["tests"])
+                items[:] = [item for item in items if self._name(item.nodeid) in wanted]
 
     def pytest_collectreport(self, report: Any) -> None:
-        if report.failed:
-            _recorder.results.add(kind="unloadable", name=self._name(report.nodeid))
+        with _recorder:
+            if report.failed:
+                _recorder.results.add(kind="unloadable", name=self._name(report.nodeid))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._report(kind="begin", test=self._name(nodeid))
+        with _recorder:
+            self._report(kind="begin", test=self._name(nodeid))
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self) -> Wrapper:
@@ -115,18 +120,30 @@ class _Watcher:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
         outcome = yield
-        if outcome.excinfo is None and outcome.get_result().failed:
-            _recorder.note_failure(self._name(item.nodeid), call.excinfo.value if call.excinfo else None)
+        with _recorder:
+            if outcome.excinfo is None and outcome.get_result().failed:
+                _recorder.note_failure(self._name(item.nodeid), call.excinfo.value if call.excinfo else None)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        if report.outcome in ("failed", "skipped") or (report.passed and report.when == "call"):
-            self._report(kind="result", test=self._name(report.nodeid), result=report.outcome)
+        with _recorder:
+            if report.outcome in ("failed", "skipped") or (report.passed and report.when == "call"):
+                self._report(kind="result", test=self._name(report.nodeid), result=report.outcome)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        _recorder.finish(self._name(nodeid))
+        with _recorder:
+            _recorder.finish(self._name(nodeid))
 
     def pytest_sessionfinish(self) -> None:
         _recorder.close()
+
+    def _name(self, nodeid: object) -> str:
+        """As pytest prints it: from the current folder. By the path's parts, since tests mock `os.path`."""
+        file, separator, rest = str(nodeid).partition("::")
+        parts, here = (self._root / file).parts, self._here.parts
+        shared = next(
+            (at for at, pair in enumerate(zip(parts, here)) if pair[0] != pair[1]), min(len(parts), len(here))
+        )
+        return "/".join(("..",) * (len(here) - shared) + parts[shared:]) + separator + rest
 
     def _report(self, **record: str) -> None:
         if not _plan["is_worker"]:

@@ -47,6 +47,16 @@ class Recorder:
         self._collector: Collector | None = None
         self._choose_collector()
 
+    def __enter__(self) -> None:
+        """Guards a hook. A fault there may have cost a result, so the run's list of results is void."""
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        if not isinstance(error, Exception):
+            return False
+        self.results.add(kind="void")
+        self.give_up(error)
+        return True
+
     @_guarded
     def resume(self) -> None:
         if self._collector:

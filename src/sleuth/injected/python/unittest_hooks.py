@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import sys
 import unittest
+from typing import Any, Callable, Iterator
 
 from .recorder import Recorder
-
-TYPE_CHECKING = False  # To import `typing` here would leave it in the program's `sys.modules`.
-if TYPE_CHECKING:
-    from typing import Any, Callable, Iterator
 
 _RESULTS = {
     "addSuccess": "passed",
@@ -96,10 +93,8 @@ class _Watcher:
         method = getattr(result, name)
 
         def both(*arguments: Any, **options: Any) -> Any:
-            try:
+            with self._recorder:
                 listener(*arguments, *options.values())
-            except Exception as error:
-                self._recorder.give_up(error)
             return method(*arguments, **options)
 
         setattr(result, name, both)

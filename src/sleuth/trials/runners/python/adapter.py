@@ -69,6 +69,8 @@ class PythonRunner(Runner):
     def _why_none(self, first: Record, swept: Seen) -> str:
         if self._target.barrier:
             return self._target.barrier
+        if swept.notes:
+            return "it could not be collected"
         if first.listing is None and not swept.executed:
             return "the process ended abruptly, or its launcher replaced PYTHONPATH"
         if any(each.failed for each in swept.executed.values()):

@@ -32,7 +32,7 @@ class Journals:
     def listing(self, folder: Path, status: int | None) -> Listing | None:
         records = list(_records(folder, "results"))
         kinds = {each["kind"] for each in records}
-        if "start" not in kinds:
+        if "start" not in kinds or "void" in kinds:
             return None
         results: dict[str, Result] = {}
         for each in records:
