@@ -1,6 +1,5 @@
 """`run`: reproduce a command's failure, and rank by what it executed."""
 
-import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
@@ -17,13 +16,12 @@ from sleuth.reading.reader import Input, Reading, read
 from sleuth.triage.model import FailureClass, Signal
 from sleuth.trials.account import Reproduction, account_of
 from sleuth.trials.bench import Bench
-from sleuth.trials.environment import trial_environment
+from sleuth.trials.environment import site_in
 from sleuth.trials.fidelity import Match, compare
 from sleuth.trials.oracle import Ground, Outcome
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import Attempt, Reproducer, Verdict
 from sleuth.trials.runners import runner_for
-from sleuth.trials.runners.contract import Site
 from sleuth.trials.stacks import STACK_DUMP
 from sleuth.workflows.diagnoser import Diagnoser, Options
 from sleuth.workflows.diagnosis import Diagnosis
@@ -59,7 +57,7 @@ def run(
     diagnoser = Diagnoser(repository, options, progress)
     redactor = diagnoser.redactor
     report = read([running.report], repository, redactor, progress) if running.report else None
-    runner = runner_for(recipe.command, _site(repository))
+    runner = runner_for(recipe.command, site_in(repository))
     with tempfile.TemporaryDirectory(prefix="sleuth-", ignore_cleanup_errors=True) as scratch:
         reproducer = Reproducer(Bench(recipe, runner, Path(scratch), redactor, running.stdin), running.repeat, progress)
         reproducer.run_first(running.echo)
@@ -77,14 +75,6 @@ def run(
     diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed)
     inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}
     return RunReport(**inherited, reproduction=reproduction, values=observed.values, exit_status=status)
-
-
-def _site(repository: Repository) -> Site:
-    """The command runs where the user stands, unless --repo names a project elsewhere."""
-    here = Path.cwd().resolve()
-    return Site(
-        repository, here if here.is_relative_to(repository.root) else repository.root, trial_environment(os.environ)
-    )
 
 
 def _exit_status(first: Attempt) -> int:
