@@ -58,7 +58,9 @@ class Arguments:
         return (*((f"-C={self.flags['C']}",) if "C" in self.flags else ()), *earlier, *latest)
 
     def words(self) -> tuple[str, ...]:
-        return ("test", *self.flag_words(), *self.packages, *self.rest)
+        """The flags follow the packages, so that no word of `rest` is taken for one more package."""
+        flags, folder = self.flag_words(), int("C" in self.flags)
+        return ("test", *flags[:folder], *self.packages, *flags[folder:], *self.rest)
 
 
 def parse(words: Sequence[str], goflags: str) -> Arguments | None:
