@@ -12,7 +12,7 @@ from sleuth import __version__
 from sleuth.cli.console import prepare_streams, show, show_error
 from sleuth.errors import SleuthError
 
-_COMMANDS = ("diagnose", "run", "patterns")
+_COMMANDS = ("diagnose", "run", "daemon", "patterns")
 
 UNUSABLE = 2
 INTERNAL_ERROR = 70

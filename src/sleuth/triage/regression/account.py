@@ -54,7 +54,7 @@ def account(
     return TestFailure(
         test=failure.test,
         mode=mode,
-        confidence=_certainty(mode, suspected),
+        confidence=_certainty(mode, suspected, spans_files=bool(spanning)),
         hypothesis=told,
         window=window and quoter.text(window),
         changes=tuple(changes),
@@ -141,7 +141,7 @@ def _spanning(suspected: Sequence[Suspected], changes: Sequence[Change]) -> list
     return together if len({change.path for change in together}) > 1 else []
 
 
-def _certainty(mode: Mode, suspected: Sequence[Suspected]) -> Certainty:
+def _certainty(mode: Mode, suspected: Sequence[Suspected], *, spans_files: bool) -> Certainty:
     best = suspected[0].tied
     if mode is Mode.UNCLASSIFIED or best.hunk.event is Event.ADDED or best.strength < _FAIR:
         return Certainty.LOW
@@ -151,4 +151,4 @@ def _certainty(mode: Mode, suspected: Sequence[Suspected]) -> Certainty:
         return Certainty.LOW
     rival = max((each.tied.strength for each in suspected[1:]), default=0)
     clear = best.strength - rival >= _CLEAR_LEAD and best.strength >= (_CLOSE if rival else 0.6)
-    return Certainty.HIGH if clear else Certainty.MEDIUM
+    return Certainty.HIGH if clear and not spans_files else Certainty.MEDIUM
