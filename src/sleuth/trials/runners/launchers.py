@@ -1,6 +1,5 @@
 """Finds the program behind what launches it: `env`, `uv run`, `npx`, a package's script and the like."""
 
-import json
 import re
 import shlex
 from collections.abc import Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from sleuth.trials.runners.contract import Site
+from sleuth.trials.runners.managers import MANAGERS, packages_for, request_of, scripts_of
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _SHELL_SYNTAX = re.compile(r"[;&|<>`\n]|\$\(")
@@ -20,12 +20,9 @@ _WRAPPERS = {
     ("pdm", "run"): "-p --project --venv",
     ("pipenv", "run"): "",
     ("npx",): "-p --package -w --workspace",
-    ("npm", "exec"): "--package -w --workspace",
-    ("pnpm", "exec"): "",
-    ("yarn", "exec"): "",
+    ("corepack",): "",
 }
 """Each with its options that take a value."""
-_MANAGERS = ("npm", "pnpm", "yarn")
 _MAX_DEPTH = 6
 
 
@@ -40,8 +37,6 @@ class Launch:
     """Variables that the launchers set."""
     package: Path | None = None
     """Where a package's script or `pnpm` and `yarn`'s shorthand starts the program: the package's folder."""
-    appending: tuple[str, ...] = ()
-    """The user's command in a form in which further words reach the program."""
 
     @property
     def name(self) -> str:
@@ -53,13 +48,21 @@ def program_name(word: str) -> str:
 
 
 def launch_of(command: Sequence[str], site: Site) -> Launch:
-    """Where a script does more than start one program, the launch stops at the package manager."""
-    launch = Launch((), tuple(command), appending=tuple(command))
+    """Where a script does more than start one program, or several packages run one, it stops at the package manager."""
+    return _followed(Launch((), tuple(command)), site)
+
+
+def launches_across(launch: Launch, site: Site) -> list[Launch]:
+    """What a package manager starts in each package of a workspace. Empty for any other program."""
+    return [_followed(each, site) for each in _past_manager(launch, site)]
+
+
+def _followed(launch: Launch, site: Site) -> Launch:
     for _ in range(_MAX_DEPTH):
-        inner = _past_wrapper(launch) or _past_manager(launch, site)
-        if not inner or not inner.program:
+        inner = [wrapped] if (wrapped := _past_wrapper(launch)) else _past_manager(launch, site)
+        if len(inner) != 1 or not inner[0].program:
             break
-        launch = inner
+        launch = inner[0]
     return launch
 
 
@@ -73,45 +76,38 @@ def _past_wrapper(launch: Launch) -> Launch | None:
         if assigned:
             env[assigned[1]] = assigned[2]
         at += 2 if wrapper and words[at] in _WRAPPERS[wrapper].split() else 1
+    return _inner(launch, at, env)
+
+
+def _past_manager(launch: Launch, site: Site) -> list[Launch]:
+    """One launch for each package that it starts a program in. None at all if it does more in any of them."""
+    request = request_of(launch.name, launch.program[1:]) if launch.name in MANAGERS else None
+    if request is None:
+        return []
+    name, *given = request.words
+    if request.verb == "exec" and not request.members and request.folder == ".":
+        at = len(launch.program) - len(request.words)
+        if launch.program[at:] == (name, *given):
+            return [_inner(launch, at, launch.env)]
+    packages = packages_for(request, launch.package or site.cwd, site.repository)
+    launches = []
+    for package in packages:
+        scripts = {} if request.verb == "exec" else scripts_of(package)
+        if name in scripts:
+            script = None if f"pre{name}" in scripts or f"post{name}" in scripts else _one_command(scripts[name])
+        elif request.verb == "exec" or (len(packages) == 1 and (launch.name == "yarn" or not request.verb)):
+            script = [name]
+        else:
+            continue
+        if not script:
+            return []
+        launches.append(replace(launch, program=(*script, *given), package=package))
+    return launches
+
+
+def _inner(launch: Launch, at: int, env: dict[str, str]) -> Launch:
     prefix = launch.prefix if launch.package else launch.prefix + launch.program[:at]
     return replace(launch, prefix=prefix, program=launch.program[at:], env=env)
-
-
-def _past_manager(launch: Launch, site: Site) -> Launch | None:
-    manager, words = launch.name, launch.program[1:]
-    package = launch.package or _package_above(site.cwd)
-    if manager not in _MANAGERS or not package:
-        return None
-    words = tuple(word for at, word in enumerate(words) if at > 1 or word not in ("-s", "--silent"))
-    is_run = words[:1] in (("run",), ("run-script",))
-    name, *given = words[is_run:] or ("",)
-    name = "test" if name == "t" else name
-    scripts = _scripts(package)
-    if manager == "npm" and (not (is_run or name == "test") or (given and given[0] != "--" and "-" in given[0][:1])):
-        return None
-    if name.startswith("-") or f"pre{name}" in scripts or f"post{name}" in scripts:
-        return None
-    script = _one_command(scripts[name]) if name in scripts else None if manager == "npm" else [name]
-    if not script:
-        return None
-    separator = ("--",) if manager == "npm" and "--" not in given and not launch.package else ()
-    if manager == "npm" and launch.package and "--" not in given:
-        # Words added to the outer command would be taken by this inner npm for its own options.
-        return None
-    program = (*script, *(given[1:] if given[:1] == ["--"] else given))
-    return replace(launch, program=program, package=package, appending=launch.appending + separator)
-
-
-def _package_above(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if (each / "package.json").is_file()), None)
-
-
-def _scripts(package: Path) -> dict[str, str]:
-    try:
-        scripts = json.loads((package / "package.json").read_bytes()).get("scripts", {})
-        return {name: text for name, text in scripts.items() if isinstance(text, str)}
-    except (OSError, ValueError, AttributeError):
-        return {}
 
 
 def _one_command(script: str) -> list[str] | None:

@@ -1,0 +1,84 @@
+// Keeps one Vitest loaded. It runs a plan only if the result is the one that a new Vitest would give.
+'use strict';
+
+const fs = require('node:fs');
+const path = require('node:path');
+const { open, parse, runOnce, serverOf } = require('../vitest/rerun.cjs');
+const { adopt, differences } = require('./environment.cjs');
+const { Freshness } = require('./freshness.cjs');
+const { killGroup } = require('./hosting.cjs');
+
+const SET_FOR_EACH_RUN = ['testNamePattern', 't', 'bail', 'shard', 'changed', 'related', 'coverage', 'update', 'u'];
+// Away from Vitest's own, which the user's runs must find free.
+const BROWSER_PORT = 64315;
+
+let vitest;
+let opened;
+let freshness;
+let isUsed = false;
+
+async function identity(launch) {
+  const { options } = await parse(launch);
+  const kept = Object.entries(options).filter(([name]) => !SET_FOR_EACH_RUN.includes(name));
+  return JSON.stringify([launch.node, launch.execArgv, launch.main, launch.cwd, kept]);
+}
+
+/** Whether anything outlives a run: a global setup's servers, or workers with the modules that they loaded. */
+function keepsState({ config }) {
+  const pools = Object.values(config.poolOptions ?? {});
+  return Boolean(
+    [config.globalSetup ?? []].flat().length ||
+      config.poolMatchGlobs?.length ||
+      config.typecheck?.enabled ||
+      !['forks', 'threads', 'browser'].includes(config.pool) ||
+      [config, config.browser, ...pools].some((each) => each?.isolate === false) ||
+      pools.some((each) => each?.singleThread || each?.singleFork),
+  );
+}
+
+function servers() {
+  const owners = [vitest, ...vitest.projects];
+  const browsers = vitest.projects.map((project) => project.browser?.vite ?? project.browser);
+  return [...new Set([...owners.map(serverOf), ...browsers])].filter((server) => server?.moduleGraph);
+}
+
+async function load({ launch, files }) {
+  freshness = new Freshness(files);
+  opened = { identity: await identity(launch), env: launch.env };
+  vitest = await open(launch, { api: false });
+  for (const { config } of vitest.projects) {
+    if (config.browser?.enabled) config.browser.api = { ...config.browser.api, port: BROWSER_PORT, strictPort: false };
+  }
+  freshness.configured(servers());
+  return { version: JSON.parse(fs.readFileSync(path.join(path.dirname(launch.main), 'package.json'))).version };
+}
+
+async function canRun({ launch, files }) {
+  if ((await identity(launch)) !== opened.identity) return false;
+  const differing = differences(opened.env, launch.env);
+  // Workers take their environment from when the first one started.
+  if (differing.length && (isUsed || !adopt(differing, launch.env, freshness.configuration()))) return false;
+  opened.env = launch.env;
+  return freshness.refresh(files, servers());
+}
+
+async function run(request) {
+  if (!request.isNew && !(await canRun(request))) return {};
+  isUsed = true;
+  const started = Date.now();
+  const status = await runOnce(vitest, request.launch, request.plan);
+  freshness.loaded(servers(), started);
+  const isSpent = [vitest, ...vitest.projects].some(keepsState);
+  if (isSpent) await vitest.close();
+  return { status, isSpent };
+}
+
+process.on('disconnect', () => killGroup(process.pid));
+process.on('message', async (request) => {
+  try {
+    process.send(await (vitest ? run(request) : load(request)));
+  } catch (error) {
+    console.error(error);
+    process.exit(1);
+  }
+});

@@ -1,0 +1,92 @@
+// Runs tests again with the user's options, less those that write files. Cold and warm reruns share all of it.
+'use strict';
+
+const path = require('node:path');
+const { save } = require('../plan.cjs');
+const { load } = require('./package.cjs');
+const { resultsOf } = require('./results.cjs');
+
+const PRINTING = /^(?:default|basic|verbose|dot|tree|agent|minimal|tap|tap-flat)$/;
+const PRINTING_WITHOUT_A_FILE = /^(?:json|junit)$/;
+const SETUP = path.join(__dirname, 'setup.mjs').replaceAll('\\', '/');
+
+const serverOf = (project) => project.vite ?? project.server;
+
+/** The command line as Vitest's own command would pass it on. */
+async function parse({ main, args }) {
+  const { parseCLI } = await load(main, 'node');
+  const { filter, options } = parseCLI(['vitest', ...args]);
+  const { exclude, run: _, ...rest } = options;
+  if (exclude) rest.cliExclude = [exclude].flat();
+  if (typeof rest.typecheck?.only === 'boolean') rest.typecheck.enabled ??= true;
+  if (filter.some((each) => each.includes(':'))) rest.includeTaskLocation ??= true;
+  return { filters: filter.map((each) => each.replaceAll('\\', '/')), options: rest };
+}
+
+function printing({ config, reporters }) {
+  return reporters.filter((_, at) => {
+    const [name, options] = [config.reporters[at]].flat();
+    if (typeof name !== 'string') return false;
+    const file = options?.outputFile ?? (typeof config.outputFile === 'string' || config.outputFile?.[name]);
+    return PRINTING.test(name) || (PRINTING_WITHOUT_A_FILE.test(name) && !file);
+  });
+}
+
+async function open(launch, overrides) {
+  Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env.NODE_ENV ?? 'test' });
+  const [{ createVitest }, { options }] = await Promise.all([load(launch.main, 'node'), parse(launch)]);
+  const quiet = { run: true, watch: false, update: false, cache: false, coverage: { enabled: false } };
+  const vitest = await createVitest('test', { ...options, ...quiet, ...overrides });
+  const kept = printing(vitest);
+  const reporters = kept.length ? kept : [new (await load(launch.main, 'reporters')).DefaultReporter()];
+  vitest.reporters.splice(0, Infinity, ...reporters);
+  for (const { config } of [vitest, ...vitest.projects]) {
+    config.snapshotOptions.updateSnapshot = 'none';
+    if (config.browser) config.browser.screenshotFailures = false;
+  }
+  for (const project of vitest.projects) serverOf(project).config.server.fs.allow.push(SETUP);
+  return vitest;
+}
+
+/** The plan's tests take the place of every other selection. Vitest's own filters match any part of a path. */
+function narrow(vitest, plan) {
+  const wanted = new Set(plan.files.map((file) => path.resolve(file)));
+  Object.assign(vitest.config, { changed: false, related: undefined, shard: undefined });
+  vitest.configOverride.testNamePattern = new RegExp(plan.pattern);
+  for (const { config } of [vitest, ...vitest.projects]) config.bail = 0;
+  for (const project of vitest.projects) {
+    project.filterFiles = (files) => files.filter((file) => wanted.has(path.resolve(file)));
+  }
+  return plan.files;
+}
+
+function measure(vitest, plan) {
+  for (const { config } of vitest.projects.filter((project) => !project.config.browser?.enabled)) {
+    const { SLEUTH_COVERAGE: _, ...env } = config.env ?? {};
+    const own = config.setupFiles.filter((file) => file !== SETUP);
+    const settings = JSON.stringify({ folder: plan.folder, recorder: require.resolve('../coverage.cjs') });
+    config.setupFiles = plan.measure ? [SETUP, ...own] : own;
+    config.env = plan.measure ? { ...env, SLEUTH_COVERAGE: settings } : env;
+  }
+}
+
+/** Gives the exit status, which is never 0 when no test ran. */
+async function runOnce(vitest, launch, plan) {
+  const filters = plan.files ? narrow(vitest, plan) : (await parse(launch)).filters;
+  measure(vitest, plan);
+  for (const name of ['filesMap', 'idMap', 'pathsSet']) vitest.state[name].clear();
+  process.exitCode = 0;
+  try {
+    await vitest.start(filters);
+  } catch (error) {
+    console.error(error);
+    process.exitCode = 1;
+  }
+  const results = resultsOf(vitest);
+  const inBrowser = vitest.state.getFiles().some((file) => file.pool === 'browser');
+  save(plan.folder, 'results', { ...results, inBrowser });
+  const states = new Set(results.tests.map((test) => test.state));
+  return process.exitCode || Number(states.has('failed') || !states.has('passed'));
+}
+
+module.exports = { open, parse, runOnce, serverOf };

@@ -1,0 +1,33 @@
+// The results in a Vitest instance, from the tree of tasks that every version keeps.
+'use strict';
+
+const STATES = { pass: 'passed', fail: 'failed' };
+
+const hasErrors = (task) => Boolean(task.result?.errors?.length);
+
+/** Vitest skips the tests under a failed beforeAll. They count as failed, since running one shows the error again. */
+function* testsIn(suite, titles, isBlocked) {
+  for (const task of suite.tasks) {
+    const path = [...titles, task.name];
+    if (task.tasks) {
+      yield* testsIn(task, path, isBlocked || hasErrors(task));
+    } else {
+      const wasDue = isBlocked && task.mode === 'run' && !task.result?.duration;
+      yield { titles: path, state: STATES[task.result?.state] ?? (wasDue ? 'failed' : 'skipped') };
+    }
+  }
+}
+
+function resultsOf(vitest) {
+  const results = { tests: [], broken: [], started: true };
+  for (const each of vitest.state.getFiles()) {
+    const tests = [...testsIn(each, [], hasErrors(each))];
+    const parts = [each.prepareDuration, each.environmentLoad, each.setupDuration, each.collectDuration];
+    const ms = parts.reduce((sum, part) => sum + (part ?? 0), each.result?.duration ?? 0) / tests.length;
+    if (hasErrors(each) && !tests.length) results.broken.push(each.filepath);
+    for (const test of tests) results.tests.push({ file: each.filepath, ms, ...test });
+  }
+  return results;
+}
+
+module.exports = { resultsOf };

@@ -1,0 +1,153 @@
+"""Vitest and Jest. Each run is the user's own command; a plan in the environment tells the runner what differs."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+from typing import Any, ClassVar
+
+from sleuth.failure.execution import Observed
+from sleuth.process import Finished
+from sleuth.trials.daemon.home import Home, watched_files
+from sleuth.trials.runners.contract import Extra, Invocation, Listing, Record, Result, Runner, Site
+from sleuth.trials.runners.javascript.coverage import executed_by_tests
+from sleuth.trials.runners.javascript.names import Names
+from sleuth.trials.runners.javascript.plans import Plan, all_saved, planned
+
+MOST_FILES_MEASURED = 40
+MOST_TESTS_MEASURED = 600
+MEASURED_SECONDS = 20
+"""How long the passing tests that are measured may have taken in the first run."""
+
+_MOST_FAILING_MEASURED = 40
+_WORST_LAST = (Result.SKIPPED, Result.PASSED, Result.FAILED)
+_DID_NOT_START = re.compile(rb"Startup Error|failed to load config from")
+
+
+class _Suite(Runner):
+    repeatable = True
+    separator: ClassVar[str]
+
+    def __init__(self, command: Sequence[str], site: Site, *, across_packages: bool = False) -> None:
+        super().__init__(command, site)
+        self._names = Names(site.repository.root, self.separator)
+        self._rerun = Plan(runner=str(self.name), rerun=True, across_packages=across_packages)
+        self._first: Path | None = None
+
+    def whole(self, folder: Path, *, measure: bool) -> Invocation:
+        """Never measured: V8's counters slow a hot loop severalfold, which could fail a test on its time limit."""
+        self._first = self._first or folder
+        plan = replace(self._rerun, rerun=folder != self._first)
+        return planned(plan, Invocation(self.command), self.site.env, folder)
+
+    def only(self, tests: Sequence[str], folder: Path, *, measure: bool) -> Invocation:
+        files, pattern = self._names.files(tests), self._names.pattern(tests)
+        return self._narrowed(replace(self._rerun, measure=measure, files=files, pattern=pattern), folder)
+
+    def _narrowed(self, plan: Plan, folder: Path) -> Invocation:
+        return planned(plan, Invocation(self.command), self.site.env, folder)
+
+    def listing(self, folder: Path, finished: Finished) -> Listing | None:
+        found = all_saved(folder, "results")
+        is_misconfigured = bool(finished.status and not found and _DID_NOT_START.search(finished.output))
+        if not found and not is_misconfigured:
+            return None
+        results: dict[str, Result] = {}
+        for test in _tests(found):
+            # Namesakes, and one test in several projects, cannot be told apart by a filter.
+            name, result = self._names.of(test["file"], test["titles"]), Result(test["state"])
+            results[name] = max(result, results.get(name, result), key=_WORST_LAST.index)
+        if is_misconfigured or not all(each["started"] for each in found):
+            return Listing(results, f"{str(self.name).title()} could not load its configuration")
+        broken = [self._names.path(file) for each in found for file in each["broken"]]
+        more = f" and {len(broken) - 1} more" if len(broken) > 1 else ""
+        return Listing(results, f"{broken[0]}{more} could not be loaded" if broken else None)
+
+    def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
+        results = first.listing.results if first.listing else {}
+        failing = [name for name, result in results.items() if result is Result.FAILED][:_MOST_FAILING_MEASURED]
+        if not failing:
+            why = "no single test failed" if first.listing else "the runner gave no list of results"
+            return Observed(notes=(f"There is no coverage, since {why}.",))
+        passing = self._neighbours(failing, results, first.folder)
+        is_enough = narrowed is not None and (not passing or _ran_in_browser(narrowed))
+        wider = None if is_enough else extra(partial(self.only, [*failing, *passing], measure=True))
+        records = [each for each in (wider, narrowed) if each]
+        if not records:
+            return Observed(notes=("There is no coverage, since it is taken in a rerun and --repeat allowed none.",))
+        observed = executed_by_tests(records, results, self._names, self.site.repository)
+        if not observed.executed and any(map(_ran_in_browser, records)):
+            return Observed(notes=("There is no coverage, since the failing test runs in a browser.",))
+        left_out = sum(result is Result.PASSED for result in results.values()) - (len(passing) if wider else 0)
+        note = f"Coverage leaves out {left_out:,} of the passing tests, " + (
+            "those farthest from the failing ones." if wider else "since --repeat allowed no run for them."
+        )
+        return Observed(
+            executed=observed.executed, notes=observed.notes + (note,) * bool(observed.executed and left_out)
+        )
+
+    def _neighbours(self, failing: Sequence[str], results: Mapping[str, Result], folder: Path) -> list[str]:
+        """The passing tests that are worth their time: those in the failing files, then in the nearest ones."""
+        tests = _tests(all_saved(folder, "results"))
+        seconds = {self._names.of(each["file"], each["titles"]): each["ms"] / 1000 for each in tests}
+        by_file = defaultdict(list)
+        for name in (name for name, result in results.items() if result is Result.PASSED):
+            by_file[self._names.path_in(name)].append(name)
+        own = set(map(self._names.path_in, failing))
+        nearness = {path: max(_shared_start(path, each) for each in own) for path in by_file}
+        chosen, spent = [], 0.0
+        for path in sorted(by_file, key=lambda path: (path not in own, -nearness[path], path))[:MOST_FILES_MEASURED]:
+            for name in by_file[path]:
+                if spent + seconds.get(name, 0) <= MEASURED_SECONDS:
+                    chosen.append(name)
+                    spent += seconds.get(name, 0)
+        return chosen[:MOST_TESTS_MEASURED]
+
+
+def _tests(found: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    return [test for each in found for test in each["tests"]]
+
+
+def _shared_start(one: str, other: str) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
+
+
+def _ran_in_browser(record: Record) -> bool:
+    return any(each.get("inBrowser") for each in all_saved(record.folder, "results"))
+
+
+class Jest(_Suite):
+    name = "jest"
+    separator = " › "
+
+
+class Vitest(_Suite):
+    name = "vitest"
+    separator = " > "
+
+    def _narrowed(self, plan: Plan, folder: Path) -> Invocation:
+        """The injected code asks the daemon first, and runs the plan itself if it gets no result."""
+        root = self.site.repository.root
+        home = Home.of(root)
+        if not home.is_occupied():
+            return super()._narrowed(plan, folder)
+        files = folder / "files.json"
+        files.write_text(json.dumps(watched_files(root)))
+        plan = replace(plan, daemon={"record": str(home.record), "files": str(files)})
+        return planned(plan, self._direct() or Invocation(self.command), self.site.env, folder)
+
+    def _direct(self) -> Invocation | None:
+        """Vitest as the first run's launchers started it. They take longer than a warm run does."""
+        launch = next(iter(all_saved(self._first, "launch")), None) if self._first else None
+        if (
+            launch is None
+            or self._rerun.across_packages
+            or self.site.env.keys() - launch["env"].keys() - {"_", "OLDPWD"}
+        ):
+            return None
+        command = (launch["node"], *launch["execArgv"], launch["main"], *launch["args"])
+        return Invocation(command, launch["env"], Path(launch["cwd"]))

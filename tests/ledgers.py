@@ -1,0 +1,135 @@
+"""A small TypeScript project for Vitest and Jest, and faults to plant in it that no stack trace shows."""
+
+from support import write
+
+SOURCES = {
+    "src/money.ts": """
+        // Amounts are whole cents, so that sums are exact: 0.1 € + 0.2 € is not 0.3 € 💶.
+        export interface Line {
+          cents: number;
+          count: number;
+          kind?: 'food' | 'book';
+        }
+
+        export type Country = 'DE' | 'UK';
+
+        export function round(cents: number): number {
+          return Math.round(cents);
+        }
+
+        export const sum = (values: number[]): number => values.reduce((all, each) => all + each, 0);
+
+        export function show(cents: number): string {
+          return (cents / 100).toFixed(2);
+        }
+    """,
+    "src/rules.ts": """
+        import { round } from './money';
+        import type { Country, Line } from './money';
+
+        export function rate(country: Country, line: Line): number {
+          if (line.kind === 'book') {
+            return country === 'UK' ? 0 : 7;
+          }
+          return country === 'UK' ? 20 : 19;
+        }
+
+        export function rebate(line: Line): number {
+          if (line.count < 10) {
+            return 0;
+          }
+          return round(line.cents * line.count * 0.1);
+        }
+
+        export async function postage(cents: number): Promise<number> {
+          await Promise.resolve();
+          if (cents > 50000) {
+            return 0;
+          }
+          return 500;
+        }
+    """,
+    "src/invoice.ts": """
+        import { round, show, sum } from './money';
+        import type { Country, Line } from './money';
+        import { postage, rate, rebate } from './rules';
+
+        export class Invoice {
+          private lines: Line[] = [];
+
+          constructor(private country: Country) {}
+
+          add(line: Line): this {
+            this.lines.push(line);
+            return this;
+          }
+
+          private gross(line: Line): number {
+            const net = line.cents * line.count - rebate(line);
+            return round(net * (1 + rate(this.country, line) / 100));
+          }
+
+          async due(): Promise<string> {
+            const goods = sum(this.lines.map((line) => this.gross(line)));
+            return show(goods + (await postage(goods)));
+          }
+        }
+    """,
+    "test/invoice.test.ts": """
+        import { Invoice } from '../src/invoice';
+
+        describe('an invoice', () => {
+          test('for one thing', async () => {
+            expect(await new Invoice('DE').add({ cents: 1000, count: 1 }).due()).toBe('16.90');
+          });
+          test('for two things', async () => {
+            expect(await new Invoice('UK').add({ cents: 1000, count: 2 }).due()).toBe('29.00');
+          });
+          test('for a dozen (a.k.a. 12) > [more]', async () => {
+            expect(await new Invoice('UK').add({ cents: 100, count: 12 }).due()).toBe('17.96');
+          });
+          test('for a novel', async () => {
+            expect(await new Invoice('DE').add({ cents: 1000, count: 1, kind: 'book' }).due()).toBe('15.70');
+          });
+          test('for a piano', async () => {
+            expect(await new Invoice('UK').add({ cents: 100000, count: 1 }).due()).toBe('1200.00');
+          });
+        });
+    """,
+    "test/money.test.ts": """
+        import { round, show, sum } from '../src/money';
+
+        test('rounds', () => expect(round(1.5)).toBe(2));
+        test('sums', () => expect(sum([1, 2])).toBe(3));
+        test('shows', () => expect(show(150)).toBe('1.50'));
+    """,
+}
+
+FAULTS = {
+    "rebate": ("line.count * 0.1)", "line.count * 0.2)"),
+    "rate": ("0 : 7", "0 : 9"),
+    "postage": ("50000) {\n    return 0", "50000) {\n    return 1"),
+}
+"""By the function of src/rules.ts that each is in."""
+
+VITEST = {
+    "package.json": '{"name": "ledger", "type": "module", "scripts": {"test": "vitest"}}',
+    "vitest.config.mjs": "export default { test: { globals: true } };\n",
+}
+BABEL_JEST = {
+    "package.json": '{"name": "ledger", "scripts": {"test": "jest"}}',
+    "babel.config.js": """
+        module.exports = { presets: ['@babel/preset-typescript'], plugins: ['@babel/transform-modules-commonjs'] };
+    """,
+}
+TS_JEST = {
+    "package.json": '{"name": "ledger", "scripts": {"test": "jest"}, "jest": {"preset": "ts-jest"}}',
+    "tsconfig.json": '{"compilerOptions": {"target": "es2017", "isolatedModules": true, "esModuleInterop": true}}',
+}
+
+
+def plant(root, fault):
+    old, new = FAULTS[fault]
+    text = (root / "src/rules.ts").read_text()
+    assert old in text
+    write(root, {"src/rules.ts": text.replace(old, new)})
