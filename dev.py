@@ -44,6 +44,8 @@ def main(task: str = "", *arguments: str) -> None:
     if task not in TASKS:
         sys.exit(__doc__)
     set_up("." if task == "example" else ".[dev]")
+    # An editable install is not compiled, and where Python may not cache bytecode every start would pay for that.
+    run("python", "-m", "compileall", "-q", "src")
     for command in TASKS[task]:
         run(*command, *arguments)
 

@@ -1,5 +1,6 @@
 """The `sleuth` command: finds the subcommand, and turns every error into a message and an exit status."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -44,6 +45,8 @@ def cli() -> None:
 
 
 def main() -> NoReturn:
+    # Start-up makes many objects and little garbage, so frequent collections would only cost time.
+    gc.set_threshold(200_000)
     prepare_streams()
     sys.exit(_status(sys.argv[1:]))
 

@@ -4,11 +4,8 @@ from collections.abc import Iterator
 
 from sleuth.locate.budget import Suspect
 from sleuth.render.wording import counted, shortened
-from sleuth.trials.account import Reproduction
-from sleuth.trials.fidelity import Match
-from sleuth.trials.reproduction import Verdict
-from sleuth.workflows.diagnosis import Diagnosis
-from sleuth.workflows.run import RunReport
+from sleuth.trials.model import Match, Reproduction, Verdict
+from sleuth.workflows.diagnosis import Diagnosis, RunReport
 
 _MATCHES = {
     Match.SAME: "this is the reported failure",

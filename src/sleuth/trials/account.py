@@ -1,43 +1,13 @@
 """What the runs showed, and what they do and do not rule out."""
 
-from dataclasses import dataclass
 
 from sleuth.failure.redaction import Redactor
-from sleuth.trials.fidelity import Fidelity
-from sleuth.trials.oracle import Outcome
-from sleuth.trials.reproduction import Attempt, Extent, Reproducer, Verdict
+from sleuth.trials.model import Extent, Fidelity, Outcome, Reproduction, Run, Verdict
+from sleuth.trials.reproduction import Attempt, Reproducer
 from sleuth.trials.runners.contract import Result
 
 _RISK = 0.05
 _QUOTED_CHARS = 300
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Run:
-    extent: Extent
-    outcome: Outcome
-    status: int | None
-    """None if the time limit ended it, and negative for a signal."""
-    seconds: float
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Reproduction:
-    verdict: Verdict
-    runs: int
-    """Without reruns in which nothing ran."""
-    failed: int
-    """How many of them showed this failure."""
-    test: str | None
-    """The test that the verdict is about."""
-    runner: str | None
-    symptom: str
-    """How the run that is diagnosed ended."""
-    fingerprint: str | None
-    meaning: str
-    """What the runs do and do not rule out."""
-    trials: tuple[Run, ...]
-    report: Fidelity | None
 
 
 def account_of(reproducer: Reproducer, runner: str | None, report: Fidelity | None, redactor: Redactor) -> Reproduction:

@@ -1,29 +1,13 @@
 """Whether a run shows the failure that the user reported, or only one that looks like it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
 
 from sleuth.failure.fingerprint import stable_text
 from sleuth.failure.model import Failure
 from sleuth.reading.reader import Reading
+from sleuth.trials.model import Fidelity, Match
 
 _SHORTEST_QUOTE = 12
-
-
-class Match(StrEnum):
-    SAME = "same"
-    LOOKALIKE = "lookalike"
-    """The run fails, but with another error or in another place."""
-    UNKNOWN = "unknown"
-    """The report quotes nothing that could be compared."""
-    NOT_REPRODUCED = "not-reproduced"
-
-
-@dataclass(frozen=True, slots=True)
-class Fidelity:
-    match: Match
-    reason: str
 
 
 def compare(report: Reading, run: Reading | None) -> Fidelity:

@@ -7,22 +7,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import zip_longest
 
-from sleuth.failure.fingerprint import VERSION, is_failed_check, stable_text
+from sleuth.failure.fingerprint import VERSION, stable_text
 from sleuth.failure.inert import inert
 from sleuth.trials.bench import Trial
+from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Result
 
 _CACHED = re.compile(
     rb"^ok\s+\S+\s+\(cached\)|cache hit, (?:replaying|suppressing) logs|\[(?:local|remote) cache\]", re.M
 )
-
-
-class Outcome(StrEnum):
-    SAME_FAILURE = "same-failure"
-    ANOTHER_FAILURE = "another-failure"
-    PASSED = "passed"
-    NOTHING_RAN = "nothing-ran"
 
 
 class Ground(StrEnum):
@@ -122,15 +116,15 @@ def _failed(trial: Trial, test: str | None = None) -> Judgement:
     status = finished.status or 0
     reason = f"it was killed by {_signal_name(-status)}" if status < 0 else f"it exited with status {status}"
     failures = tuple(each for each in failures if test and each.test == test) or failures
-    # Values that differ from run to run, such as a random name, must not make one failed check two.
-    checks = (f"{each.test} {each.error_type} {each.origin}" for each in failures if is_failed_check(each))
-    marks = (*(each.fingerprint for each in failures), *checks)
+    # Values that differ from run to run, such as a random name, must not make one failed test two.
+    tests = (f"{each.test} {each.error_type} {each.origin}" for each in failures if each.test)
+    marks = (*(each.fingerprint for each in failures), *tests)
     if marks:
         return Judgement(Outcome.SAME_FAILURE, reason, marks=marks)
     if test or (trial.record.listing and Result.FAILED in trial.record.listing.results.values()):
         results = trial.record.listing.results if trial.record.listing else {}
-        tests = (name for name, result in results.items() if result is Result.FAILED)
-        return Judgement(Outcome.SAME_FAILURE, reason, marks=tuple(map(_mark, tests)))
+        listed = (name for name, result in results.items() if result is Result.FAILED)
+        return Judgement(Outcome.SAME_FAILURE, reason, marks=tuple(map(_mark, listed)))
     last = _text(finished.stderr[-4096:].strip() or finished.stdout[-4096:]).strip().rpartition("\n")[2]
     said = f" after printing: {last}" if last else " and printed nothing"
     return Judgement(Outcome.SAME_FAILURE, reason + said, marks=(_mark(f"{status} {stable_text(last)}"),))

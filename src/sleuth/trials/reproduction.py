@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +9,8 @@ from sleuth.failure.execution import Observed
 from sleuth.process.capture import Echo
 from sleuth.progress import Progress
 from sleuth.trials.bench import Bench, Trial
-from sleuth.trials.oracle import Judgement, Oracle, Outcome
+from sleuth.trials.model import Extent, Outcome, Verdict
+from sleuth.trials.oracle import Judgement, Oracle
 from sleuth.trials.runners.contract import Invocation, Record, Result
 
 MOST_TESTS_RERUN = 40
@@ -21,22 +21,6 @@ CHEAP_SECONDS = 1.5
 """Reruns past the fewest stop once they have taken this long, or as long as the first run."""
 WHOLE_RERUN_SECONDS = 120
 """The time that rerunning the whole command may take, unasked."""
-
-
-class Verdict(StrEnum):
-    DETERMINISTIC = "deterministic"
-    INTERMITTENT = "intermittent"
-    ORDER_DEPENDENT = "order-dependent"
-    FAILED_ONCE = "failed-once"
-    PASSED = "passed"
-    NOTHING_RAN = "nothing-ran"
-
-
-class Extent(StrEnum):
-    WHOLE = "whole"
-    TOGETHER = "together"
-    """The failing tests, without the others."""
-    ALONE = "alone"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,14 @@
-"""The result of `diagnose`. Its fields are the JSON's fields."""
+"""The results of `diagnose` and `run`. Their fields are the JSON's fields."""
 
 from dataclasses import dataclass
 
 from sleuth.failure.causes import Cause
+from sleuth.failure.execution import Value
 from sleuth.failure.model import Failure
 from sleuth.locate.budget import Budget, Suspect
 from sleuth.triage.model import Triage
 from sleuth.triage.regression.model import TestFailure
+from sleuth.trials.model import Reproduction
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,3 +43,12 @@ class Diagnosis:
     """How many distinct secrets of each kind were replaced."""
     notes: tuple[str, ...]
     """Whatever was cut, ambiguous or out of date."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RunReport(Diagnosis):
+    """The diagnosis of the first run that failed, and how it behaved when it was run again."""
+
+    reproduction: Reproduction
+    values: tuple[Value, ...]
+    exit_status: int

@@ -14,31 +14,23 @@ from sleuth.process.capture import Echo
 from sleuth.progress import Progress, silent
 from sleuth.reading.reader import Input, Reading, read
 from sleuth.triage.model import FailureClass, Signal
-from sleuth.trials.account import Reproduction, account_of
+from sleuth.trials.account import account_of
 from sleuth.trials.bench import Bench
 from sleuth.trials.environment import site_in
-from sleuth.trials.fidelity import Match, compare
-from sleuth.trials.oracle import Ground, Outcome
+from sleuth.trials.fidelity import compare
+from sleuth.trials.model import Match, Outcome, Reproduction, Verdict
+from sleuth.trials.oracle import Ground
 from sleuth.trials.recipe import Recipe
-from sleuth.trials.reproduction import Attempt, Reproducer, Verdict
+from sleuth.trials.reproduction import Attempt, Reproducer
 from sleuth.trials.runners import runner_for
 from sleuth.trials.stacks import STACK_DUMP
 from sleuth.workflows.diagnoser import Diagnoser, Options
-from sleuth.workflows.diagnosis import Diagnosis
+from sleuth.workflows.diagnosis import RunReport
 
 TIMED_OUT = 124
 INTERRUPTED = 130
 _SIGNAL_BASE = 128
 _MOST_VALUES = 60
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class RunReport(Diagnosis):
-    """The diagnosis of the first run that failed, and how it behaved when it was run again."""
-
-    reproduction: Reproduction
-    values: tuple[Value, ...]
-    exit_status: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
