@@ -19,7 +19,14 @@ JAVASCRIPT = [
 REGRESSIONS = [
     ("pytest", ASSERTION, "shop/pricing.py", 2, "'VIP': 20", "'VIP': 25"),
     ("pytest", ASSERTION, "shop/pricing.py", 12, "weight <= 10", "weight < 10"),
-    ("pytest", SETUP, "shop/cart.py", 5, "(self, price):\n        self.price = price", "(self, net):\n        self.price = net"),
+    (
+        "pytest",
+        SETUP,
+        "shop/cart.py",
+        5,
+        "(self, price):\n        self.price = price",
+        "(self, net):\n        self.price = net",
+    ),
     ("pytest", SETUP, "tests/conftest.py", 7, "def cart()", "def full_cart()"),
     ("pytest", SETUP, "shop/jobs.py", 6, "def wait_for_job", "def await_job"),
     ("pytest", ENVIRONMENT, "shop/export.py", 5, ".get('EXPORT_BUCKET', 'local')", "['EXPORT_BUCKET']"),
@@ -97,6 +104,26 @@ def test_a_reformat_and_a_rename_do_not_take_the_blame(shop):
     commit(shop, "Rename")
     account = diagnose_run(shop).test_failure
     assert (account.fix.path, account.fix.line, account.changes[0].commit) == ("shop/prices.py", 2, culprit)
+
+
+def test_after_a_move_the_fix_is_where_the_old_name_is_still_used(shop):
+    git(shop, "mv", "shop/jobs.py", "shop/tasks.py")
+    commit(shop, "Rename")
+    account = diagnose_run(shop).test_failure
+    assert (account.mode, account.fix.path, account.fix.line) == (SETUP, "tests/test_shop.py", 4)
+    assert "shop/tasks.py" in account.fix.change
+
+
+def test_a_check_on_elapsed_time_is_about_timing(shop):
+    body = (
+        "    started = time.time()\n    wait_for_job()\n    elapsed = time.time() - started\n    assert elapsed < 0.3\n"
+    )
+    good = commit(
+        shop, "Time it", {"tests/test_a.py": f"import time\nfrom shop.jobs import *\ndef test_quick():\n{body}"}
+    )
+    edit(shop, "shop/jobs.py", "= 0.01", "= 0.4")
+    account = diagnose_run(shop, good=good).test_failure
+    assert (account.mode, account.fix.path) == (TIMING, "shop/jobs.py")
 
 
 def test_uncommitted_work_is_examined_but_does_not_hide_the_culprit(shop):

@@ -1,6 +1,5 @@
 """What the runs showed, and what they do and do not rule out."""
 
-
 from sleuth.failure.redaction import Redactor
 from sleuth.trials.model import Extent, Fidelity, Outcome, Reproduction, Run, Verdict
 from sleuth.trials.reproduction import Attempt, Reproducer

@@ -50,7 +50,7 @@ def account(
     expectation = _is_expectation(best, failure, mode, repository)
     intended = expectation or _looks_intended(best, change, failure, mode, examined.hunks)
     spanning = _spanning(suspected, changes)
-    fix = None if expectation else fix_for(best, change, quoter, alone=not spanning)
+    fix = None if expectation else fix_for(failure, best, change, quoter, alone=not spanning)
     return TestFailure(
         test=failure.test,
         mode=mode,

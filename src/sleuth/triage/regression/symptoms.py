@@ -18,6 +18,7 @@ _HOOK = re.compile(
 _MARKED_AS_HOOK = re.compile(r"\s{0,16}(?:@Before(?:Each|All|Class)?|@pytest\.fixture|\[(?:OneTime)?SetUp)\b")
 _CALLS_SETUP = re.compile(r"\b(?:must)?[sS]et[uU]p\w{0,40}\(")
 _AWAITS_ELEMENT = re.compile(r"waiting for (?:locator|selector|getBy)")
+_BOUNDS_A_DURATION = re.compile(r"(?:elapsed|duration|took|time\(\) -|now\(\) -).{0,60}(?:<|LessThan)|Less\(elapsed")
 _NO_VALUE = re.compile(r"<?element\(s\) not found>?")
 _ABOUT_ELEMENTS = re.compile(r"locator|selector|element|getBy|unable to find|css|xpath", re.IGNORECASE)
 _QUOTED = re.compile(r"""(?<!\w)(?:'([^'\n]{1,200})'|"([^"\n]{1,200})"|`([^`'\n]{1,200})[`'])""")
@@ -47,6 +48,8 @@ def symptoms_of(failure: Failure, scope: Scope) -> Symptoms:
     if failure.message.startswith("assert "):
         # The words are the values that were compared.
         seen.clear()
+    if is_failed_check(failure) and scope.frames and _BOUNDS_A_DURATION.search(scope.line_of(scope.frames[0])):
+        return Symptoms((Mode.TIMING_LOGIC,), (), ())
     if unset_variable_read(failure):
         seen.add(Mode.ENVIRONMENTAL)
     if _AWAITS_ELEMENT.search(failure.message):

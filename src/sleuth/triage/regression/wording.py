@@ -9,6 +9,7 @@ from sleuth.failure.model import Failure
 from sleuth.triage.regression.model import Change, Fix, Mode
 from sleuth.triage.regression.recent import Suspected
 from sleuth.triage.regression.symptoms import has_values
+from sleuth.triage.regression.ties import holds
 
 _QUOTED_LINES = 6
 _QUOTED_CHARS = 160
@@ -55,11 +56,14 @@ def hypothesis(failure: Failure, mode: Mode, changes: Sequence[Change], window: 
     return f"{opening} {maker} {_what(change)}, {_MECHANISMS[mode]}."
 
 
-def fix_for(suspected: Suspected, change: Change, quoter: Quoter, *, alone: bool) -> Fix:
+def fix_for(failure: Failure, suspected: Suspected, change: Change, quoter: Quoter, *, alone: bool) -> Fix:
     hunk = suspected.tied.hunk
+    if hunk.event is Event.RENAMED and (stale := _stale_use(failure, hunk.old_path, quoter)):
+        told = quoter.text(f"name {hunk.path} here, which is where {hunk.old_path} went")
+        return Fix(path=stale[0], line=stale[1], change=told, why_minimal="It changes one name, and keeps the move.")
     before, after = _first(change.removed), _first(change.added)
     size = max(len(hunk.removed), len(hunk.added))
-    more = f" (the hunk has {size} lines)" if size > 1 else ""
+    more = f", with the rest of this {size}-line hunk" if size > 1 else ""
     texts = {
         Event.DELETED: "restore this file, or stop depending on it",
         Event.RENAMED: f"point what still uses {quoter.text(hunk.old_path)} at this file",
@@ -75,6 +79,13 @@ def fix_for(suspected: Suspected, change: Change, quoter: Quoter, *, alone: bool
         change=texts[hunk.event],
         why_minimal=f"It touches {reach}, and leaves the test's assertions as they are.",
     )
+
+
+def _stale_use(failure: Failure, old_path: str, quoter: Quoter) -> tuple[str, int] | None:
+    """The frame whose line still names a file that has moved."""
+    stem = old_path.rpartition("/")[2].partition(".")[0]
+    places = ((frame.path, frame.line) for frame in failure.all_frames() if frame.path and frame.line)
+    return next(((path, line) for path, line in places if holds(quoter.lines(path)[line - 1 : line], stem)), None)
 
 
 def question(failure: Failure, mode: Mode, *, in_test: bool) -> str:
