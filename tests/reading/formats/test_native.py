@@ -169,6 +169,14 @@ def test_ctest_reads_any_program_s_output():
     assert (crash.test, places(crash), slow.test, slow.message) == ("ring", [("ring.c", 6)], "slow one", "Timeout")
 
 
+def test_ctest_names_may_hold_spaces():
+    (failure,) = failures_in("""
+        1/2 Test #1: adds two numbers .......***Failed    0.01 sec
+        2/2 Test #2: adds no numbers ........   Passed    0.01 sec
+    """)
+    assert failure.test == "adds two numbers"
+
+
 def test_ctest_passing():
     assert any(claim.passed for claim in claims_in("100% tests passed, 0 tests failed out of 3"))
 

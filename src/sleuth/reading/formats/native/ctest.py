@@ -11,7 +11,10 @@ from sleuth.reading.contract import Claim
 from sleuth.reading.formats.embedded import embedded
 from sleuth.reading.formats.layout import dedented, find
 
-_RESULT = re.compile(r"\s*+(?:\d++/\d++ ++)?Test ++#(\d++): (.{1,500}?) \.*+ *+(?:\*\*\*)?(\w.{0,200}?) ++[\d.]++ sec")
+_RESULT = re.compile(
+    r"\s*+(?:\d++/\d++ ++)?Test ++#(\d++): (.{1,500}?) (?=\.\.|\.?+ *+(?:\*\*\*|Passed  ))"
+    r"\.*+ *+(?:\*\*\*)?(\w.{0,200}?) ++[\d.]++ sec"
+)
 _TOTALS = re.compile(r"\s*+\d++% tests passed, (\d{1,9}) tests? failed out of")
 _BOUNDARY = re.compile(
     rf"{_RESULT.pattern}|{_TOTALS.pattern}|\s*+(?:Start ++\d++: |test \d++$|The following tests|```)"
