@@ -23,24 +23,24 @@ LIBRARY = {
         package days
 
         func Between(from, to int) int {
-        	return to - from
+            return to - from
         }
 
         func Open(from, to int) int {
-        	open := 0
-        	for day := from; day < to; day++ {
-        		if day%7 != 0 {
-        			open++
-        		}
-        	}
-        	return open
+            open := 0
+            for day := from; day < to; day++ {
+                if day%7 != 0 {
+                    open++
+                }
+            }
+            return open
         }
 
         func Clamp(count, most int) int {
-        	if count > most {
-        		return most
-        	}
-        	return count
+            if count > most {
+                return most
+            }
+            return count
         }
     """,
     "days/days_test.go": """
@@ -49,61 +49,61 @@ LIBRARY = {
         import "testing"
 
         func TestBetween(t *testing.T) {
-        	if Between(1, 3) != 2 {
-        		t.Fail()
-        	}
+            if Between(1, 3) != 2 {
+                t.Fail()
+            }
         }
 
         func TestOpen(t *testing.T) {
-        	if Open(1, 9) != 7 {
-        		t.Fail()
-        	}
+            if Open(1, 9) != 7 {
+                t.Fail()
+            }
         }
     """,
     "loans/loans.go": """
         package loans
 
         import (
-        	"strings"
+            "strings"
 
-        	"example.com/library/days"
+            "example.com/library/days"
         )
 
         type Loan struct {
-        	Kind      string
-        	Due, Back int
+            Kind      string
+            Due, Back int
         }
 
         func kind(loan Loan) string {
-        	return strings.ToLower(strings.TrimSpace(loan.Kind))
+            return strings.ToLower(strings.TrimSpace(loan.Kind))
         }
 
         func rate(kind string) int {
-        	switch kind {
-        	case "film":
-        		return 50
-        	case "map":
-        		return 30
-        	}
-        	return 10
+            switch kind {
+            case "film":
+                return 50
+            case "map":
+                return 30
+            }
+            return 10
         }
 
         func shelves(kind string) []string {
-        	if kind == "map" {
-        		return []string{"attic"}
-        	}
-        	return []string{"hall"}
+            if kind == "map" {
+                return []string{"attic"}
+            }
+            return []string{"hall"}
         }
 
         func Shelf(loan Loan) string {
-        	return shelves(kind(loan))[0]
+            return shelves(kind(loan))[0]
         }
 
         func Fee(loan Loan) int {
-        	if days.Between(loan.Due, loan.Back) <= 0 {
-        		return 0
-        	}
-        	return days.Clamp(days.Open(loan.Due, loan.Back), 20) * rate(kind(loan))
+            if days.Between(loan.Due, loan.Back) <= 0 {
+                return 0
+            }
+            return days.Clamp(days.Open(loan.Due, loan.Back), 20) * rate(kind(loan))
         }
     """,
     "loans/loans_test.go": """
@@ -112,33 +112,33 @@ LIBRARY = {
         import "testing"
 
         func TestCharges(t *testing.T) {
-        	for _, each := range []struct {
-        		name string
-        		loan Loan
-        		want int
-        	}{
-        		{"in time", Loan{"book", 5, 4}, 0},
-        		{"late", Loan{"book", 1, 3}, 20},
-        		{"late (again) $1/2", Loan{"Film", 1, 3}, 100},
-        		{"folded", Loan{"map", 1, 3}, 60},
-        		{"forgotten", Loan{"book", 1, 90}, 200},
-        	} {
-        		t.Run(each.name, func(t *testing.T) {
-        			if got := Fee(each.loan); got != each.want {
-        				t.Errorf("got %d, want %d", got, each.want)
-        			}
-        		})
-        	}
+            for _, each := range []struct {
+                name string
+                loan Loan
+                want int
+            }{
+                {"in time", Loan{"book", 5, 4}, 0},
+                {"late", Loan{"book", 1, 3}, 20},
+                {"late (again) $1/2", Loan{"Film", 1, 3}, 100},
+                {"folded", Loan{"map", 1, 3}, 60},
+                {"forgotten", Loan{"book", 1, 90}, 200},
+            } {
+                t.Run(each.name, func(t *testing.T) {
+                    if got := Fee(each.loan); got != each.want {
+                        t.Errorf("got %d, want %d", got, each.want)
+                    }
+                })
+            }
         }
 
         func TestPlaces(t *testing.T) {
-        	for _, name := range []string{"book", "map"} {
-        		t.Run(name, func(t *testing.T) {
-        			if Shelf(Loan{Kind: name}) == "" {
-        				t.Fail()
-        			}
-        		})
-        	}
+            for _, name := range []string{"book", "map"} {
+                t.Run(name, func(t *testing.T) {
+                    if Shelf(Loan{Kind: name}) == "" {
+                        t.Fail()
+                    }
+                })
+            }
         }
     """,
     "desk/desk.go": "package desk\n",
@@ -314,7 +314,7 @@ def test_a_test_that_needs_another_is_order_dependent(root):
 def test_a_test_that_later_passes_in_the_whole_run_is_intermittent_and_the_users_profile_stays(root, tmp_path):
     tests = """
         func TestOnce(t *testing.T) {
-        	if os.Mkdir(os.Getenv("MARK"), 0o700) == nil { Once(); t.Error("the first time") }
+            if os.Mkdir(os.Getenv("MARK"), 0o700) == nil { Once(); t.Error("the first time") }
         }
     """
     module(root, tests, "func Once() int { return 1 }")

@@ -57,11 +57,11 @@ def test_words_are_divided_as_go_divides_them(line, packages, for_binary):
     assert (list(arguments.packages), list(arguments.for_binary)) == (packages.split(), for_binary.split())
 
 
-@given(st.lists(st.sampled_from("-run -v x ./a -args -- -gcflags=a -gcflags=b -test.count=2 -own -own=1".split())))
+@given(st.lists(st.sampled_from("-run -v x ./a -args -- -gcflags=a -gcflags=b -count=2 -own -own=1".split())))
 def test_a_rewritten_command_line_means_the_same(words):
     arguments = parse(["test", *words], "")
     again = parse(arguments.words(), "")
-    assert (again.flags, again.packages, again.repeated) == (arguments.flags, arguments.packages, arguments.repeated)
+    assert again == arguments
 
 
 def test_a_rerun_writes_none_of_the_users_files(tmp_path):

@@ -89,7 +89,7 @@ def _divide(words: list[str]) -> Arguments:
         elif takes_packages and not word.startswith("-"):
             packages.append(word)
         elif word == "--" or not (word.startswith("-") or may_be_value or is_passed_on):
-            rest += [word, *words]
+            rest += [word, *words] if is_passed_on else ["-args", word, *words]
             break
         else:
             rest.append(word)
