@@ -1,6 +1,6 @@
 """How often triage names the labelled class, and which classes it confuses.
 
-python benchmarks/triage.py [benchmarks/symptoms.jsonl]
+python benchmarks/triage.py [benchmarks/symptoms/held-out.jsonl]
 
 Each line of the file has an `id`, a `form` (prose or output), a `class` and a `text`. Misses go to standard error.
 """
@@ -35,4 +35,4 @@ def main(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).with_name("symptoms.jsonl"))
+    main(Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / "symptoms" / "held-out.jsonl")

@@ -2,11 +2,13 @@
 
 import pytest
 from shops import edit, open_shop
-from support import commit, shell, write
+from support import SAMPLES, commit, read_text, shell, write
 
 import sleuth
+from sleuth.triage.intake import Intake
 from sleuth.triage.language import phrases
 from sleuth.triage.language.sentences import of_prose
+from sleuth.triage.severity import assess
 
 
 def trace(error, path="shop/cart.py", function="total"):
@@ -166,3 +168,14 @@ def test_every_phrase_can_match():
             slots = [slot for slot in phrase.split() if slot not in ("..", "...", "&", "!")]
             for word in {word for slot in slots for word in phrases.slot_words(slot)} - {"#"}:
                 assert of_prose(f"see {word} here")[0].words == ("see", word, "here"), phrase
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*/failure.txt")), ids=lambda path: path.parent.name)
+def test_a_tools_own_words_are_not_taken_for_a_persons(sample, tmp_path):
+    """Cargo's "to rerun pass" is no report of a test that passes on a rerun."""
+    reading = read_text(sample.read_bytes(), tmp_path)
+    intake = Intake(failures=reading.failures, causes=(), text=reading.text, prose=reading.prose)
+    said = [hit for hit in intake.remarks if hit.by_person and "context" in hit.rule.tags]
+    assert said == []
+    assert assess(None, intake.sentences)[0] == "SEV3"
+    assert not (reading.passed and intake.complains)

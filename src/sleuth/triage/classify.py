@@ -28,6 +28,7 @@ _CIRCUMSTANTIAL = (FailureClass.TIMING_RACE, FailureClass.CONFIGURATION)
 _SPECIFIC = tuple(
     sorted(set(FailureClass) - {FailureClass.RUNTIME_CRASH, FailureClass.LOGIC_ERROR, FailureClass.UNCLASSIFIED})
 )
+_LONG_REPORT_WORDS = 80
 _LISTED = 4
 _READS_ENVIRONMENT = re.compile(r"\benviron\[|\bENV\.fetch\b|\benv::var\(")
 
@@ -92,7 +93,11 @@ def _by_wording(
     if leaned:
         typical = (each for each in ranked[:2] if _chances(leaned.logits)[each] >= _PLAUSIBLE)
         weighed += (_typical(each, ENOUGH, leaned) for each in typical)
-    return ranked, bool(ranked) and chances[ranked[0]] >= _LIKELY and chances[ranked[0]] == max(chances.values())
+    if not ranked or chances[ranked[0]] < max(chances.values()):
+        return ranked, False
+    # A long report touches on many subjects, so its words point to a special class more often by chance.
+    is_long = sum(len(each.words) for each in sentences) > _LONG_REPORT_WORDS
+    return ranked, chances[ranked[0]] >= (_BEYOND_DOUBT if is_long and ranked[0] in _SPECIFIC else _LIKELY)
 
 
 def _of_typical_words(failure: Failure, sentences: Sequence[Sentence]) -> Iterator[_Weighed]:

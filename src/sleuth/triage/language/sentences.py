@@ -1,6 +1,7 @@
 """Text as sentences of plain words, without the code and the routine log lines that would mislead."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -30,7 +31,9 @@ _CODE_LINE = re.compile(
     r"^(?:import|from|def|class|const|let|var|func|return|#include|@\w+)\b.*[(=:;.]|[{};]$|^[\w.]+ = "
 )
 _PROGRAM_LINE = re.compile(
-    r"^\W{0,3}\d{2,4}[-/:]\d\d|\b(?:ERROR|WARN|WARNING|FATAL|FAIL|FAILED)\b|^[●✕✖×❯]|\w=\w.*\w=\w"
+    r"^\W{0,3}\d{2,4}[-/:]\d\d|\b(?:ERROR|WARN|WARNING|FATAL|FAIL|FAILED)\b|^[●✕✖×❯]|\w=\w.{0,200}\w=\w"
+    r"|^(?:\t| {2,40}+)(?![-*] |\d{1,2}\. )|^(?:error|warning|note|help|hint|fatal|make)[:\[]|^npm (?:error|warn|ERR!) "
+    r"|^\d{1,6} (?:passed|failed|flaky)\b"
 )
 _COMMENT = re.compile(r"<!--[^>]{0,2000}-->")
 
@@ -73,9 +76,10 @@ def of_error(error_type: str | None, message: str, first_lines: int = 4) -> list
 def _paragraphs(prose: str) -> Iterator[tuple[str, bool]]:
     """Lines worth reading. One that continues a hard-wrapped sentence is joined to it."""
     pending = ""
-    for line in map(str.strip, prose.split("\n")):
+    for written in textwrap.dedent(prose).split("\n"):
+        line = written.strip()
         skipped = not line or _ROUTINE.search(line[:400]) or _CODE_LINE.search(line[:400])
-        by_person = not skipped and not _PROGRAM_LINE.search(line[:400])
+        by_person = not skipped and not _PROGRAM_LINE.search(written[:400])
         if pending and by_person and len(pending) < MAX_CHARS and len(pending) > 50 and line[0].isalnum():
             pending += f" {line}"
             continue
