@@ -337,12 +337,35 @@ def test_reruns_and_coverage_keep_the_users_count_tags_and_arguments(root):
     assert "run by the failing test" in report["suspects"][0]["reason"]
 
 
-def test_the_folder_flag(root):
+def test_the_folder_flag_where_go_has_it(root):
     library(root, FILM, folder="services/library/")
-    if shell("go -C services version", root).returncode:
-        pytest.skip("this Go has no -C")
     report = sleuth_json("run", "--", "go", "-C", "services/library", "test", "./loans", cwd=root)
-    assert (report["reproduction"]["verdict"], report["suspects"][0]["symbol"]) == ("deterministic", "rate")
+    if shell("go -C services version", root).returncode:
+        assert report["reproduction"]["verdict"] == "nothing-ran"
+    else:
+        assert (report["reproduction"]["verdict"], report["suspects"][0]["symbol"]) == ("deterministic", "rate")
+
+
+def test_a_subtest_that_builds_on_the_one_before_it_is_not_taken_for_intermittent(root):
+    tests = """
+        func TestSteps(t *testing.T) {
+            t.Run("add", func(t *testing.T) { stock++ })
+            t.Run("take", func(t *testing.T) {
+                if stock == 0 { t.Fatal("nothing there") }
+                if Take(); stock != 0 { t.Error("still there") }
+            })
+        }
+    """
+    report = sleuth_json("run", "--", "go", "test", cwd=module(root, tests, "var stock int\nfunc Take() { stock++ }"))
+    assert (report["reproduction"]["verdict"], report["suspects"][0]["symbol"]) == ("deterministic", "Take")
+    assert "run by the failing test" in report["suspects"][0]["reason"]
+
+
+def test_flags_that_go_env_saved_still_count(root, tmp_path):
+    module(root, 'func TestLong(t *testing.T) { if !testing.Short() { t.Error("long") } }')
+    env = {"GOENV": str(tmp_path / "env"), "GOFLAGS": ""}
+    assert shell("go env -w GOFLAGS=-short", root, env).returncode == 0
+    assert sleuth("run", "--", "go", "test", cwd=root, env=env).returncode == 0
 
 
 def test_a_package_that_fails_outside_any_test_is_rerun_whole(root):

@@ -10,7 +10,7 @@ from sleuth.trials.runners.go.binaries import PROFILE, Binary, Builder, NoCovera
 from sleuth.trials.runners.go.nearness import in_turn, packages_near, tests_near
 from sleuth.trials.runners.go.panics import STILL_FAILS
 from sleuth.trials.runners.go.profiles import lines_in
-from sleuth.trials.runners.go.results import Test, results_of_binary, run_pattern
+from sleuth.trials.runners.go.results import Test, failing_lines, results_of_binary, run_pattern
 
 MOST_FAILING, MOST_PASSING = 12, 120
 MOST_PACKAGES = 3
@@ -27,6 +27,7 @@ class Survey:
         results = first.listing.results if first.listing else {}
         self._results = {Test.named(label): result for label, result in results.items()}
         self._failed = [test for test, result in self._results.items() if result is Result.FAILED and test.name]
+        self._lines = failing_lines(first.finished)
         self._first_seconds = first.finished.seconds
         self._seconds = min(max(FEWEST_SECONDS, 2 * self._first_seconds), MOST_SECONDS)
         self._deadline = 0.0
@@ -62,17 +63,11 @@ class Survey:
 
     def _failure_of(self, test: Test) -> Executed:
         binary = self._binary(test.package)
-        # When the binary's own time limit ends a test, it still writes the profile.
-        timeout = self._builder.arguments.value("timeout") or f"{2 * self._first_seconds + FEWEST_SECONDS:.0f}s"
-        flags = {"run": run_pattern([test.name]), "timeout": timeout}
-        runs = (self._builder.run(binary, **flags) for _ in range(TRIES))
-        record = next((each for each in runs if each.finished.status != 0), None)
-        if record is None:
-            raise NoCoverage(f"{test.name} did not fail when it ran alone")
+        pattern, record = self._failing_run(test, binary)
         executed = self._executed(test, binary, record, failed=True)
         if executed is None and record.finished.status and not self._builder.arguments.value("overlay"):
             binary = self._binary(test.package, [each.function for each in self._failed])
-            record = self._builder.run(binary, **flags)
+            record = self._builder.run(binary, run=pattern, timeout=self._timeout)
             if STILL_FAILS.encode() in record.finished.output:
                 executed = self._executed(test, binary, record, failed=True)
         if executed is None:
@@ -80,6 +75,16 @@ class Survey:
         if not executed.lines:
             raise NoCoverage(f"{test.name} ran no code outside the test files")
         return executed
+
+    def _failing_run(self, test: Test, binary: Binary) -> tuple[str, Record]:
+        """A subtest that does not fail alone as it did at first is run with the others of its function."""
+        for name in (*[test.name] * TRIES, *[test.function] * test.is_subtest):
+            record = self._builder.run(binary, run=run_pattern([name]), timeout=self._timeout)
+            line = failing_lines(record.finished).get(Test("", test.name))
+            is_alone = test.is_subtest and name == test.name
+            if record.finished.status != 0 and not (is_alone and line != self._lines.get(test)):
+                return run_pattern([name]), record
+        raise NoCoverage(f"{test.name} did not fail when it ran alone")
 
     def _measure_passing(self) -> int:
         """Returns how many of the tests that were found were left out."""
@@ -141,6 +146,11 @@ class Survey:
         lines = lines_in(record.folder / PROFILE, binary.package.folders, self._builder.repository)
         (record.folder / PROFILE).unlink(missing_ok=True)
         return None if lines is None else Executed(test=test.label, failed=failed, lines=lines)
+
+    @property
+    def _timeout(self) -> str:
+        """When the binary's own time limit ends a test, it still writes the profile."""
+        return self._builder.arguments.value("timeout") or f"{2 * self._first_seconds + FEWEST_SECONDS:.0f}s"
 
     @property
     def _briefly(self) -> dict[str, str]:

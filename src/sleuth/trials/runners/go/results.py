@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sleuth.failure.limits import MAX_LINE_CHARS
+from sleuth.failure.model import Failure
 from sleuth.process import Finished
 from sleuth.reading.formats.go import runner
 from sleuth.reading.formats.go.packages import PackageRun, package_runs
@@ -29,6 +30,10 @@ class Test(NamedTuple):
     @property
     def label(self) -> str:
         return f"{self.package} {self.name}".strip()
+
+    @property
+    def is_subtest(self) -> bool:
+        return "/" in self.name
 
     @property
     def function(self) -> str:
@@ -72,6 +77,18 @@ def results_of_binary(finished: Finished) -> dict[str, Result]:
     return {name: result for run in package_runs(lines) for name, result in _of_tests(lines, run).items()}
 
 
+def failing_lines(finished: Finished) -> dict[Test, int | None]:
+    """The line of a test file at which each test failed. A binary that was run directly names no package."""
+    return {
+        Test(run.package or "", name): next(
+            (f.line for f in failure.frames if (f.file or "").endswith("_test.go")), None
+        )
+        for lines in _transcripts(finished.output)
+        for run in package_runs(lines)
+        for name, failure in _failures(lines, run).items()
+    }
+
+
 def _of_package(lines: Sequence[str], run: PackageRun) -> dict[str, Result]:
     results = _of_tests(lines, run)
     if run.result == "FAIL":
@@ -80,12 +97,15 @@ def _of_package(lines: Sequence[str], run: PackageRun) -> dict[str, Result]:
 
 
 def _of_tests(lines: Sequence[str], run: PackageRun) -> dict[str, Result]:
-    """The reader finds the test that a panic or a timeout stopped. Under `-count`, one failure outweighs any pass."""
+    """Under `-count`, one failure outweighs any pass."""
     results = {case.name: _VERDICTS[case.verdict] for case in run.cases if case.verdict in _VERDICTS}
-    if run.result == "ok":
-        return results
-    failures = (claim.failure for claim in runner.read(lines[run.start : run.end]))
-    return results | {each.test: Result.FAILED for each in failures if each and each.test}
+    return results | dict.fromkeys(_failures(lines, run), Result.FAILED)
+
+
+def _failures(lines: Sequence[str], run: PackageRun) -> dict[str, Failure]:
+    """The reader also finds the test that a panic or a timeout stopped."""
+    claims = () if run.result == "ok" else runner.read(lines[run.start : run.end])
+    return {claim.failure.test: claim.failure for claim in claims if claim.failure and claim.failure.test}
 
 
 def _transcripts(output: bytes) -> Iterator[list[str]]:

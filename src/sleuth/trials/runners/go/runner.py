@@ -10,7 +10,7 @@ from sleuth.trials.runners.contract import Extra, Invocation, Listing, Record, R
 from sleuth.trials.runners.go.arguments import OUTPUT_FILES, Arguments
 from sleuth.trials.runners.go.binaries import Builder, targets
 from sleuth.trials.runners.go.coverage import Survey
-from sleuth.trials.runners.go.results import Test, listing_of, run_pattern
+from sleuth.trials.runners.go.results import Test, failing_lines, listing_of, run_pattern
 from sleuth.trials.runners.launchers import Launch
 
 
@@ -27,6 +27,8 @@ class GoTest(Runner):
         self._may_be_cached = not arguments.value("count")
         self._has_run = False
         self._followed: set[Test] = set()
+        self._narrowed: set[Path] = set()
+        self._lines: dict[Test, int | None] = {}
 
     def whole(self, folder: Path, *, measure: bool) -> Invocation:
         is_first, self._has_run = not self._has_run, True
@@ -41,10 +43,17 @@ class GoTest(Runner):
         if chosen[:1] != named[:1]:
             return None
         self._followed.update(chosen)
+        self._narrowed.add(folder)
         arguments = self._rerun(folder).setting(run=run_pattern(test.name for test in chosen), bench="")
         return self._invocation(replace(arguments, packages=targets(arguments, [test.package for test in chosen])))
 
     def listing(self, folder: Path, finished: Finished) -> Listing | None:
+        lines = failing_lines(finished) if finished.status else {}
+        if folder not in self._narrowed:
+            self._lines = lines | self._lines
+        # Subtests are often steps that build on each other. One that stumbles without them shows nothing.
+        elif any(test.is_subtest and self._lines.get(test, line) != line for test, line in lines.items()):
+            return Listing({}, "a subtest fails in another way without the ones before it")
         return listing_of(finished, self._followed)
 
     def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
