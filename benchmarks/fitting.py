@@ -11,7 +11,7 @@ from sleuth.codebase.index.arrays import Array, offsets, run_starts
 from sleuth.locate.scores import Scores, log_sum_exp
 from sleuth.locate.weights import Weights
 
-UNIT_PENALTY = 1.5
+UNIT_PENALTY = 1.0
 FILE_PENALTY = 4.0
 BALANCE = 0.5
 """A project with n cases counts as n ** (1 - BALANCE), so that the largest does not decide alone."""

@@ -26,7 +26,9 @@ class Embedder:
         from tokenizers import Tokenizer
 
         try:
-            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            described = Tokenizer.from_file(str(tokenizer))
+            described.padding = described.truncation = None
+            self._tokenizer = described.compile()
             self._session = onnxruntime.InferenceSession(str(model), providers=["CPUExecutionProvider"])
         except Exception as error:  # Both libraries raise the bare class.
             cause = str(error).partition("\n")[0][:200]
@@ -35,8 +37,7 @@ class Embedder:
     def embed(self, text: str) -> Array:
         """A vector of length 1. The model knows English, so identifiers are split into words."""
         encoding = self._tokenizer.encode(_WORD_BREAK.sub(" ", text[: 20 * MAX_TOKENS]))
-        kept = [token for token, real in zip(encoding.ids, encoding.attention_mask, strict=True) if real]
-        ids = np.array([kept[:MAX_TOKENS]], np.int64)
+        ids = np.array([encoding.ids[:MAX_TOKENS]], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         states = self._session.run(None, {each.name: given[each.name] for each in self._session.get_inputs()})[0]
         mean: Array = states[0].mean(axis=0)

@@ -1,5 +1,6 @@
 """From scores to the list of suspects, each with its lines, its confidence and its reason."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
@@ -122,17 +123,24 @@ def _standing(test: FailedTest) -> tuple[float, str]:
 
 
 def _reason(unit: int, present: list[tuple[Feature, float, float]]) -> str:
-    """What must be said, then one clause from each of the signals that counted most."""
+    """What must be said, then a clause from each signal that counted: on the unit itself first, then on its file."""
     said = [clause for each, _, _ in present if each.always_said and each.explain and (clause := each.explain(unit))]
-    by_signal: dict[str, list[tuple[float, Feature]]] = {}
-    for feature, value, weight in present:
+    worth: defaultdict[tuple[bool, str], float] = defaultdict(float)
+    groups = defaultdict(list)
+    for feature, value, weight in sorted(present, key=lambda part: -part[1] * part[2]):
         if feature.explain and not feature.always_said:
-            by_signal.setdefault(feature.name.partition(".")[0], []).append((value * (weight + 0.05), feature))
-    worth = {signal: sum(part for part, _ in parts) for signal, parts in by_signal.items()}
+            group = (feature.of_files, feature.name.partition(".")[0])
+            groups[group].append(feature.explain)
+            worth[group] += value * weight
+    least = _WORTH_SAYING * max(worth.values(), default=0)
     # Shared words nearly always count most, and tell a reader least.
-    for signal in sorted(worth, key=lambda signal: (signal == "words", -worth[signal])):
-        if len(said) < _MAX_CLAUSES and (not said or worth[signal] >= _WORTH_SAYING * max(worth.values())):
-            parts = sorted(by_signal[signal], key=lambda pair: -pair[0])
-            clause = next(filter(None, (each.explain(unit) for _, each in parts if each.explain)), None)
-            said += [clause] if clause and clause not in said else []
+    for group in sorted(groups, key=lambda group: (group[0], group[1] == "words", -worth[group])):
+        if len(said) < _MAX_CLAUSES and (not said or worth[group] >= least):
+            clause = next(filter(None, (explain(unit) for explain in groups[group])), None)
+            said += [clause] if clause and _is_news(clause, said) else []
     return " · ".join(said) or "close to code that matches the text"
+
+
+def _is_news(clause: str, said: list[str]) -> bool:
+    words = set(clause.lower().split("'")[1::2])
+    return clause not in said and not (words and words <= set(" ".join(said).lower().split("'")[1::2]))

@@ -6,6 +6,11 @@ import numpy as np
 
 from sleuth.codebase.index.arrays import Array
 
+MOST_FROM_ONE_FILE = 10
+"""A file's further units give way to other files: whoever has read that many needs another place to look."""
+
+_CROWDING = 6
+
 
 def log_sum_exp(scores: Array, starts: Array) -> Array:
     """Of each run of scores."""
@@ -47,4 +52,8 @@ class Scores:
         lifted = np.empty_like(peaks)
         lifted[unlikeliest_first] = np.maximum.accumulate(peaks[unlikeliest_first])
         is_peak = joint == peaks[self.file_of_row]
-        return np.lexsort((-self.files[self.file_of_row], -np.where(is_peak, lifted[self.file_of_row], joint)))
+        standing = np.where(is_peak, lifted[self.file_of_row], joint)
+        place_in_file = np.empty(len(joint), int)
+        place_in_file[np.lexsort((-joint, self.file_of_row))] = np.arange(len(joint)) - self.starts[self.file_of_row]
+        standing[place_in_file >= MOST_FROM_ONE_FILE] -= _CROWDING
+        return np.lexsort((-self.files[self.file_of_row], -standing))

@@ -32,7 +32,6 @@ def features(search: Search) -> Iterator[Feature]:
         return "the failing test calls it" if called[unit] >= 0.1 else None
 
     yield Feature("exercised.called", called * search.specificity, explain, always_said=True)
-    yield Feature("exercised.class", (direct * index.is_class * search.specificity)[index.owner])
     edges = search.graph.references(np.flatnonzero(called))
     delegates = search.summed(edges.source, edges.share * index.is_function[edges.target]) > 0.5
     yield Feature("exercised.leaf", called * ~delegates, firm_from=0.6)

@@ -11,7 +11,6 @@ from sleuth.locate.focus import Focus
 from sleuth.locate.search import Explain, Feature, Search
 
 _NAMED = 20
-_FOLLOWED = 60
 
 
 def features_around(search: Search, focus: Focus) -> Iterator[Feature]:
@@ -20,18 +19,12 @@ def features_around(search: Search, focus: Focus) -> Iterator[Feature]:
     yield Feature("graph.callee", np.sqrt(callees), explain)
     yield _callers(search, seeds)
 
-    named = focus.values["symbols.named"] * index.is_function * search.specificity
-    callees, explain = _callees(search, _strongest(search, named, _NAMED), "called by {}, which the text names")
+    named = focus.features["symbols.named"].values * index.is_function * search.specificity
+    chosen = best(named, _NAMED)
+    callees, explain = _callees(search, search.spread(chosen, named[chosen]), "called by {}, which the text names")
     yield Feature("graph.named_callee", np.sqrt(callees), None if search.query.is_output else explain)
-    further, _ = _callees(search, _strongest(search, callees, _FOLLOWED), "")
-    yield Feature("graph.named_further", np.sqrt(further))
     yield Feature("graph.imported", np.sqrt(_imported(search, search.by_file(seeds))), of_files=True)
     yield Feature("graph.uses", np.log1p(search.uses) / 5, is_prior=True)
-
-
-def _strongest(search: Search, values: Array, limit: int) -> Array:
-    chosen = best(values, limit)
-    return search.spread(chosen, values[chosen])
 
 
 def _callees(search: Search, seeds: Array, clause: str) -> tuple[Array, Explain]:

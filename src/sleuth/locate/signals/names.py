@@ -30,12 +30,10 @@ def features(search: Search) -> Iterator[Feature]:
 
     rare = search.rarity + search.rarity_in(hits, len(query.terms))
     strength = saturated(1, words[hits.unit] / 3, b=0.6) * rare[hits.term]
-    title, written = (search.summed(hits.unit, strength * each[hits.term]) for each in (query.title, query.written))
-    yield Feature("names.title", scaled(title * index.is_function, search.product, _FLOOR), own)
+    title = search.summed(hits.unit, strength * query.title[hits.term])
     yield Feature("names.title_in_file", search.within_file(title * index.is_function, 3), own)
     yield Feature("names.covered", search.summed(hits.unit, 1 / words[hits.unit]) * index.is_function, own)
     yield Feature("names.class_title", scaled(of_class(title), search.product, _FLOOR), owner)
-    yield Feature("names.class_written", scaled(of_class(written), search.product, _FLOOR), owner)
 
     strength = _apart(search) * search.rarity[hits.term] / np.sqrt(words[hits.unit])
     title, written = (

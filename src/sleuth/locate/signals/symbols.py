@@ -8,6 +8,7 @@ import numpy as np
 
 from sleuth.codebase.index.arrays import Array, totals
 from sleuth.codebase.index.segment import Field
+from sleuth.codebase.index.view import Hits
 from sleuth.codebase.index.words import name_hashes
 from sleuth.locate.query import MAX_NAMES, Part
 from sleuth.locate.search import Explain, Feature, Search, quoted, saturated, scaled
@@ -26,17 +27,10 @@ def features(search: Search) -> Iterator[Feature]:
     def own(unit: int) -> str | None:
         return "named in the text" if spoken[unit] >= 0.3 and not search.query.is_output else None
 
-    def owner(unit: int) -> str | None:
-        if index.is_class[unit] or spoken[index.owner[unit]] < 0.3:
-            return own(unit)
-        return f"the text names its class, {search.label(index.owner[unit])}"
-
-    yield Feature("symbols.named", named, own)
-    for part in Part:
-        alone = defined[part][1]
-        firm = 0.7 if part is not Part.TRACE else None
-        yield Feature(f"symbols.in_{part}", alone * index.is_function * search.specificity, own, firm_from=firm)
-        yield Feature(f"symbols.class_in_{part}", (alone * index.is_class)[index.owner], owner)
+    yield Feature("symbols.named", named, own, firm_from=0.8)
+    in_code, in_trace = defined[Part.CODE][1], defined[Part.TRACE][1]
+    yield Feature("symbols.in_code", np.maximum(in_code, in_trace) * index.is_function * search.specificity, own)
+    yield Feature("symbols.class_in_trace", (in_trace * index.is_class)[index.owner])
     method = index.is_function & index.is_class[index.owner]
     yield Feature("symbols.with_class", spoken * spoken[index.owner] * method, own)
     yield Feature("symbols.qualified", _qualified(search), own, firm_from=1)
@@ -84,31 +78,33 @@ def _inherited(search: Search, named: Array) -> Feature:
 
 def _used(search: Search) -> Iterator[Feature]:
     index, names = search.index, search.query.names
-    for part in (Part.PROSE, Part.CODE):
-        hits = index.find(Field.USE, name_hashes(names[part]))
-        likeness = np.fromiter(names[part].values(), np.float32)
-        worth = likeness * search.rarity_in(hits, len(likeness)) ** 2
-        strength = worth[hits.term] * saturated(hits.times, search.length[hits.unit], b=0.5)
-        values = scaled(search.summed(hits.unit, strength), search.product, 20)
-        explain = _holder("uses", list(names[part]), hits.term, hits.unit, worth * (likeness > 0.5))
-        yield Feature(f"symbols.uses_{part}", values, explain)
-        if part is Part.PROSE:
-            yield Feature("symbols.uses_in_file", search.within_file(values, 0.05), explain)
-    spelled = names[Part.CODE] | names[Part.PROSE] | names[Part.TITLE]
-    for name, field, verb, wanted in (
-        ("uses_rare", Field.USE, "uses", names[Part.PROSE] | names[Part.TITLE]),
-        ("quotes", Field.QUOTED, "holds the string", spelled),
-    ):
-        hits = index.find(field, name_hashes(wanted))
-        likeness = np.fromiter(wanted.values(), np.float32)
-        worth = likeness**2 / np.maximum(totals(hits.term, search.product[hits.unit], len(wanted)), 1)
-        explain = _holder(verb, list(wanted), hits.term, hits.unit, worth * (likeness > 0.5))
-        yield Feature(f"symbols.{name}", np.log1p(search.summed(hits.unit, worth[hits.term])), explain)
+    written = names[Part.PROSE] | {
+        name: max(sure, names[Part.PROSE].get(name, 0)) for name, sure in names[Part.TITLE].items()
+    }
+    hits = index.find(Field.USE, name_hashes(written))
+    worth = np.fromiter(written.values(), np.float32) * search.rarity_in(hits, len(written)) ** 2
+    strength = worth[hits.term] * saturated(hits.times, search.length[hits.unit], b=0.5)
+    values = scaled(search.summed(hits.unit, strength), search.product, 20)
+    explain = _holder("uses", written, hits, worth)
+    yield Feature("symbols.uses", values, explain)
+    yield Feature("symbols.uses_in_file", search.within_file(values, 0.05), explain)
+    yield _rare(search, "symbols.uses_rare", "uses", written, hits)
+    spelled = names[Part.CODE] | written
+    yield _rare(search, "symbols.quotes", "holds the string", spelled, index.find(Field.QUOTED, name_hashes(spelled)))
 
 
-def _holder(verb: str, names: list[str], terms: Array, units: Array, worth: Array) -> Explain:
+def _rare(search: Search, name: str, verb: str, names: dict[str, float], hits: Hits) -> Feature:
+    holders = np.maximum(totals(hits.term, search.product[hits.unit], len(names)), 1)
+    worth = np.fromiter(names.values(), np.float32) ** 2 / holders
+    return Feature(name, np.log1p(search.summed(hits.unit, worth[hits.term])), _holder(verb, names, hits, worth))
+
+
+def _holder(verb: str, names: dict[str, float], hits: Hits, worth: Array) -> Explain:
+    spellings, sure = list(names), np.fromiter(names.values(), np.float32) > 0.5
+
     def explain(unit: int) -> str | None:
-        held = terms[(units == unit) & (worth[terms] > 0)]
-        return f"{verb} {quoted([names[held[np.argmax(worth[held])]]])}" if len(held) else None
+        held = hits.term[hits.unit == unit]
+        held = held[sure[held]]
+        return f"{verb} {quoted([spellings[held[np.argmax(worth[held])]]])}" if len(held) else None
 
     return explain

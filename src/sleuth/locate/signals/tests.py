@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sleuth.codebase.index.arrays import Array, best, distinct, totals
+from sleuth.codebase.index.arrays import Array, best, totals
 from sleuth.codebase.index.segment import Field
 from sleuth.codebase.kinds import module_name
-from sleuth.locate.search import Feature, Search, rarity, saturated, scaled
+from sleuth.locate.search import Feature, Search, saturated, scaled
 
 _SIMILAR_TESTS = 20
-_BORROWED_TERMS = 100
 _TEST_AFFIX = re.compile(r"^tests?_?|[_.-]?(?:tests?|spec)$")
 
 
@@ -36,7 +35,6 @@ def features(search: Search) -> Iterator[Feature]:
 
     yield Feature("tests.twin", np.sqrt(twins), explain, of_files=True)
     yield Feature("tests.together", np.sqrt(search.changes.along_with(files)), of_files=True)
-    yield Feature("tests.words", _borrowed_words(search, weights), is_prior=True)
 
 
 def _similar(search: Search) -> Array:
@@ -69,16 +67,3 @@ def _twins(search: Search, weights: Array) -> tuple[Array, dict[int, int]]:
         for file in twins:
             values[file], tests[file] = weights[test] / len(twins), test
     return values, tests
-
-
-def _borrowed_words(search: Search, weights: Array) -> Array:
-    """Tests say in the code's own words what a report says in a user's."""
-    index = search.index
-    held, holders = index.held_by(Field.TEXT, np.flatnonzero(weights))
-    terms = distinct(held)
-    worth = totals(np.searchsorted(terms, held), weights[holders], len(terms))
-    chosen = best(worth, _BORROWED_TERMS)
-    hits = index.find(Field.TEXT, terms[chosen])
-    worth = worth[chosen] * rarity(totals(hits.term, None, len(chosen)), len(index)) ** 2
-    strength = worth[hits.term] * saturated(hits.times, search.length[hits.unit])
-    return scaled(search.summed(hits.unit, strength), search.product, 20)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from sleuth.locate.query import Part, routine_terms
 from sleuth.locate.search import Feature, Search, quoted, rarity, relative_length, saturated, scaled
 
 _FLOOR = 8
-_MAX_WORDS = 300
+_MAX_CHARS = 2500
 _WORD = re.compile(r"[A-Z]?[a-z]++|[A-Z]+(?![a-z])")
 
 
@@ -31,10 +30,6 @@ def features(search: Search) -> Iterator[Feature]:
     hits = _outside_tests(search, search.hits(Field.TEXT))
     strength = saturated(hits.times, search.length[hits.unit]) * search.rarity[hits.term]
     title = measure(hits, strength, query.title)
-    yield Feature("words.title", title, explain)
-    yield Feature("words.written", measure(hits, strength, query.written), explain)
-    yield Feature("words.whole", measure(hits, strength, query.whole), explain)
-
     code = search.hits(Field.CODE)
     in_code = measure(
         code, saturated(code.times, search.length[code.unit], b=0.6) * search.rarity[code.term], query.whole
@@ -54,7 +49,7 @@ def features(search: Search) -> Iterator[Feature]:
     yield Feature("words.inner", np.maximum(search.spread(index.parent[nested], own[nested]) - own, 0))
     yield Feature("words.class", _in_classes(search, hits))
     yield from _in_files(search, hits)
-    yield from _partial(search)
+    yield from _shortened(search)
 
 
 def _outside_tests(search: Search, hits: Hits) -> Hits:
@@ -102,33 +97,22 @@ def _in_files(search: Search, hits: Hits) -> Iterator[Feature]:
         yield Feature(f"words.{name}", values, explain, of_files=True)
 
 
-def _partial(search: Search) -> Iterator[Feature]:
-    """Code shortens words and runs them together: `attr` for attribute, `changelist` for change list."""
-    index, parts = search.index, search.query.parts
-    words = [word.lower() for word in _WORD.findall(f"{parts[Part.TITLE]} {parts[Part.PROSE]}"[: 20 * _MAX_WORDS])]
-    known = routine_terms().union(search.query.terms.tolist())
-
-    def terms(guesses: Iterator[str]) -> Array:
-        return np.array(sorted({term for each in set(guesses) for term in terms_of(each.encode())} - known), np.uint32)
-
-    telling = [word for word in words[:_MAX_WORDS] if routine_terms().isdisjoint(terms_of(word.encode()) or known)]
-    pieces = terms(piece for word in set(telling) for piece in _pieces(word[:30]))
+def _shortened(search: Search) -> Iterator[Feature]:
+    """Code shortens words, and prose runs them together: `attr` for attribute, `tex` in usetex."""
+    index, parts, routine = search.index, search.query.parts, routine_terms()
+    words = {word.lower() for word in _WORD.findall(f"{parts[Part.TITLE]} {parts[Part.PROSE]}"[:_MAX_CHARS])}
+    telling = (word for word in words if not routine.issuperset(terms_of(word.encode())))
+    guesses = {piece for word in telling for piece in _pieces(word[:30])}
+    terms = (
+        {term for guess in guesses for term in terms_of(guess.encode())} - routine - set(search.query.terms.tolist())
+    )
+    pieces = np.array(sorted(terms), np.uint32)
     hits = index.find(Field.TEXT, pieces)
     rare = search.rarity_in(hits, len(pieces))
     strength = saturated(hits.times, search.length[hits.unit]) * rare[hits.term]
     yield Feature("words.pieces", scaled(search.summed(hits.unit, strength), search.product, 40), is_prior=True)
     hits = index.find(Field.NAME, pieces)
     yield Feature("words.pieces_in_name", search.summed(hits.unit, rare[hits.term]) / 10, is_prior=True)
-
-    joined = terms(first + second for first, second in pairwise(words[:_MAX_WORDS]))
-    hits = index.find(Field.TEXT, joined)
-    strength = saturated(hits.times, search.length[hits.unit]) * search.rarity_in(hits, len(joined))[hits.term]
-    yield Feature("words.joined", scaled(search.summed(hits.unit, strength), search.product, 30))
-    hits = index.find(Field.PATH, joined)
-    rare = rarity(totals(hits.term, search.product[hits.unit], len(joined)), int(search.product_files.sum()))
-    yield Feature(
-        "words.joined_in_path", totals(index.file[hits.unit], rare[hits.term], len(index.paths)) / 5, of_files=True
-    )
 
 
 def _pieces(word: str) -> list[str]:
