@@ -162,6 +162,11 @@ CARGO = {
     """,
 }
 
+
+def one_crate(root_file):
+    return {"Cargo.toml": '[package]\nname = "cart"\nversion = "0.1.0"\n', root_file: CARGO["cart/tests/sums.rs"]}
+
+
 CMAKE = {
     "mark.sh": 'echo "$1" >> "$RAN"; test "$1" != target\n',
     "CMakeLists.txt": f"""
@@ -244,14 +249,21 @@ PHPUNIT = {
 }
 
 
-def java_test(package, first, second):
+def java_test(package, first, second, has_cases=False):
+    cases = """
+            @Parameterized.Parameters public static Object[] prices() { return new Object[] {1}; }
+            @Parameterized.Parameter public int price;
+    """
     return f"""
         package {package};
 
         import java.io.*;
         import org.junit.*;
+        import org.junit.runners.Parameterized;
 
+        {"@org.junit.runner.RunWith(Parameterized.class)" * has_cases}
         public class CartTest {{
+            {cases * has_cases}
             static boolean mark(String word) throws IOException {{
                 try (Writer file = new FileWriter(System.getenv("RAN"), true)) {{ file.write(word + "\\n"); }}
                 return !word.equals("target");
@@ -263,18 +275,11 @@ def java_test(package, first, second):
     """
 
 
-JAVA = {
-    "cart/src/test/java/shop/CartTest.java": java_test("shop", "target", "prefix"),
-    "cart/src/test/java/old/CartTest.java": java_test("old", "namesake", "elsewhere"),
-}
-MAVEN = JAVA | {
-    ".mvn/maven.config": "--offline --batch-mode --settings /etc/maven/settings-debian.xml\n",
-    ".mvn/jvm.config": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
-    "pom.xml": """
+def pom(name, more):
+    return f"""
         <project>
           <modelVersion>4.0.0</modelVersion>
-          <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version><packaging>pom</packaging>
-          <modules><module>cart</module></modules>
+          <groupId>shop</groupId><artifactId>{name}</artifactId><version>1</version>{more}
           <properties>
             <maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target>
             <forkCount>0</forkCount>
@@ -283,21 +288,47 @@ MAVEN = JAVA | {
             <dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency>
           </dependencies>
         </project>
-    """,
-    "cart/pom.xml": """
-        <project>
-          <modelVersion>4.0.0</modelVersion>
-          <parent><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version></parent>
-          <artifactId>cart</artifactId>
-        </project>
-    """,
+    """
+
+
+def wrapper(program):
+    return f'#!/bin/sh\nexec {program} "$@"\n'
+
+
+JAVA_MODULE = {
+    "cart/src/test/java/shop/CartTest.java": java_test("shop", "target", "prefix"),
+    "cart/src/test/java/old/CartTest.java": java_test("old", "namesake", "elsewhere"),
 }
-GRADLE = JAVA | {
-    "gradlew": '#!/bin/sh\nexec gradle --offline --no-daemon --gradle-user-home .home "$@"\n',
+JAVA_CASES = {"src/test/java/shop/CartTest.java": java_test("shop", "target", "prefix", has_cases=True)}
+DEBIAN_MAVEN = {".mvn/maven.config": "--offline --batch-mode --settings /etc/maven/settings-debian.xml\n"}
+MAVEN = {
+    **DEBIAN_MAVEN,
+    **JAVA_MODULE,
+    "pom.xml": pom("shop", "<packaging>pom</packaging><modules><module>cart</module></modules>"),
+    "cart/pom.xml": pom("cart", ""),
+}
+MAVEN_CASES = {**DEBIAN_MAVEN, **JAVA_CASES, "pom.xml": pom("cart", ""), "mvnw": wrapper("mvn")}
+GRADLE_BUILD = """
+    apply plugin: 'java'
+    dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }
+"""
+GRADLE = {
+    **JAVA_MODULE,
+    "gradlew": wrapper("gradle"),
     "settings.gradle": "include 'cart'\n",
-    "cart/build.gradle": """
-        apply plugin: 'java'
-        dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }
+    "cart/build.gradle": GRADLE_BUILD,
+}
+GRADLE_CASES = {**JAVA_CASES, "build.gradle": GRADLE_BUILD}
+
+SUBTESTS = {
+    "test/cart.test.js": """
+        const test = require('node:test');
+        const mark = (word) => require('fs').appendFileSync(process.env.RAN, word + '\\n');
+
+        test('cart', async (t) => {
+          await t.test('totals', () => { mark('target'); throw new Error('wrong total'); });
+        });
+        test('cart again', () => mark('prefix'));
     """,
 }
 
@@ -311,6 +342,15 @@ PROJECTS = {
     "pytest": Project((), "python -m pytest --junitxml=report.xml", PYTEST, XML),
     "unittest": Project((), "python -m unittest", UNITTEST | {"tests/__init__.py": ""}),
     "unittest, from the folder of tests": Project((), "python -m unittest discover -s tests", UNITTEST),
+    "unittest, as a script": Project(
+        (),
+        "PYTHONPATH=. python tests/test_cart.py",
+        UNITTEST
+        | {
+            "tests/test_cart.py": UNITTEST["tests/test_cart.py"]
+            + "\n        if __name__ == '__main__': unittest.main()\n"
+        },
+    ),
     "jest": Project(("jest",), f"{NPX} jest", javascript("jest")),
     "vitest": Project(
         ("vitest",),
@@ -337,15 +377,30 @@ PROJECTS = {
         ("report.tap",),
         ("namesake",),
     ),
+    "node-test, a subtest": Project(("node",), "node --test --test-reporter=spec test/*.js", SUBTESTS),
     "go-test": Project(("go",), "go test -tags slow ./...", go('t.Error("wrong total")')),
     "go-test-json": Project(("go",), "go test -json -tags slow ./...", go("t.Fail()")),
     "cargo-test": Project(("cargo",), "cargo test", CARGO),
-    "ctest": Project(("ctest", "cmake", "make"), "cmake -B build && ctest --test-dir build", CMAKE),
+    "cargo-test, in a library": Project(("cargo",), "cargo test -q", one_crate("src/lib.rs")),
+    "cargo-test, in a program": Project(("cargo",), "cargo test -q", one_crate("src/main.rs")),
+    "ctest": Project(
+        ("ctest", "cmake", "make"), "cmake -B build && ctest --test-dir build --output-junit ../report.xml", CMAKE, XML
+    ),
     "maven-surefire": Project(("mvn",), "mvn test", MAVEN, ("cart/target/*/TEST-shop*.xml",)),
+    "maven-surefire, with cases": Project(("mvn",), "./mvnw test", MAVEN_CASES),
+    "gradle-test, with cases": Project(("gradle",), "gradle test", GRADLE_CASES),
     "gradle-test": Project(("gradle",), "./gradlew test", GRADLE, ("cart/build/*/test/TEST-shop*.xml",)),
     "rspec": Project(("rspec", "bundle"), "bundle exec rspec", RSPEC),
     "rspec, without a description": Project(("rspec",), "rspec", UNDESCRIBED_RSPEC),
     "minitest": Project(("ruby",), "ruby -Ilib test/cart_test.rb", MINITEST),
+    "minitest, among specs": Project(
+        ("bundle",),
+        "bundle exec ruby -Ilib spec/cart_test.rb",
+        {"Gemfile": "gem 'minitest'\n", **{path.replace("test/", "spec/"): text for path, text in MINITEST.items()}},
+    ),
     "phpunit": Project(("phpunit",), "phpunit --log-junit report.xml tests", PHPUNIT, XML),
+    "phpunit, from Composer": Project(
+        ("phpunit",), "vendor/bin/phpunit tests", PHPUNIT | {"vendor/bin/phpunit": wrapper("phpunit")}
+    ),
 }
 """By the format that reads the command's output."""

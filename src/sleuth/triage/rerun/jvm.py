@@ -49,7 +49,7 @@ def gradle(failure: Failure, repository: Repository) -> Selection | None:
     if not test or not is_test_set or (top is None and not any(builds)) or any("android" in each for each in builds):
         return None
     top = project if top is None else top
-    method = f".{test.method}" + ("*" if test.has_cases else "") if test.method else ""
+    method = f".{test.method}" + ("[*]" if test.has_cases else "") if test.method else ""
     place = () if top == project else ("-p", relative(project, top))
     # Gradle does not run a test again once it has passed.
     tasks = ("--no-build-cache", "cleanTest", "test", "--tests", test.owner + method)
