@@ -52,6 +52,7 @@ def test_prose_gets_its_class_and_the_words_that_say_so(triage, class_, text):
         ("performance", trace("MemoryError")),
         ("data-integrity", trace("sqlite3.IntegrityError: UNIQUE constraint failed: users.id")),
         ("integration", trace("ConnectionRefusedError: [Errno 111] Connection refused")),
+        ("logic-error", "org.junit.ComparisonFailure: expected:<a> but was:<b>\n\tat CartTest.adds(CartTest.java:9)"),
         ("runtime-crash", trace("KeyError: 'timeout'")),
         ("runtime-crash", trace("AttributeError: 'NoneType' object has no attribute 'signature'")),
         ("runtime-crash", "2026-03-01 10:00:00 INFO slow query, retry succeeded\n" + trace("IndexError: x")),

@@ -30,6 +30,7 @@ _SPECIFIC = tuple(
 )
 _LONG_REPORT_WORDS = 80
 _LISTED = 4
+_OF_A_TEST_LIBRARY = re.compile(r"AssertionFailed|ComparisonFailure|ExpectationFailed|ExpectationNotMet|Xunit\.Sdk")
 _READS_ENVIRONMENT = re.compile(r"\benviron\[|\bENV\.fetch\b|\benv::var\(")
 
 
@@ -180,7 +181,7 @@ def _of_structure(failure: Failure) -> Iterator[_Weighed]:
     quote = failure.headline()
     if failure.kind is Kind.COMPILE:
         yield _weigh(FailureClass.TOOLING, 4.5, quote, "the code does not compile")
-    elif is_failed_check(failure):
+    elif is_failed_check(failure) or _OF_A_TEST_LIBRARY.search(failure.error_type or ""):
         yield _weigh(FailureClass.LOGIC_ERROR, 2.4, quote, "a test's check fails on what the code gave")
     elif failure.kind is Kind.TEST and not failure.error_type and not _raised_in_code(failure):
         yield _weigh(FailureClass.LOGIC_ERROR, ENOUGH, quote, "a test reports a wrong result")

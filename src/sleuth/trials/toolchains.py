@@ -133,13 +133,11 @@ def _package(name: str, package: Path, root: Path) -> Need:
         return _versioned(name, found[0]) if found else Need(name, Health.OK, "installed")
     if any((each / ".pnp.cjs").is_file() for each in above):
         return Need(name, Health.OK, "left to Yarn's Plug'n'Play")
+    if not any(_declares(each, name) for each in above):
+        return program(name, "a script runs it, so add it to devDependencies")
     manager, top = next(filter(None, map(_manager_at, above)), ("npm", package))
     if not shutil.which(manager):
         return Need(name, Health.MISSING, f"not installed, and {manager}, which installs it, is not on the PATH")
-    if not any(_declares(each, name) for each in above):
-        return Need(
-            name, Health.MISSING, "a script runs it, but it is no dependency", (manager, "add", "-D", name), package
-        )
     return Need(name, Health.MISSING, "not installed", (manager, "install"), top)
 
 
