@@ -10,12 +10,11 @@ def in_frames(units: Units, failures: Sequence[Failure]) -> Findings:
     """A frame counts for less the further out it is. A test's own frame shows the symptom, and does not count."""
     findings: Findings = {}
     for failure in failures:
-        origin = failure.origin_frame()
         depths: dict[Unit, int] = {}
         for frame in failure.all_frames():
             unit = units.at(frame.path, frame.line) if frame.path and frame.line else None
             if unit and not unit.is_test and unit not in depths:
                 depths[unit] = len(depths)
-                reason = "raised here" if frame is origin else "in the trace"
+                reason = "raised here" if frame in failure.frames[:1] else "in the trace"
                 keep_best(findings, unit, Finding(1 / (1 + depths[unit]), reason, frame.line))
     return findings

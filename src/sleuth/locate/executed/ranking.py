@@ -1,21 +1,28 @@
-"""Fuses the signals into one order."""
+"""Ranks the code by what the tests executed, together with everything else that is known of the failure."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.execution import Executed, Value
+from sleuth.locate import ranker
 from sleuth.locate.executed.changes import in_leads
+from sleuth.locate.executed.closeness import by_closeness
 from sleuth.locate.executed.frames import in_frames
+from sleuth.locate.executed.fusion import Fusion, Signal
 from sleuth.locate.executed.spectrum import Spectrum
-from sleuth.locate.executed.text import in_text
-from sleuth.locate.executed.units import Findings, Unit, Units
-from sleuth.locate.model import Basis, Candidate, Confidence, Contribution, Evidence, Ranking
-from sleuth.locate.ranker import rank
+from sleuth.locate.executed.text import DEPTH, in_text
+from sleuth.locate.executed.units import Finding, Unit, Units
+from sleuth.locate.executed.values import by_values
+from sleuth.locate.model import Basis, Candidate, Confidence, Evidence, Ranking
 from sleuth.progress import Progress, silent
 
-WEIGHTS = {"frames": 0.5, "functions": 0.5, "lines": 1.0, "changes": 2.0, "text": 0.4}
-TEST_SHARE = 0.3
+MOST_CLAUSES = 4
+TEST_CHANCE = 0.005
+"""A failing test is listed after the code that has at least this chance of being at fault."""
+
+_POINTERS = (Signal.CHANGES, Signal.FRAMES, Signal.SPECTRUM, Signal.VALUES, Signal.TEXT)
+"""The signals that name a line, the most exact first."""
 
 
 def rank_executed(
@@ -28,36 +35,103 @@ def rank_executed(
     semantic: bool | None = None,
     progress: Progress = silent,
 ) -> Ranking:
-    by_text = rank(repository, replace(evidence, leads=()), top=50, semantic=semantic, progress=progress)
+    """As `ranker.rank`, which it comes down to if the failing tests ran none of the product's code."""
     units = Units(repository)
     spectrum = Spectrum(units, executed)
-    signals = {
-        "frames": in_frames(units, evidence.failures),
-        "functions": spectrum.of_functions(),
-        "lines": spectrum.of_lines(),
-        "changes": in_leads(units, evidence.leads),
-        "text": in_text(units, by_text.candidates),
-    }
-    scores: dict[Unit, float] = {}
-    for name, findings in signals.items():
-        for unit, finding in findings.items():
-            scores[unit] = scores.get(unit, 0) + WEIGHTS[name] * finding.value * (TEST_SHARE if unit.is_test else 1)
-    best = sorted(scores, key=lambda unit: (-scores[unit], unit.path, unit.start))[:top]
-    return replace(by_text, candidates=tuple(_candidate(unit, signals) for unit in best), matched=len(scores))
+    if not spectrum.line_scores:
+        ranking = ranker.rank(repository, evidence, top=top, semantic=semantic, progress=progress)
+        note = "The failing run executed no function outside the tests, so coverage does not enter the ranking."
+        return replace(ranking, notes=(*ranking.notes, note))
+    unled = replace(evidence, leads=())
+    by_text = ranker.rank(repository, unled, top=max(top, DEPTH), semantic=semantic, progress=progress)
+    lister = _Lister(units, spectrum, evidence, executed, values, by_text.candidates)
+    candidates = lister.candidates(top)
+    return replace(by_text, candidates=candidates, matched=max(by_text.matched, lister.matched, len(candidates)))
 
 
-def _candidate(unit: Unit, signals: dict[str, Findings]) -> Candidate:
-    found = {name: findings[unit] for name, findings in signals.items() if unit in findings}
-    clauses = (clause for each in found.values() if each.reason for clause in each.reason.split(" · "))
-    return Candidate(
-        path=unit.path,
-        symbol=unit.symbol,
-        start=unit.start,
-        end=unit.end,
-        line=next((each.line for each in found.values() if each.line), unit.start),
-        header=unit.header,
-        confidence=Confidence.MEDIUM if "frames" in found else Confidence.LOW,
-        reason=" · ".join(dict.fromkeys(clauses)),
-        basis=Basis.TEST if unit.is_test else Basis.FRAME if "frames" in found else Basis.SEARCH,
-        contributions=tuple(Contribution(name, each.value, WEIGHTS[name]) for name, each in found.items()),
-    )
+class _Lister:
+    def __init__(
+        self,
+        units: Units,
+        spectrum: Spectrum,
+        evidence: Evidence,
+        executed: Sequence[Executed],
+        values: Sequence[Value],
+        by_text: Sequence[Candidate],
+    ) -> None:
+        self._units, self._spectrum, self._by_text = units, spectrum, by_text
+        ran = spectrum.line_scores
+        frames, changes = in_frames(units, evidence.failures), in_leads(units, evidence.leads, ran)
+        # A constant or a data file is read, not run. A frame may be another process's, or an import's.
+        unmeasured = {*frames, *(unit for unit in changes if not unit.symbol and not unit.is_test)} - ran.keys()
+        self._signals = {
+            Signal.FRAMES: frames,
+            Signal.SPECTRUM: spectrum.strength(),
+            Signal.CHANGES: changes,
+            Signal.VALUES: by_values(units, ran, values, evidence.failures),
+            Signal.TEXT: in_text(units, by_text, unmeasured | ran.keys()),
+            Signal.CLOSENESS: {unit: each for unit, each in by_closeness(units, executed).items() if unit in ran},
+            Signal.BREADTH: spectrum.breadth(),
+            Signal.COMMON: spectrum.common(),
+        }
+        self._fusion = Fusion(self._signals, unmeasured)
+        self.matched = len(self._fusion.order)
+
+    def candidates(self, top: int) -> tuple[Candidate, ...]:
+        """Only failing tests run their own code, so the spectrum cannot place it. The text can: first if it broke."""
+        order, chances = self._fusion.order, self._fusion.chances
+        code = [self._candidate(unit) for unit in order[:top]]
+        tests = [self._with_change(each) for each in self._by_text if each.basis is Basis.TEST]
+        if tests and self._by_text[0].basis is Basis.TEST and tests[0].confidence is not Confidence.LOW:
+            return (tests[0], *map(_not_high, code), *tests[1:])[:top]
+        likely = sum(chances[unit] >= TEST_CHANCE for unit in order)
+        return (*code[:likely], *tests[:1], *code[likely:], *tests[1:])[:top]
+
+    def _candidate(self, unit: Unit) -> Candidate:
+        found = {signal: findings[unit] for signal, findings in self._signals.items() if unit in findings}
+        parts = sorted(self._fusion.parts[unit], key=lambda each: -each.value * each.weight)
+        return Candidate(
+            path=unit.path,
+            symbol=unit.symbol,
+            start=unit.start,
+            end=unit.end,
+            line=self._line(unit, found),
+            header=unit.header,
+            confidence=self._fusion.confidence(unit, is_firm=self._is_firm(unit, found)),
+            reason=_reason(found),
+            basis=Basis.FRAME if Signal.FRAMES in found else Basis.SEARCH,
+            contributions=tuple(replace(each, value=round(each.value, 3)) for each in parts if each.value),
+        )
+
+    def _line(self, unit: Unit, found: dict[Signal, Finding]) -> int:
+        """A weak hint counts only if it is among the most suspicious lines. Without any, the last of those."""
+        scores = self._spectrum.line_scores.get(unit) or dict.fromkeys(unit.lines, 0.0)
+        highest = max(scores.values())
+        best = [line for line, score in scores.items() if score == highest]
+        for signal in _POINTERS:
+            line = found[signal].line if signal in found else None
+            if line and (line in best or signal in (Signal.CHANGES, Signal.FRAMES)):
+                return line
+        return best[-1]
+
+    def _is_firm(self, unit: Unit, found: dict[Signal, Finding]) -> bool:
+        raised = Signal.FRAMES in found and found[Signal.FRAMES].value == 1
+        return raised or Signal.CHANGES in found or self._spectrum.sets_apart(unit)
+
+    def _with_change(self, test: Candidate) -> Candidate:
+        unit = self._units.at(test.path, test.line)
+        change = self._signals[Signal.CHANGES].get(unit) if unit else None
+        return replace(test, reason=f"{test.reason} · {change.reason}") if change else test
+
+
+def _reason(found: dict[Signal, Finding]) -> str:
+    clauses = {signal: each.reason.split(" · ") for signal, each in found.items() if each.reason}
+    if Signal.FRAMES in clauses and Signal.TEXT in clauses:
+        # The text's reason opens with a fuller account of the same frame.
+        clauses[Signal.FRAMES] = clauses[Signal.TEXT][:1]
+    said = dict.fromkeys(clause for each in clauses.values() for clause in each)
+    return " · ".join(list(said)[:MOST_CLAUSES])
+
+
+def _not_high(candidate: Candidate) -> Candidate:
+    return replace(candidate, confidence=Confidence.MEDIUM) if candidate.confidence is Confidence.HIGH else candidate

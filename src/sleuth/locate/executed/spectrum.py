@@ -5,8 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.failure.execution import Executed
 from sleuth.locate.executed.units import Finding, Findings, Unit, Units
+
+FAINTEST = 0.005
+"""A score at which a line is no more suspect than one that never ran: one failing test to 40,000 passing."""
+_NOT_THE_PROJECTS = (FileKind.VENDORED, FileKind.GENERATED)
 
 
 @dataclass(slots=True)
@@ -19,73 +24,92 @@ class Tally:
     lines: Counter[int] = field(default_factory=Counter)
 
     def at(self, line: int) -> float:
-        """Tests whose lines are not known are taken to have run a line as often as the others did."""
+        """Tests whose lines are not known are taken to have run a line a little more often than the others did."""
         untraced = self.entered - self.traced
         return self.lines[line] + untraced * (self.lines[line] + 1) / (self.traced + 1)
 
 
 class Spectrum:
-    """Counts only the units that a failing test ran."""
+    """Counts only the product's code, and of that only what a failing test ran."""
 
     def __init__(self, units: Units, executed: Sequence[Executed]) -> None:
         self._units = units
-        self.failing: dict[Unit, Tally] = defaultdict(Tally)
-        self.passing: dict[Unit, Tally] = defaultdict(Tally)
-        self.failed = sum(each.failed for each in executed)
-        self.passed = len(executed) - self.failed
+        failing, passing = [each for each in executed if each.failed], [each for each in executed if not each.failed]
+        self._failed, self._passed = len(failing), len(passing)
         self._is_script = all(each.test is None for each in executed)
-        for each in executed:
-            if each.failed:
-                self._count(each, self.failing, set(each.lines))
-        paths = {unit.path for unit in self.failing}
-        for each in executed:
-            if not each.failed:
-                self._count(each, self.passing, paths)
+        paths = {path for each in failing for path in each.lines if kind_of(path) not in _NOT_THE_PROJECTS}
+        self._failing = self._count(failing, paths)
+        self._passing = self._count(passing, {unit.path for unit in self._failing})
+        self.line_scores = {unit: self._score_lines(unit) for unit in self._failing}
+        """For each unit, the Ochiai score of each line that ran; of all its lines, where that is not known."""
 
-    def of_functions(self) -> Findings:
+    def strength(self) -> Findings:
+        """By each unit's most suspicious line, as a logarithm: what matters is how many times rarer it is."""
         return {
-            unit: Finding(self._ochiai(tally.entered, self.passing[unit].entered), self._reason(unit))
-            for unit, tally in self.failing.items()
+            unit: Finding(max(0, math.log(max(scores.values()) / FAINTEST)), self._reason(unit), self._odd_line(unit))
+            for unit, scores in self.line_scores.items()
         }
 
-    def of_lines(self) -> Findings:
-        """Each unit's most suspicious line."""
-        return {unit: self._best_line(unit) for unit in self.failing}
+    def breadth(self) -> Findings:
+        """Of two units that are equally suspect, the one with more such lines has more room for a fault."""
+        findings: Findings = {}
+        for unit, scores in self.line_scores.items():
+            best = max(scores.values())
+            findings[unit] = Finding(math.log(sum((score / best) ** 2 for score in scores.values())))
+        return findings
 
-    def _count(self, executed: Executed, tallies: dict[Unit, Tally], paths: set[str]) -> None:
-        ran: dict[Unit, list[int]] = defaultdict(list)
-        for path in sorted(paths.intersection(executed.lines)):
-            for line in executed.lines[path]:
-                if unit := self._units.at(path, line):
-                    ran[unit].append(line)
-        for unit, lines in ran.items():
-            tally = tallies[unit]
-            tally.entered += 1
-            if executed.by_line:
-                tally.traced += 1
-                tally.lines.update(lines)
+    def common(self) -> Findings:
+        """One fault is likelier than two, so code that every failing test runs comes before code that some do."""
+        return {unit: Finding(tally.entered / self._failed) for unit, tally in self._failing.items()}
+
+    def sets_apart(self, unit: Unit) -> bool:
+        """Whether every failing test runs a line of it that no passing test is known or likely to run."""
+        lines = self.line_scores.get(unit, ())
+        return self._passed > 0 and any(
+            self._failing[unit].at(line) >= self._failed and self._passing[unit].at(line) < 1 for line in lines
+        )
+
+    def _count(self, executed: Sequence[Executed], paths: set[str]) -> dict[Unit, Tally]:
+        tallies: dict[Unit, Tally] = defaultdict(Tally)
+        for each in executed:
+            ran: dict[Unit, list[int]] = defaultdict(list)
+            for path in paths.intersection(each.lines):
+                for line in each.lines[path]:
+                    if (unit := self._units.at(path, line)) and not unit.is_test:
+                        ran[unit].append(line)
+            for unit, lines in ran.items():
+                tally = tallies[unit]
+                tally.entered += 1
+                if each.by_line:
+                    tally.traced += 1
+                    tally.lines.update(lines)
+        return tallies
+
+    def _score_lines(self, unit: Unit) -> dict[int, float]:
+        failing, passing = self._failing[unit], self._passing[unit]
+        if not failing.lines:
+            return dict.fromkeys(unit.lines, self._ochiai(failing.entered, passing.entered))
+        return {line: self._ochiai(failing.at(line), passing.at(line)) for line in sorted(failing.lines)}
 
     def _ochiai(self, failing: float, passing: float) -> float:
-        return failing / math.sqrt(self.failed * (failing + passing))
+        return failing / math.sqrt(self._failed * (failing + passing))
 
-    def _best_line(self, unit: Unit) -> Finding:
-        failing, passing = self.failing[unit], self.passing[unit]
-        if not failing.lines:
-            return Finding(self._ochiai(failing.entered, passing.entered))
-        scores = {line: self._ochiai(failing.at(line), passing.at(line)) for line in sorted(failing.lines)}
+    def _odd_line(self, unit: Unit) -> int | None:
+        """The first of its most suspicious lines, if passing tests were seen to enter the unit and leave it out."""
+        scores, passing = self.line_scores[unit], self._passing[unit]
         line = max(scores, key=scores.__getitem__)
-        if passing.lines[line] == passing.traced:
-            return Finding(scores[line], None, line)
-        seen = passing.lines[line] or "none"
-        scope = "those" if passing.traced == passing.entered else f"the {passing.traced} that were traced"
-        return Finding(scores[line], f"line {line} by {seen} of {scope}", line)
+        return line if self._failing[unit].lines and passing.lines[line] < passing.traced else None
 
     def _reason(self, unit: Unit) -> str:
         if self._is_script:
             return "executed in the failing run"
-        count = self.failing[unit].entered
+        count, passing = self._failing[unit].entered, self._passing[unit]
         every = {1: "the failing test", 2: "both failing tests"}.get(count, f"all {count} failing tests")
-        failing = every if count == self.failed else f"{count} of {self.failed} failing tests"
-        if not self.passed:
-            return f"run by {failing}"
-        return f"run by {failing} and {self.passing[unit].entered or 'none'} of {self.passed} passing"
+        reason = "run by " + (every if count == self._failed else f"{count} of {self._failed} failing tests")
+        if self._passed:
+            reason += f" and {passing.entered or 'none'} of {self._passed} passing"
+        line = self._odd_line(unit)
+        if line is None or 2 * passing.lines[line] > passing.traced:
+            return reason
+        scope = "those" if passing.traced == passing.entered else f"the {passing.traced} traced"
+        return f"{reason}, line {line} by {passing.lines[line] or 'none'} of {scope}"

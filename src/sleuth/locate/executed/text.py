@@ -1,17 +1,26 @@
 """The text: the order that the failure's output gives without any coverage."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Container, Sequence
 
-from sleuth.locate.executed.units import Finding, Findings, Units, keep_best
+from sleuth.locate.executed.units import Finding, Findings, Unit, Units
 from sleuth.locate.model import Candidate
 
-HALF_AT = 3
-"""The place in that order at which a unit counts half as much as the first."""
+DEPTH = 100
+"""How far down that order is read."""
+_EXPLAINED = 5
+"""Further down, the text's reasons are too faint to be worth a reader's time."""
 
 
-def in_text(units: Units, candidates: Sequence[Candidate]) -> Findings:
+def in_text(units: Units, candidates: Sequence[Candidate], involved: Container[Unit]) -> Findings:
+    """Code that took no part in the failure does not push down code that did."""
     findings: Findings = {}
-    for place, each in enumerate(candidates):
-        if unit := units.at(each.path, each.line):
-            keep_best(findings, unit, Finding(HALF_AT / (HALF_AT + place), each.reason, each.line))
+    ahead = 0
+    for each in candidates:
+        unit = units.at(each.path, each.line)
+        if unit and not unit.is_test and unit not in findings:
+            place = ahead if unit in involved else len(findings)
+            ahead += unit in involved
+            reason = each.reason if place < _EXPLAINED or unit not in involved else None
+            findings[unit] = Finding(math.log((DEPTH + 1) / (place + 1)), reason, each.line)
     return findings

@@ -20,13 +20,17 @@ class Unit:
     header: int | None = None
     is_test: bool = False
 
+    @property
+    def lines(self) -> range:
+        return range(self.start, self.end + 1)
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
     """One signal's word on one unit."""
 
     value: float
-    """From 0 to 1."""
+    """More is more suspect. A unit that the signal says nothing of counts as 0."""
     reason: str | None = None
     line: int | None = None
 
@@ -52,9 +56,6 @@ class Units:
             self._by_line[path] = self._divide(path)
         by_line = self._by_line[path]
         return by_line[line - 1] if 0 < line <= len(by_line) else None
-
-    def source(self, unit: Unit) -> str:
-        return "\n".join(self.repository.lines(unit.path)[unit.start - 1 : unit.end])
 
     def _divide(self, path: str) -> list[Unit | None]:
         lines, is_test = self.repository.lines(path), kind_of(path) is FileKind.TEST

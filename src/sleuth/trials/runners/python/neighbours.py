@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from sleuth.failure.execution import Executed
 from sleuth.trials.runners.python.journals import Seen
 
-MOST_TESTS = 200
-LEAST_SECONDS, MOST_SECONDS = 0.2, 20.0
+MOST_TESTS = 100
+LEAST_SECONDS, MOST_SECONDS = 0.25, 20.0
 SHARE_OF_SUITE = 0.2
 
 
