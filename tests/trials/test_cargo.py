@@ -1,6 +1,7 @@
 """`sleuth run -- cargo test`, with the real Cargo."""
 
 import os
+import re
 import time
 
 import pytest
@@ -73,7 +74,7 @@ WORKSPACE = {
         }
     """,
 }
-LATE, NEVER, DOC = "-p fees --lib late", "-p fees --test counter never", "-p fees --doc fees/src/lib.rs - fee (line 5)"
+LATE, NEVER = "-p fees --lib late", "-p fees --test counter never"
 
 
 @pytest.fixture(scope="module")
@@ -112,21 +113,23 @@ def test_a_failure_that_needs_the_workspaces_features_is_deterministic(workspace
 
 
 def test_each_kind_of_test_is_listed_and_rerun_without_its_neighbours(workspace, tmp_path):
-    runs = Runs(workspace, tmp_path, "cargo test --no-fail-fast --color always")
+    runs = Runs(workspace, tmp_path, "cargo test --no-fail-fast --color always -- --nocapture")
     first = runs.whole()
-    assert failed(first) == [LATE, NEVER, DOC]
+    *others, doc = failed(first)
+    assert others == [LATE, NEVER]
+    assert re.fullmatch(r"-p fees --doc (fees/)?src/lib.rs - fee \(line 5\)", doc)
     assert first.listing.results["-p fees --test counter late"] is Result.PASSED
     assert first.listing.results["-p fees --lib slow"] is Result.SKIPPED
-    for test in (LATE, NEVER, DOC):
+    for test in (LATE, NEVER, doc):
         results = runs.only(test).listing.results
         assert {name: result for name, result in results.items() if name.startswith("-p")} == {test: Result.FAILED}
-    assert failed(runs.only(LATE, NEVER, DOC)) == [LATE]
+    assert failed(runs.only(LATE, NEVER, doc)) == [LATE]
 
 
 def test_order_is_found_with_the_users_harness_options_and_toolchain(workspace):
     active = shell("rustup show active-toolchain", workspace)
     toolchain = [f"+{active.stdout.split()[0]}"] if active.returncode == 0 else []
-    command = ("cargo", *toolchain, "t", "--lib", "order", "--", "--test-threads", "1", "--nocapture", "-q")
+    command = ("cargo", *toolchain, "t", "--lib", "order", "--", "--test-threads", "1", "--show-output", "-q")
     found = sleuth_json("run", "--", *command, cwd=workspace, env={"POLLUTE": "1"})["reproduction"]
     assert (found["verdict"], found["test"]) == ("order-dependent", "-p fees --lib order_second")
 

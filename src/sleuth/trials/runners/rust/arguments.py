@@ -12,7 +12,6 @@ _CARGO_VALUES = frozenset(
 )
 _HARNESS_VALUES = frozenset("-Z --color --format --logfile --shuffle-seed --skip --test-threads".split())
 _TARGETS = "--all-targets --bench --benches --bin --bins --doc --example --examples --lib --test --tests".split()
-_TERSE = ("-q", "--quiet", "--format")
 _RUNS_NO_TEST = ("-h", "--help", "--list", "--no-run", "--unit-graph")
 
 
@@ -33,8 +32,9 @@ class Arguments:
     def without(self, *names: str) -> "Arguments":
         return Arguments(*(_without(part, names) for part in (self.leading, self.cargo, self.harness)))
 
-    def naming_every_test(self) -> "Arguments":
-        return self.without(*_TERSE)
+    def plainly(self) -> "Arguments":
+        """Every test is named, and its panic is printed beside its name instead of racing it on another stream."""
+        return self.without("-q", "--quiet", "--format", "--nocapture", "--no-capture")
 
     def narrowed(self, target: Option, selection: Sequence[str]) -> "Arguments":
         """The packages stay as they were: choosing one would build it with other features than it failed with."""

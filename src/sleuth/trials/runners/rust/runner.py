@@ -89,7 +89,7 @@ class CargoTest(Runner):
 
     def _rerun(self) -> Arguments:
         arguments = self._arguments.without("--logfile", "--timings")
-        return arguments.naming_every_test() if self._followed else arguments
+        return arguments.plainly() if self._followed else arguments
 
     def _invocation(self, arguments: Arguments) -> Invocation:
         launch = self._launch
