@@ -1,6 +1,26 @@
 """A small TypeScript project for Vitest and Jest, and faults to plant in it that no stack trace shows."""
 
-from support import write
+import json
+import os
+import sys
+from functools import partial
+
+import pytest
+from support import NODE_MODULES, commit, require, sleuth, write
+
+from sleuth.codebase.repository import Repository
+from sleuth.failure.redaction import Redactor
+from sleuth.trials.bench import Bench
+from sleuth.trials.environment import trial_environment
+from sleuth.trials.recipe import Recipe
+from sleuth.trials.runners import runner_for
+from sleuth.trials.runners.contract import Site
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell, signals and links")
+OLDEST, NEWEST = (NODE_MODULES.parent / each / "node_modules" for each in ("oldest", "newest"))
+VITEST_RUN, JEST = ("node_modules/.bin/vitest", "run"), ("node_modules/.bin/jest",)
+DOZEN = "test/invoice.test.ts > an invoice > for a dozen (a.k.a. 12) > [more]"
+"""The one test that the fault in `rebate` fails."""
 
 SOURCES = {
     "src/money.ts": """
@@ -133,3 +153,70 @@ def plant(root, fault):
     text = (root / "src/rules.ts").read_text()
     assert old in text
     write(root, {"src/rules.ts": text.replace(old, new)})
+
+
+def open_project(root, files, modules=NODE_MODULES):
+    """Commits the files, with a node_modules of its own, so that no two projects share a runner's caches."""
+    require("node")
+    require("vitest", folder=modules / ".bin")
+    (root / "node_modules").mkdir(parents=True)
+    for package in (each for folder in (modules, NODE_MODULES) for each in folder.iterdir()):
+        link = root / "node_modules" / package.name
+        if not link.exists() and (package.name == ".bin" or not package.name.startswith(".")):
+            link.symlink_to(package)
+    commit(root, "Open the ledger", {".gitignore": "node_modules\n", **files})
+    return root
+
+
+def open_ledger(root, files, fault=None, modules=NODE_MODULES):
+    """The fault is in the first commit, so that no diff gives it away."""
+    write(root, SOURCES)
+    if fault:
+        plant(root, fault)
+    return open_project(root, files, modules)
+
+
+def browser_config(modules):
+    options = {
+        "executablePath": require("chromium"),
+        "args": ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+    }
+    is_newest = modules == NEWEST
+    provider = "playwright({ launchOptions })" if is_newest else "'playwright'"
+    return f"""
+        {"import { playwright } from '@vitest/browser-playwright';" * is_newest}
+        const launchOptions = {json.dumps(options)};
+        const instances = [{{ browser: 'chromium', launch: launchOptions }}];
+        const browser = {{ enabled: true, headless: true, provider: {provider}, instances }};
+        export default {{ test: {{ projects: [
+          {{ test: {{ name: 'unit', globals: true, include: ['test/money*'] }} }},
+          {{ test: {{ name: 'web', globals: true, include: ['test/invoice*'], browser }} }},
+        ] }} }};
+    """
+
+
+def run(root, *args, env=None):
+    """The JSON of `sleuth run`, with what the command printed under `output`."""
+    path = {"PATH": os.pathsep.join([os.environ["PATH"], str(NODE_MODULES / ".bin")])}
+    done = sleuth("run", "--json", *args, cwd=root, env=path | (env or {}))
+    assert b"Traceback" not in done.stderr, done.stderr.decode()
+    return json.loads(done.stdout) | {"output": done.stderr.decode()}
+
+
+class Trials:
+    """One run at a time of a command's adapter, for tests that need no verdict."""
+
+    def __init__(self, root, scratch, command, env=None, timeout=120):
+        inherited = {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
+        self.runner = runner_for(command, Site(Repository(root), root, trial_environment(inherited | (env or {}))))
+        scratch.mkdir()
+        self._bench = Bench(Recipe(command=tuple(command), timeout=timeout), self.runner, scratch, Redactor(), bytes)
+
+    def whole(self):
+        return self._bench.run(partial(self.runner.whole, measure=True)).record
+
+    def only(self, *tests, measure=False):
+        return self._bench.run(partial(self.runner.only, tests, measure=measure)).record
+
+    def observe(self, first):
+        return self.runner.observe(first, None, lambda invoke: self._bench.run(invoke).record)

@@ -28,8 +28,8 @@ function projectFile(url) {
   return path.isAbsolute(file) && !INSTALLED.test(file) && !path.normalize(file).startsWith(__dirname) ? file : null;
 }
 
-function describe(scriptId, file) {
-  const source = ask('Debugger.getScriptSource', { scriptId }).scriptSource;
+/** What is needed of a script's text to find the line of an offset. */
+function describe(file, source) {
   const comment = source.lastIndexOf(`\n${MAP_COMMENT}`);
   return {
     file,
@@ -76,7 +76,9 @@ class Recorder {
       if (!this.#takes.length) return;
       ask('Debugger.enable');
       ask('Debugger.setSkipAllPauses', { skip: true });
-      for (const [id, script] of this.#files) scripts[id] = describe(id, script);
+      for (const [scriptId, script] of this.#files) {
+        scripts[scriptId] = describe(script, ask('Debugger.getScriptSource', { scriptId }).scriptSource);
+      }
     });
     save(folder, 'coverage', { file, takes: this.#takes, scripts, error: this.#error });
   }
@@ -103,4 +105,4 @@ class Recorder {
   }
 }
 
-module.exports = { Recorder };
+module.exports = { Recorder, describe };

@@ -149,16 +149,20 @@ def _node(env: Mapping[str, str]) -> str:
     )
 
 
-def _launch(site: Site) -> dict[str, Any]:
-    """A guess at the first rerun: plain `vitest run`, in the package where the user stands or else one that has it."""
-    root = site.repository.root
-    packages = [(root / path).parent for path in site.repository.named("package.json")]
+def vitest_in(site: Site) -> tuple[Path, Path] | None:
+    """The package where the user stands, or else one that has Vitest, and that Vitest's folder."""
+    packages = [(site.repository.root / path).parent for path in site.repository.named("package.json")]
     own = [each for each in (site.cwd, *site.cwd.parents) if each in packages][:1]
-    for folder in (*own, site.cwd, *packages):
-        if vitest := installed(folder, "vitest"):
-            return {"execArgv": [], "main": os.path.realpath(vitest / "vitest.mjs"), "args": ["run"], "cwd": folder}
+    found = ((folder, installed(folder, "vitest")) for folder in (*own, site.cwd, *packages))
+    return next(((folder, vitest) for folder, vitest in found if vitest), None)
+
+
+def _launch(site: Site) -> dict[str, Any]:
+    """A guess at the first rerun: plain `vitest run`."""
+    if found := vitest_in(site):
+        return {"execArgv": [], "main": os.path.realpath(found[1] / "vitest.mjs"), "args": ["run"], "cwd": found[0]}
     remedy = "Install the project's dependencies first; 'sleuth doctor' shows how."
-    raise SleuthError("no-vitest", f"Vitest is not installed in '{root}'.", remedy)
+    raise SleuthError("no-vitest", f"Vitest is not installed in '{site.repository.root}'.", remedy)
 
 
 def _record(home: Home) -> dict[str, Any] | None:

@@ -3,19 +3,20 @@
 
 const fs = require('node:fs');
 const path = require('node:path');
-const { open, parse, runOnce, serverOf } = require('../vitest/rerun.cjs');
+const { serversOf } = require('../vitest/package.cjs');
+const { open, parse, runOnce } = require('../vitest/rerun.cjs');
 const { adopt, differences } = require('./environment.cjs');
 const { Freshness } = require('./freshness.cjs');
 const { killGroup } = require('./hosting.cjs');
 
 const SET_FOR_EACH_RUN = ['testNamePattern', 't', 'bail', 'shard', 'changed', 'related', 'coverage', 'update', 'u'];
-// Away from Vitest's own, which the user's runs must find free.
 const BROWSER_PORT = 64315;
 
 let vitest;
 let opened;
 let freshness;
 let isUsed = false;
+let isRunning = false;
 
 async function identity(launch) {
   const { options } = await parse(launch);
@@ -23,11 +24,12 @@ async function identity(launch) {
   return JSON.stringify([launch.node, launch.execArgv, launch.main, launch.cwd, kept]);
 }
 
-/** Whether anything outlives a run: a global setup's servers, or workers with the modules that they loaded. */
+/** Whether anything outlives a run: a global setup's servers, a chosen port, or workers with the modules that they loaded. */
 function keepsState({ config }) {
   const pools = Object.values(config.poolOptions ?? {});
   return Boolean(
     [config.globalSetup ?? []].flat().length ||
+      (config.browser?.enabled && config.browser.api?.port) ||
       config.poolMatchGlobs?.length ||
       config.typecheck?.enabled ||
       !['forks', 'threads', 'browser'].includes(config.pool) ||
@@ -37,19 +39,29 @@ function keepsState({ config }) {
 }
 
 function servers() {
-  const owners = [vitest, ...vitest.projects];
-  const browsers = vitest.projects.map((project) => project.browser?.vite ?? project.browser);
-  return [...new Set([...owners.map(serverOf), ...browsers])].filter((server) => server?.moduleGraph);
+  return [...new Set([vitest, ...vitest.projects].flatMap(serversOf))];
+}
+
+/** Any local user can connect to a browser's server, so it answers only during a run, as a cold Vitest's does. */
+function refuseWhenIdle(socket) {
+  if (!isRunning) socket.destroy();
+}
+
+function guardServers() {
+  for (const { httpServer } of servers().filter((server) => server.httpServer)) {
+    httpServer.off('connection', refuseWhenIdle).on('connection', refuseWhenIdle).closeIdleConnections?.();
+  }
 }
 
 async function load({ launch, files }) {
   freshness = new Freshness(files);
   opened = { identity: await identity(launch), env: launch.env };
   vitest = await open(launch, { api: false });
-  for (const { config } of vitest.projects) {
-    if (config.browser?.enabled) config.browser.api = { ...config.browser.api, port: BROWSER_PORT, strictPort: false };
-  }
+  // Vitest 3 and 4 count their browser servers' ports up from these. The user's own runs must find the first free.
+  vitest._browserLastPort = BROWSER_PORT;
+  if (vitest.state._data) vitest.state._data.browserLastPort = BROWSER_PORT;
   freshness.configured(servers());
+  guardServers();
   return { version: JSON.parse(fs.readFileSync(path.join(path.dirname(launch.main), 'package.json'))).version };
 }
 
@@ -64,9 +76,11 @@ async function canRun({ launch, files }) {
 
 async function run(request) {
   if (!request.isNew && !(await canRun(request))) return {};
-  isUsed = true;
+  isUsed = isRunning = true;
   const started = Date.now();
   const status = await runOnce(vitest, request.launch, request.plan);
+  isRunning = false;
+  guardServers();
   freshness.loaded(servers(), started);
   const isSpent = [vitest, ...vitest.projects].some(keepsState);
   if (isSpent) await vitest.close();

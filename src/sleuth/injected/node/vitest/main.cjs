@@ -3,7 +3,7 @@
 
 const { save } = require('../plan.cjs');
 const { load } = require('./package.cjs');
-const { resultsOf } = require('./results.cjs');
+const { follow, resultsOf } = require('./results.cjs');
 
 /** Vitest's command gives its instance only to reporters and the sequencer, and --reporter would displace the user's. */
 async function watchForInstance(main, found) {
@@ -24,7 +24,7 @@ async function first(plan, launch, runMain) {
   let vitest;
   save(plan.folder, 'launch', launch);
   try {
-    await watchForInstance(launch.main, (instance) => (vitest ??= instance));
+    await watchForInstance(launch.main, (instance) => (vitest ??= follow(instance)));
   } catch {
     // This Vitest is laid out differently, so its run goes unlisted.
   }

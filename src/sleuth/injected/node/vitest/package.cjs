@@ -10,4 +10,9 @@ function load(main, name) {
   return import(pathToFileURL(path.join(dist, `${name}.js`)).href);
 }
 
-module.exports = { load };
+/** The Vite servers of a project or of Vitest itself, under the names of any version. */
+function serversOf(owner) {
+  return [owner.vite ?? owner.server, owner.browser?.vite ?? owner.browser].filter((server) => server?.moduleGraph);
+}
+
+module.exports = { load, serversOf };

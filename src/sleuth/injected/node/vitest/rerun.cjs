@@ -3,14 +3,12 @@
 
 const path = require('node:path');
 const { save } = require('../plan.cjs');
+const { prepare, saveFromBrowsers } = require('./measuring.cjs');
 const { load } = require('./package.cjs');
-const { resultsOf } = require('./results.cjs');
+const { follow, resultsOf } = require('./results.cjs');
 
 const PRINTING = /^(?:default|basic|verbose|dot|tree|agent|minimal|tap|tap-flat)$/;
 const PRINTING_WITHOUT_A_FILE = /^(?:json|junit)$/;
-const SETUP = path.join(__dirname, 'setup.mjs').replaceAll('\\', '/');
-
-const serverOf = (project) => project.vite ?? project.server;
 
 /** The command line as Vitest's own command would pass it on. */
 async function parse({ main, args }) {
@@ -44,8 +42,7 @@ async function open(launch, overrides) {
     config.snapshotOptions.updateSnapshot = 'none';
     if (config.browser) config.browser.screenshotFailures = false;
   }
-  for (const project of vitest.projects) serverOf(project).config.server.fs.allow.push(SETUP);
-  return vitest;
+  return follow(vitest);
 }
 
 /** The plan's tests take the place of every other selection. Vitest's own filters match any part of a path. */
@@ -60,20 +57,10 @@ function narrow(vitest, plan) {
   return plan.files;
 }
 
-function measure(vitest, plan) {
-  for (const { config } of vitest.projects.filter((project) => !project.config.browser?.enabled)) {
-    const { SLEUTH_COVERAGE: _, ...env } = config.env ?? {};
-    const own = config.setupFiles.filter((file) => file !== SETUP);
-    const settings = JSON.stringify({ folder: plan.folder, recorder: require.resolve('../coverage.cjs') });
-    config.setupFiles = plan.measure ? [SETUP, ...own] : own;
-    config.env = plan.measure ? { ...env, SLEUTH_COVERAGE: settings } : env;
-  }
-}
-
 /** Gives the exit status, which is never 0 when no test ran. */
 async function runOnce(vitest, launch, plan) {
   const filters = plan.files ? narrow(vitest, plan) : (await parse(launch)).filters;
-  measure(vitest, plan);
+  prepare(vitest, plan);
   for (const name of ['filesMap', 'idMap', 'pathsSet']) vitest.state[name].clear();
   process.exitCode = 0;
   try {
@@ -83,10 +70,10 @@ async function runOnce(vitest, launch, plan) {
     process.exitCode = 1;
   }
   const results = resultsOf(vitest);
-  const inBrowser = vitest.state.getFiles().some((file) => file.pool === 'browser');
-  save(plan.folder, 'results', { ...results, inBrowser });
+  save(plan.folder, 'results', results);
+  saveFromBrowsers(vitest, plan);
   const states = new Set(results.tests.map((test) => test.state));
   return process.exitCode || Number(states.has('failed') || !states.has('passed'));
 }
 
-module.exports = { open, parse, runOnce, serverOf };
+module.exports = { open, parse, runOnce };

@@ -3,6 +3,19 @@
 
 const STATES = { pass: 'passed', fail: 'failed' };
 
+const due = new WeakSet();
+
+/** Notes which tests were meant to run, since Vitest overwrites that when it skips one. */
+function follow(vitest) {
+  const { state } = vitest;
+  const { updateTasks } = state;
+  state.updateTasks = (packs) => {
+    for (const task of packs.map(([id]) => state.idMap.get(id))) if (task?.mode === 'run') due.add(task);
+    return updateTasks.call(state, packs);
+  };
+  return vitest;
+}
+
 const hasErrors = (task) => Boolean(task.result?.errors?.length);
 
 /** Vitest skips the tests under a failed beforeAll. They count as failed, since running one shows the error again. */
@@ -12,7 +25,7 @@ function* testsIn(suite, titles, isBlocked) {
     if (task.tasks) {
       yield* testsIn(task, path, isBlocked || hasErrors(task));
     } else {
-      const wasDue = isBlocked && task.mode === 'run' && !task.result?.duration;
+      const wasDue = isBlocked && (task.mode === 'run' || due.has(task)) && !task.result?.startTime;
       yield { titles: path, state: STATES[task.result?.state] ?? (wasDue ? 'failed' : 'skipped') };
     }
   }
@@ -30,4 +43,4 @@ function resultsOf(vitest) {
   return results;
 }
 
-module.exports = { resultsOf };
+module.exports = { follow, resultsOf };

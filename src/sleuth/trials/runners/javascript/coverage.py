@@ -58,7 +58,7 @@ class _Reader:
         found: dict[str, set[Place]] = defaultdict(set)
         for recording in all_saved(record.folder, "coverage"):
             if recording["error"]:
-                self.error = f"Node's inspector refused: {recording['error'][:200]}"
+                self.error = f"the inspector refused: {recording['error'][:200].rstrip('.')}"
                 continue
             for name, places in self._tests(recording):
                 if name in wanted:

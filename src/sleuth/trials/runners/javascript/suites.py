@@ -74,14 +74,12 @@ class _Suite(Runner):
             why = "no single test failed" if first.listing else "the runner gave no list of results"
             return Observed(notes=(f"There is no coverage, since {why}.",))
         passing = self._neighbours(failing, results, first.folder)
-        is_enough = narrowed is not None and (not passing or _ran_in_browser(narrowed))
+        is_enough = narrowed is not None and not passing
         wider = None if is_enough else extra(partial(self.only, [*failing, *passing], measure=True))
         records = [each for each in (wider, narrowed) if each]
         if not records:
             return Observed(notes=("There is no coverage, since it is taken in a rerun and --repeat allowed none.",))
         observed = executed_by_tests(records, results, self._names, self.site.repository)
-        if not observed.executed and any(map(_ran_in_browser, records)):
-            return Observed(notes=("There is no coverage, since the failing test runs in a browser.",))
         left_out = sum(result is Result.PASSED for result in results.values()) - (len(passing) if wider else 0)
         note = f"Coverage leaves out {left_out:,} of the passing tests, " + (
             "those farthest from the failing ones." if wider else "since --repeat allowed no run for them."
@@ -114,10 +112,6 @@ def _tests(found: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
 
 def _shared_start(one: str, other: str) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
-
-
-def _ran_in_browser(record: Record) -> bool:
-    return any(each.get("inBrowser") for each in all_saved(record.folder, "results"))
 
 
 class Jest(_Suite):

@@ -1,0 +1,78 @@
+"""`doctor`: what Sleuth needs for a project, what of it is missing, and the command that supplies it."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from sleuth.codebase.cache import cache_home
+from sleuth.codebase.git import git
+from sleuth.codebase.repository import Repository
+from sleuth.triage import shell
+from sleuth.trials.daemon.control import Daemon, State, vitest_in
+from sleuth.trials.environment import site_in
+from sleuth.trials.toolchains import Health, Need, program, runners_of
+from sleuth.workflows.daemon import daemon_status
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Check:
+    name: str
+    health: Health
+    detail: str
+    command: str | None
+    """A shell line that supplies what is missing, from the current folder."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checkup:
+    ready: bool
+    """Nothing that is needed is missing."""
+    checks: tuple[Check, ...]
+    daemons: tuple[Daemon, ...]
+
+
+def doctor(repository: Repository) -> Checkup:
+    daemons = daemon_status(repository).daemons
+    needs = [_git(repository.root), *runners_of(repository), _cache()]
+    needs += _daemons(daemons, {each.name for each in needs if each.health is Health.OK}, repository)
+    checks = tuple(Check(name=each.name, health=each.health, detail=each.detail, command=_line(each)) for each in needs)
+    return Checkup(ready=all(each.health is not Health.MISSING for each in checks), checks=checks, daemons=daemons)
+
+
+def _git(root: Path) -> Need:
+    found = program(
+        "git", "without it, recent changes are no evidence; get it from git-scm.com", health=Health.OPTIONAL
+    )
+    if found.health is Health.OK and git(root, "rev-parse", "--verify", "HEAD") is None:
+        return Need("git", Health.OPTIONAL, f"{found.detail}, but it finds no commit here, so history is no evidence")
+    return found
+
+
+def _cache() -> Need:
+    home = cache_home()
+    try:
+        tempfile.TemporaryFile(
+            dir=next((each for each in (home, *home.parents) if os.path.lexists(each)), home)
+        ).close()
+    except OSError as error:
+        advice = "so each command builds its index anew; set SLEUTH_CACHE_DIR to another folder"
+        return Need("cache", Health.OPTIONAL, f"{home} cannot be written ({error.strerror}), {advice}")
+    return Need("cache", Health.OK, str(home))
+
+
+def _daemons(daemons: tuple[Daemon, ...], present: set[str], repository: Repository) -> Iterator[Need]:
+    is_implied = Repository.open().root == repository.root
+    start = ("sleuth", "daemon", "start", *(() if is_implied else ("--repo", str(repository.root))))
+    for each in daemons:
+        if each.state is State.RUNNING:
+            yield Need(f"{each.name} daemon", Health.OK, f"running as pid {each.pid}")
+        elif {"node", each.name} <= present and vitest_in(site_in(repository)):
+            yield Need(f"{each.name} daemon", Health.OPTIONAL, f"{each.state}, so reruns start cold", start)
+
+
+def _line(need: Need) -> str | None:
+    is_here = need.folder is None or need.folder == Path.cwd().resolve()
+    parts = [shell.command(*words) for words in (*(() if is_here else (("cd", str(need.folder)),)), need.command)]
+    return " && ".join(filter(None, parts)) if all(parts) else None
