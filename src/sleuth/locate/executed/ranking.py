@@ -17,7 +17,7 @@ from sleuth.locate.executed.values import by_values
 from sleuth.locate.model import Basis, Candidate, Confidence, Evidence, Ranking
 from sleuth.progress import Progress, silent
 
-MOST_CLAUSES = 4
+MOST_CLAUSES = 3
 TEST_CHANCE = 0.005
 """A failing test is listed after the code that has at least this chance of being at fault."""
 

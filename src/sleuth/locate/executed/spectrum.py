@@ -70,19 +70,16 @@ class Spectrum:
         )
 
     def _count(self, executed: Sequence[Executed], paths: set[str]) -> dict[Unit, Tally]:
+        """Most tests run the very same lines of a file as many others, so each such set is looked at once."""
+        sets = Counter((path, each.lines[path], each.by_line) for each in executed for path in paths & {*each.lines})
         tallies: dict[Unit, Tally] = defaultdict(Tally)
-        for each in executed:
-            ran: dict[Unit, list[int]] = defaultdict(list)
-            for path in paths.intersection(each.lines):
-                for line in each.lines[path]:
-                    if (unit := self._units.at(path, line)) and not unit.is_test:
-                        ran[unit].append(line)
-            for unit, lines in ran.items():
-                tally = tallies[unit]
-                tally.entered += 1
-                if each.by_line:
-                    tally.traced += 1
-                    tally.lines.update(lines)
+        for (path, lines, by_line), tests in sets.items():
+            ran = [(unit, line) for line in lines if (unit := self._units.at(path, line)) and not unit.is_test]
+            for unit in {unit for unit, _ in ran}:
+                tallies[unit].entered += tests
+                tallies[unit].traced += tests * by_line
+            for unit, line in ran if by_line else ():
+                tallies[unit].lines[line] += tests
         return tallies
 
     def _score_lines(self, unit: Unit) -> dict[int, float]:

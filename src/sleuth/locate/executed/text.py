@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from sleuth.locate.executed.units import Finding, Findings, Unit, Units
 from sleuth.locate.model import Candidate
 
-DEPTH = 100
+DEPTH = 60
 """How far down that order is read."""
 _EXPLAINED = 5
 """Further down, the text's reasons are too faint to be worth a reader's time."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from sleuth.failure.execution import Executed, Observed
+from sleuth.failure.execution import Executed, Observed, Value
 from sleuth.process import Finished
 from sleuth.trials.runners.contract import Extra, Invocation, Listing, Record, Runner, Site
 from sleuth.trials.runners.python.command import Framework, Target
@@ -46,7 +46,7 @@ class PythonRunner(Runner):
         notes = [*swept.notes, *traced.notes]
         if copy := self._journals.copy(first.folder):
             notes.append(f"{copy.clause}. Install the project with `pip install -e` to test and rank the checkout.")
-        values = tuple(value for found in swept.values.values() for value in found)
+        values = _values(swept, first.listing)
         if not any(each.lines for each in failing):
             note = f"There is no coverage, since {self._why_none(first, swept)}. The ranking goes by the output."
             return Observed(values=values, notes=(*notes, note))
@@ -76,6 +76,15 @@ class PythonRunner(Runner):
         if any(each.failed for each in swept.executed.values()):
             return "none of the repository's functions ran in the process that failed"
         return "no test failed and ran to its end"
+
+
+def _values(swept: Seen, listing: Listing | None) -> tuple[Value, ...]:
+    """Of the tests that fail on one line, as a parametrized test's cases do, the first speaks for all."""
+    by_place: dict[tuple[str, int], list[Value]] = {}
+    for test in (None, *(listing.results if listing else ())):
+        if found := swept.values.get(test):
+            by_place.setdefault((found[0].path, found[0].line), found)
+    return tuple(value for found in by_place.values() for value in found)
 
 
 def _refined(swept: Executed, traced: Seen) -> Executed:

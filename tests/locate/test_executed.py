@@ -1,0 +1,149 @@
+"""The ranking by coverage, on coverage that is given as data."""
+
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import write
+
+from sleuth.codebase.repository import Repository
+from sleuth.failure.execution import Executed, Value
+from sleuth.failure.model import Failure, Frame, Kind
+from sleuth.locate.executed.ranking import rank_executed
+from sleuth.locate.executed.spectrum import Spectrum
+from sleuth.locate.executed.units import Units
+from sleuth.locate.executed.values import by_values
+from sleuth.locate.model import Confidence, Evidence, Lead
+
+FILES = {
+    "shop.py": """
+        FEE = 5
+
+
+        def alpha(weight):
+            if weight > 10:
+                return 90
+            return 4
+
+
+        def bravo(weight):
+            if weight > 10:
+                return 70
+            return 3
+
+
+        def idle():
+            return 0
+    """,
+    "rates.json": '{\n  "vip": 20\n}\n',
+    "vendor/lib.py": "def helper():\n    return 1\n",
+    "tests/test_shop.py": "def test_total():\n    assert False\n",
+}
+BOTH = (5, 6, 11, 12)
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    return Repository(write(tmp_path_factory.mktemp("shop"), FILES))
+
+
+def ran(*lines, failed=False, **others):
+    return Executed(test="test", failed=failed, lines={"shop.py": frozenset(lines)}, **others)
+
+
+def rank(repository, executed, values=(), **evidence):
+    return rank_executed(repository, Evidence(text="", **evidence), executed, values, top=10).candidates
+
+
+def test_a_line_that_only_failing_tests_run_comes_first(repository):
+    failing, passing = ran(*BOTH, failed=True), ran(5, 6, 11, 13)
+    best, other = rank(repository, [failing, failing, *[passing] * 13, ran(17)])
+    assert (best.symbol, best.line, best.confidence) == ("bravo", 12, Confidence.HIGH)
+    assert best.reason == "run by both failing tests and 13 of 14 passing, line 12 by none of those"
+    assert (other.symbol, other.confidence) == ("alpha", Confidence.LOW)
+    assert best.contributions[0].signal == "spectrum"
+
+
+def test_passing_tests_known_only_by_function_clear_all_its_lines(repository):
+    best, other = rank(repository, [ran(*BOTH, failed=True), *[ran(7, by_line=False)] * 3])
+    assert (best.symbol, best.reason) == ("bravo", "run by the failing test and none of 3 passing")
+    assert other.reason == "run by the failing test and 3 of 3 passing"
+
+
+def test_a_tie_is_never_high(repository):
+    found = rank(repository, [ran(*BOTH, failed=True), ran(17)])
+    assert [each.confidence for each in found] == [Confidence.MEDIUM] * 2
+
+
+def test_to_be_the_only_code_that_ran_is_not_enough_for_high(repository):
+    (only,) = rank(repository, [Executed(test=None, failed=True, lines={"shop.py": frozenset({5, 6})})])
+    assert (only.confidence, only.reason) == (Confidence.MEDIUM, "executed in the failing run")
+
+
+def test_a_tie_is_broken_by_a_value(repository):
+    value = Value(test="test", path="tests/test_shop.py", line=2, function="test_total", name="total", text="[70]")
+    best = rank(repository, [ran(*BOTH, failed=True)], [value])[0]
+    assert (best.symbol, best.line) == ("bravo", 12)
+    assert "line 12 spells a value seen at the failure" in best.reason
+
+
+def test_a_tie_is_broken_by_what_ran_last(repository):
+    best = rank(repository, [ran(*BOTH, failed=True, last=(("shop.py", 12), ("shop.py", 6)))])[0]
+    assert (best.symbol, best.reason) == ("bravo", "run by the failing test · the last to run")
+
+
+def test_a_tie_is_broken_by_a_change(repository):
+    best = rank(repository, [ran(*BOTH, failed=True)], leads=(Lead("shop.py", 11, 11, 0.5, "changed today"),))[0]
+    assert (best.symbol, best.line, best.reason) == ("bravo", 11, "run by the failing test · changed today")
+
+
+@pytest.mark.parametrize(("path", "line"), [("shop.py", 1), ("rates.json", 2)])
+def test_a_changed_constant_or_data_file_comes_first_though_nothing_runs_it(repository, path, line):
+    lead = Lead(path, line, line, 0.5, "changed today")
+    best = rank(repository, [ran(*BOTH, failed=True), ran(5, 7)], leads=(lead,))[0]
+    assert (best.path, best.symbol, best.line, best.reason) == (path, None, line, "changed today")
+
+
+def test_a_changed_function_that_never_ran_comes_last(repository):
+    found = rank(repository, [ran(*BOTH, failed=True)], leads=(Lead("shop.py", 17, 17, 0.9, "changed today"),))
+    assert [each.symbol for each in found] == ["alpha", "bravo", "idle"]
+
+
+def test_a_frame_of_another_process_counts_as_run(repository):
+    frame = Frame(file="shop.py", path="shop.py", line=17, function="idle")
+    failure = Failure(language="python", kind=Kind.CRASH, error_type="OSError", frames=(frame,))
+    found = rank(repository, [ran(*BOTH, failed=True), ran(*BOTH)], failures=(failure,))
+    assert "idle" in [each.symbol for each in found if each.confidence is not Confidence.LOW]
+
+
+def test_coverage_of_tests_libraries_and_missing_lines_alone_is_set_aside(repository):
+    lines = {"vendor/lib.py": {2}, "tests/test_shop.py": {2}, "gone.py": {1}, "shop.py": {0, 999}}
+    executed = Executed(test="test", failed=True, lines={path: frozenset(each) for path, each in lines.items()})
+    ranking = rank_executed(repository, Evidence(text="bravo"), [executed], (), top=3)
+    assert ranking.candidates[0].symbol == "bravo"
+    assert "coverage does not enter" in ranking.notes[-1]
+
+
+RUNS = st.builds(
+    lambda lines, failed, by_line: ran(*lines, failed=failed, by_line=by_line),
+    st.sets(st.integers(1, 17)),
+    st.booleans(),
+    st.booleans(),
+)
+
+
+@given(st.lists(RUNS, max_size=8))
+def test_scores_lie_between_0_and_1_in_any_order(repository, runs):
+    units = Units(repository)
+    scores = Spectrum(units, runs).line_scores
+    assert all(0 < score <= 1 for lines in scores.values() for score in lines.values())
+    assert scores == Spectrum(units, runs[::-1]).line_scores
+
+
+def test_literals_are_found_in_linear_time(repository):
+    texts = ["'" * 10**6, "1" * 10**6, "1." * 10**6, '"' + "a" * 10**6]
+    values = [Value(test=None, path="shop.py", line=1, function="", name="x", text=text) for text in texts]
+    started = time.process_time()
+    assert not by_values(Units(repository), {}, values, ())
+    assert time.process_time() - started < 1
