@@ -51,7 +51,8 @@ class Oracle:
         if found.outcome is not Outcome.SAME_FAILURE:
             return found
         self._known = self._known or frozenset(found.marks)
-        if self._known.isdisjoint(found.marks):
+        # A failure that was printed unreadably is known by its test alone, however a rerun prints it.
+        if self._known.isdisjoint(found.marks) and not (test and _mark(test) in self._known):
             return Judgement(Outcome.ANOTHER_FAILURE, found.reason, found.ground, found.marks)
         return found
 
