@@ -249,6 +249,14 @@ def test_a_test_that_kills_the_process_has_failed(project):
     assert (reproduction["verdict"], reproduction["test"]) == ("deterministic", "test_exit.py::test_exits")
 
 
+@pytest.mark.parametrize("version", OLD_AND_NEW)
+def test_endless_recursion_stays_the_same_failure(project, version):
+    test = "import unittest, walk\nclass Walk(unittest.TestCase):\n    def test(self): walk.down(0)\n"
+    write(project, {"walk.py": "def down(n):\n    return down(n + 1)\n", "test_walk.py": test})
+    report = run(project, f"{python(version)} -m unittest", options="--repeat 2")
+    assert (report["reproduction"]["verdict"], first(report)) == ("deterministic", ("down", 2))
+
+
 def test_a_class_set_up_and_a_subtest_are_named_and_rerun(project):
     tests = """
         import unittest

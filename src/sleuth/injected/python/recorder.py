@@ -46,6 +46,7 @@ class Recorder:
         self._has_failed = self._tests_repr = False
         self._collector: Collector | None = None
         self._choose_collector()
+        self.results.add(kind="attached")
 
     def __enter__(self) -> None:
         """Guards a hook. A fault there may have cost a result, so the run's list of results is void."""
@@ -71,6 +72,8 @@ class Recorder:
     @_guarded
     def note_failure(self, test: str | None, error: BaseException | None) -> None:
         is_first, self._has_failed = not self._has_failed, True
+        if isinstance(error, RecursionError):
+            self.results.add(kind="overflow")
         if not self._collector or error is None or not is_first:
             return
         frames = failing_frames(error)

@@ -19,23 +19,25 @@ class Signal(StrEnum):
     CLOSENESS = "closeness"
     BREADTH = "spectrum.breadth"
     COMMON = "spectrum.common"
+    APART = "spectrum.apart"
 
 
 WEIGHTS = {
     Signal.FRAMES: 1.2,
     Signal.SPECTRUM: 2.0,
-    Signal.CHANGES: 5.0,
-    Signal.VALUES: 1.0,
-    Signal.TEXT: 0.8,
-    Signal.CLOSENESS: 1.7,
+    Signal.CHANGES: 6.0,
+    Signal.VALUES: 1.5,
+    Signal.TEXT: 1.0,
+    Signal.CLOSENESS: 1.8,
     Signal.BREADTH: 0.4,
-    Signal.COMMON: 2.0,
+    Signal.COMMON: 2.5,
+    Signal.APART: 2.0,
 }
 """A score is the logarithm of a unit's odds of being at fault. docs/coverage.md says how these were chosen."""
 UNMEASURED = "not measured"
 BEHIND_THE_BEST = 1.5
 """Where code that coverage cannot see starts, before its own frame or change counts."""
-HIGH, MEDIUM = 0.75, 0.25
+HIGH, MEDIUM = 0.8, 0.25
 
 _OF_ITS_OWN = (Signal.FRAMES, Signal.CHANGES)
 

@@ -73,6 +73,7 @@ class _Lister:
             Signal.CLOSENESS: {unit: each for unit, each in by_closeness(units, executed).items() if unit in ran},
             Signal.BREADTH: spectrum.breadth(),
             Signal.COMMON: spectrum.common(),
+            Signal.APART: spectrum.apart(),
         }
         self._fusion = Fusion(self._signals, unmeasured)
         self.matched = len(self._fusion.order)
@@ -97,7 +98,7 @@ class _Lister:
             end=unit.end,
             line=self._line(unit, found),
             header=unit.header,
-            confidence=self._fusion.confidence(unit, is_firm=self._is_firm(unit, found)),
+            confidence=self._fusion.confidence(unit, is_firm=_is_firm(found)),
             reason=_reason(found),
             basis=Basis.FRAME if Signal.FRAMES in found else Basis.SEARCH,
             contributions=tuple(replace(each, value=round(each.value, 3)) for each in parts if each.value),
@@ -114,14 +115,15 @@ class _Lister:
                 return line
         return best[-1]
 
-    def _is_firm(self, unit: Unit, found: dict[Signal, Finding]) -> bool:
-        raised = Signal.FRAMES in found and found[Signal.FRAMES].value == 1
-        return raised or Signal.CHANGES in found or self._spectrum.sets_apart(unit)
-
     def _with_change(self, test: Candidate) -> Candidate:
         unit = self._units.at(test.path, test.line)
         change = self._signals[Signal.CHANGES].get(unit) if unit else None
         return replace(test, reason=f"{test.reason} · {change.reason}") if change else test
+
+
+def _is_firm(found: dict[Signal, Finding]) -> bool:
+    broke_here = Signal.FRAMES in found and found[Signal.FRAMES].value == 1
+    return broke_here or Signal.CHANGES in found or Signal.APART in found
 
 
 def _reason(found: dict[Signal, Finding]) -> str:

@@ -11,6 +11,7 @@ from sleuth.locate.executed.units import Finding, Findings, Unit, Units
 
 FAINTEST = 0.005
 """A score at which a line is no more suspect than one that never ran: one failing test to 40,000 passing."""
+NEARLY_PERFECT = 0.95
 _NOT_THE_PROJECTS = (FileKind.VENDORED, FileKind.GENERATED)
 
 
@@ -62,12 +63,10 @@ class Spectrum:
         """One fault is likelier than two, so code that every failing test runs comes before code that some do."""
         return {unit: Finding(tally.entered / self._failed) for unit, tally in self._failing.items()}
 
-    def sets_apart(self, unit: Unit) -> bool:
-        """Whether every failing test runs a line of it that no passing test is known or likely to run."""
-        lines = self.line_scores.get(unit, ())
-        return self._passed > 0 and any(
-            self._failing[unit].at(line) >= self._failed and self._passing[unit].at(line) < 1 for line in lines
-        )
+    def apart(self) -> Findings:
+        """The units with a line that tells the outcomes apart: the failing tests run it, and the passing ones do not."""
+        scores = self.line_scores if self._passed else {}
+        return {unit: Finding(1) for unit, lines in scores.items() if max(lines.values()) >= NEARLY_PERFECT}
 
     def _count(self, executed: Sequence[Executed], paths: set[str]) -> dict[Unit, Tally]:
         """Most tests run the very same lines of a file as many others, so each such set is looked at once."""

@@ -19,5 +19,5 @@ def _start() -> None:
 
 _start()
 # Now the user's own. Where there is none, `site` expects this ImportError.
-del sys.modules["sitecustomize"]
+_kept_alive = sys.modules.pop("sitecustomize")
 __import__("sitecustomize")

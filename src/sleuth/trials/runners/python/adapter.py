@@ -34,7 +34,9 @@ class PythonRunner(Runner):
     def only(self, tests: Sequence[str], folder: Path, *, measure: bool) -> Invocation | None:
         if self._target.barrier or not self.repeatable:
             return None
-        plan = Plan(is_rerun=True, measure=Measure.TRACE if measure else None, tests=tests, budget=FAILING_BUDGET)
+        # At the recursion limit, the trace function would be the one to raise, and make it another failure.
+        traces = measure and not self._journals.saw_overflow
+        plan = Plan(is_rerun=True, measure=Measure.TRACE if traces else None, tests=tests, budget=FAILING_BUDGET)
         return self._invoke(plan, folder)
 
     def listing(self, folder: Path, finished: Finished) -> Listing | None:
@@ -71,8 +73,10 @@ class PythonRunner(Runner):
             return self._target.barrier
         if swept.notes:
             return "it could not be collected"
-        if first.listing is None and not swept.executed:
-            return "the process ended abruptly, or its launcher replaced PYTHONPATH"
+        if not self._journals.was_attached(first.folder):
+            return "the command's launcher replaced PYTHONPATH, or its Python is older than 3.8"
+        if not self.repeatable and not swept.executed:
+            return "the process ended without running its exit handlers"
         if any(each.failed for each in swept.executed.values()):
             return "none of the repository's functions ran in the process that failed"
         return "no test failed and ran to its end"

@@ -28,10 +28,13 @@ class Journals:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._paths: dict[str, str | None] = {}
+        self.saw_overflow = False
+        """Whether a test of any run that was listed reached the recursion limit."""
 
     def listing(self, folder: Path, status: int | None) -> Listing | None:
         records = list(_records(folder, "results"))
         kinds = {each["kind"] for each in records}
+        self.saw_overflow |= "overflow" in kinds
         if "start" not in kinds or "void" in kinds:
             return None
         results: dict[str, Result] = {}
@@ -48,6 +51,9 @@ class Journals:
             obstacle = f"{unloadable[0] or 'the tests'} could not be loaded"
         copy = self._copy(records)
         return Listing(results, obstacle or (copy.clause if copy and copy.differs else None))
+
+    def was_attached(self, folder: Path) -> bool:
+        return any(_records(folder, "results"))
 
     def copy(self, folder: Path) -> InstalledCopy | None:
         return self._copy(list(_records(folder, "results")))
