@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 
 from sleuth.failure.execution import Executed, Observed
+from sleuth.reading.formats.go.packages import TIMED_OUT
 from sleuth.trials.runners.contract import Record, Result
 from sleuth.trials.runners.go.binaries import PROFILE, Binary, Builder, NoCoverage
 from sleuth.trials.runners.go.nearness import in_turn, packages_near, tests_near
@@ -28,8 +29,8 @@ class Survey:
         self._results = {Test.named(label): result for label, result in results.items()}
         self._failed = [test for test, result in self._results.items() if result is Result.FAILED and test.name]
         self._lines = failing_lines(first.finished)
-        self._first_seconds = first.finished.seconds
-        self._seconds = min(max(FEWEST_SECONDS, 2 * self._first_seconds), MOST_SECONDS)
+        self._first = first
+        self._seconds = min(max(FEWEST_SECONDS, 2 * first.finished.seconds), MOST_SECONDS)
         self._deadline = 0.0
         self._binaries: dict[str, Binary] = {}
         self._failing: dict[Test, Executed] = {}
@@ -53,7 +54,7 @@ class Survey:
         packages = list(dict.fromkeys(test.package for test in self._failed))[:MOST_PACKAGES]
         self._deadline = time.monotonic() + self._seconds
         for test in in_turn([test for test in self._failed if test.package in packages])[:MOST_FAILING]:
-            if self._failing and self._seconds_left <= 0:
+            if self._seconds_left <= 0:
                 break
             try:
                 self._failing[test] = self._failure_of(test)
@@ -150,7 +151,9 @@ class Survey:
     @property
     def _timeout(self) -> str:
         """When the binary's own time limit ends a test, it still writes the profile."""
-        return self._builder.arguments.value("timeout") or f"{2 * self._first_seconds + FEWEST_SECONDS:.0f}s"
+        seconds = self._first.finished.seconds
+        has_hung = f"panic: {TIMED_OUT}".encode() in self._first.finished.output
+        return f"{min(seconds, MOST_SECONDS) if has_hung else 2 * seconds + FEWEST_SECONDS:.1f}s"
 
     @property
     def _briefly(self) -> dict[str, str]:
