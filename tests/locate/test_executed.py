@@ -36,6 +36,7 @@ FILES = {
         def idle():
             return 0
     """,
+    "guard.py": "def check(rates, key):\n    if not key:\n        raise ValueError\n    return rates[key]\n",
     "rates.json": '{\n  "vip": 20\n}\n',
     "vendor/lib.py": "def helper():\n    return 1\n",
     "tests/test_shop.py": "def test_total():\n    assert False\n",
@@ -115,6 +116,15 @@ def test_a_frame_of_another_process_counts_as_run(repository):
     failure = Failure(language="python", kind=Kind.CRASH, error_type="OSError", frames=(frame,))
     found = rank(repository, [ran(*BOTH, failed=True), ran(*BOTH)], failures=(failure,))
     assert "idle" in [each.symbol for each in found if each.confidence is not Confidence.LOW]
+
+
+@pytest.mark.parametrize(("line", "confidence"), [(3, Confidence.MEDIUM), (4, Confidence.HIGH)])
+def test_a_guard_that_raises_on_purpose_is_trusted_less_than_a_line_that_breaks(repository, line, confidence):
+    frame = Frame(file="guard.py", path="guard.py", line=line, function="check")
+    failure = Failure(language="python", kind=Kind.CRASH, error_type="ValueError", frames=(frame,))
+    executed = Executed(test=None, failed=True, lines={"guard.py": frozenset({2, line})})
+    best = rank(repository, [executed], failures=(failure,))[0]
+    assert (best.symbol, best.line, best.confidence) == ("check", line, confidence)
 
 
 def test_coverage_of_tests_libraries_and_missing_lines_alone_is_set_aside(repository):

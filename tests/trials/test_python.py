@@ -4,7 +4,6 @@ import json
 import re
 import shlex
 import sys
-from pathlib import Path
 
 import pytest
 from support import commit, git, require, shell, write
@@ -133,7 +132,6 @@ def test_pytest_finds_it_however_it_is_started(shop, line):
 
 
 def test_one_run_is_enough_and_printing_the_failure_is_not_suspected(shop):
-    write(shop, {"tests/test_cart.py": SHOP["tests/test_cart.py"].replace("'VIP', 1)", "'VIP', 1) and Money(85)")})
     report = run(shop, "pytest")
     assert report["reproduction"]["runs"] == 1
     assert "run by the failing test" in report["suspects"][0]["reason"]
@@ -315,10 +313,18 @@ def test_isolated_mode_runs_as_it_is_and_says_why_there_is_no_coverage(shop):
     assert any("`python -I` ignores PYTHONPATH" in note for note in report["notes"])
 
 
+def test_when_collecting_breaks_the_tests_still_run_and_a_note_says_why(shop):
+    write(shop, {"tests/__init__.py": "import sys\nfor tool in 3, 4:\n    sys.monitoring.use_tool_id(tool, 'other')\n"})
+    report = run(shop, f"{python('3.13')} -m unittest")
+    assert "Ran 3 tests" in output(shop)
+    assert report["reproduction"]["test"] == "tests.test_cart.Totals.test_heavy"
+    assert any("every free slot of sys.monitoring" in note for note in report["notes"])
+
+
 def test_a_launcher_written_in_python_passes_the_watching_on(shop, tmp_path):
     launcher = f"#!{sys.executable}\nimport subprocess, sys\nsys.exit(subprocess.call(sys.argv[2:]))\n"
     write(tmp_path, {"poetry": launcher})
-    Path(tmp_path / "poetry").chmod(0o755)
+    (tmp_path / "poetry").chmod(0o755)
     assert "run by the failing test" in run(shop, f"{tmp_path}/poetry run pytest")["suspects"][0]["reason"]
 
 

@@ -64,7 +64,7 @@ class Spectrum:
         return {unit: Finding(tally.entered / self._failed) for unit, tally in self._failing.items()}
 
     def apart(self) -> Findings:
-        """The units with a line that tells the outcomes apart: the failing tests run it, and the passing ones do not."""
+        """The units with a line that tells the outcomes apart: the failing tests run it, and no passing one."""
         scores = self.line_scores if self._passed else {}
         return {unit: Finding(1) for unit, lines in scores.items() if max(lines.values()) >= NEARLY_PERFECT}
 
