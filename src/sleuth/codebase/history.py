@@ -12,7 +12,7 @@ from sleuth.codebase.index.arrays import Array, Arrays, among, joined, matches, 
 from sleuth.codebase.index.version import format_version
 from sleuth.codebase.index.words import Tokens, name_hashes
 
-MAX_COMMITS = 5000
+MAX_COMMITS = 15_000
 MAX_FILES = 30
 """A commit that changes more is a sweep, and says nothing about any one file."""
 MAX_MESSAGE_BYTES = 600

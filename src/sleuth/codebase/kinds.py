@@ -48,6 +48,7 @@ _DOCS = _words("adoc markdown md mdx rdoc rst txt")
 _CONFIG = _words("cfg cmake conf csproj gradle ini json jsonc mk mod properties props toml xml yaml yml")
 _CONFIG_NAMES = _words("cmakelists.txt containerfile dockerfile gemfile justfile makefile procfile rakefile")
 
+_FOREIGN = (FileKind.VENDORED, FileKind.GENERATED)
 _VENDORED_FOLDERS = _words(
     "3rdparty _vendor _vendored bower_components cextern dist-packages extern node_modules site-packages third-party "
     "third_party thirdparty vendor vendored .venv .yarn"
@@ -84,9 +85,9 @@ def kind_of(path: str) -> FileKind:
     """The kind of the file at `path`, which is relative to the repository, with `/`."""
     folder, _, name = path.rpartition("/")
     place = _kind_of_folder(folder)
-    if place in (FileKind.VENDORED, FileKind.GENERATED):
+    if place in _FOREIGN:
         return place
-    if _GENERATED_NAME.search(name.lower()):
+    if _is_generated_name(name):
         return FileKind.GENERATED
     kind = _kind_of_name(name)
     if place is FileKind.TEST or (kind is FileKind.SOURCE and _TEST_NAME.search(name)):
@@ -99,6 +100,12 @@ def kind_of(path: str) -> FileKind:
 def is_text_format(path: str) -> bool:
     """Whether the name alone says that this is code, documentation or configuration."""
     return _kind_of_name(path.rpartition("/")[2]) is not FileKind.OTHER
+
+
+def is_foreign(path: str) -> bool:
+    """Whether it is vendored or generated. Quicker than `kind_of`, for a pass over every file."""
+    folder, _, name = path.rpartition("/")
+    return _kind_of_folder(folder) in _FOREIGN or _is_generated_name(name)
 
 
 def is_data_format(path: str) -> bool:
@@ -117,6 +124,12 @@ def _extension(name: str) -> str:
     return name.rpartition(".")[2].lower() if "." in name else ""
 
 
+@lru_cache(maxsize=4096)
+def _is_generated_name(name: str) -> bool:
+    return bool(_GENERATED_NAME.search(name.lower()))
+
+
+@lru_cache(maxsize=4096)
 def _kind_of_name(name: str) -> FileKind:
     extension, lowered = _extension(name), name.lower()
     if extension in _LANGUAGES or extension in _OTHER_SOURCE:

@@ -2,6 +2,7 @@
 
 import importlib
 import re
+import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
@@ -16,7 +17,10 @@ if TYPE_CHECKING:
 QUERIES = Path(__file__).with_name("queries")
 MAX_DEPTH = 200
 """Nothing is captured below this depth of the tree, where matching would take quadratic time."""
+MAX_SECONDS = 3
+"""Of processor time, for one file. Recovering from some syntax errors takes quadratic time too."""
 
+_ALWAYS_QUICK_BYTES = 40_000
 # Each grammar's wheel, the function in it that gives the grammar, and the query file.
 _GRAMMARS = {
     **{
@@ -31,6 +35,7 @@ _GRAMMARS = {
 _ROLES = ("function", "class", "callback")
 _DECLARED = re.compile(rb"operator\s?(?:\(\)|[^\s(]{1,40})|[\w:~]{1,200}(?=\s{0,9}\()")
 _TYPE_ARGUMENTS = re.compile(rb"<[^<>]{0,200}>|\[[^\[\]]{0,200}\]")
+_ITEM_MACRO = re.compile(rb"(?<=\n)\w{4,60}! \{(?=\n)")
 _TEST_MACRO = re.compile(rb"(?:TYPED_)?TEST(?:_[FP])?\(\s{0,9}(\w{1,99}),\s{0,9}(\w{1,99})")
 
 Range = tuple[int, int]
@@ -62,14 +67,9 @@ def grammar_of(path: str) -> str | None:
 
 def parse(grammar: str, source: bytes) -> Syntax:
     """What the query finds in UTF-8 `source`. Code that does not compile still gives whatever can be made out."""
-    from tree_sitter import Parser, QueryCursor
-
-    language, query = _load(grammar)
-    cursor = QueryCursor(query)
-    cursor.set_max_start_depth(MAX_DEPTH)
     syntax = Syntax()
     found: dict[Range, Definition] = {}
-    for _, captures in cursor.matches(Parser(language).parse(source).root_node):
+    for _, captures in _matches(grammar, _ITEM_MACRO.sub(_as_block, source) if grammar == "rust" else source):
         for capture, nodes in captures.items():
             span = nodes[0].byte_range
             if capture not in _ROLES:
@@ -78,6 +78,28 @@ def parse(grammar: str, source: bytes) -> Syntax:
                 found[span] = _definition(capture, captures, source)
     syntax.definitions.extend(sorted(found.values(), key=lambda each: (each.start, -each.end)))
     return syntax
+
+
+def _matches(grammar: str, source: bytes) -> "list[tuple[int, dict[str, list[Node]]]]":
+    from tree_sitter import Parser, QueryCursor
+
+    language, query = _load(grammar)
+    cursor = QueryCursor(query)
+    cursor.set_max_start_depth(MAX_DEPTH)
+    if len(source) < _ALWAYS_QUICK_BYTES:
+        return cursor.matches(Parser(language).parse(source).root_node)
+    deadline = time.thread_time() + MAX_SECONDS
+
+    def is_late(*_: object) -> bool:
+        return time.thread_time() > deadline
+
+    tree = Parser(language).parse(lambda offset, _: b"" if is_late() else source[offset : offset + 2048])
+    return [] if is_late() else cursor.matches(tree.root_node, progress_callback=is_late)
+
+
+def _as_block(macro: re.Match[bytes]) -> bytes:
+    """A grammar sees only tokens in `cfg_io! { fn f() {} }`. In a block of the same length, it sees the items."""
+    return b"extern{".rjust(len(macro[0]))
 
 
 @cache
@@ -117,5 +139,7 @@ def _declared_name(declarator: bytes) -> bytes:
 def _plain(name: bytes) -> str:
     if not name.replace(b"_", b"").isalnum() and not name.startswith((b"operator", b"[", b"<")):
         name = _TYPE_ARGUMENTS.sub(b"", _TYPE_ARGUMENTS.sub(b"", name)).replace(b"::", b".").replace(b".prototype", b"")
-        name = re.sub(rb"^(?:[*&`]|mut |this\.|module\.exports\.|exports\.)++|`", b"", b" ".join(name.split()))
+        name = re.sub(
+            rb"^(?:[*&`]|'\w{1,20} |mut |this\.|module\.exports\.|exports\.)++|`", b"", b" ".join(name.split())
+        )
     return name.decode(errors="replace")

@@ -13,12 +13,12 @@ _SEEDS = 30
 _OF_FILE = (
     "words.file_whole words.file_written words.code names.path names.class_title history.closest history.alike "
     "tests.together tests.twin paths.anywhere symbols.named symbols.uses_rare exercised.called exercised.reached "
-    "frames.trusted leads.strength"
+    "frames.trusted leads.strength history.named"
 )
 _OF_UNIT = (
-    "words.apart words.code words.apart_title words.inner names.title_in_file names.apart names.class_apart symbols.named "
-    "symbols.qualified literals.shared paths.line paths.with_function frames.origin frames.near frames.trusted "
-    "exercised.called leads.strength shape.branches"
+    "words.apart words.code words.apart_title words.inner names.title_in_file names.apart names.class_apart "
+    "symbols.named symbols.qualified literals.shared paths.line paths.with_function frames.origin frames.near "
+    "frames.trusted exercised.called leads.strength shape.branches"
 )
 _POINTERS = "frames.near leads.strength paths.line paths.written"
 

@@ -66,7 +66,10 @@ class Query:
         self.text = _cleaned(self.raw)
         lines = [line.strip() for line in self.text.split("\n") if line.strip()]
         if self.is_output:
-            title = _cleaned(_headline(evidence.failures))
+            # A terse report is one line above a trace.
+            heading = self.raw.lstrip().partition("\n")[0]
+            written = heading in evidence.prose and _is_prose(heading.split())
+            title = _cleaned(f"{heading if written else ''} {_headline(evidence.failures)}".strip())
         else:
             title = _LABEL.sub("", lines.pop(0)) if lines else ""
         self.parts = {Part.TITLE: title[:_MAX_TITLE_CHARS]} | _sorted_lines([title[_MAX_TITLE_CHARS:], *lines])

@@ -1,12 +1,12 @@
 """Ranks the repository's functions by the evidence for each."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from threading import Thread
 
 import numpy as np
 
 from sleuth.codebase.cache import Cache
-from sleuth.codebase.history import read_history
+from sleuth.codebase.history import History, read_history
 from sleuth.codebase.index.segment import Field
 from sleuth.codebase.index.update import open_index
 from sleuth.codebase.repository import Repository
@@ -33,10 +33,12 @@ def rank(
 def open_search(repository: Repository, evidence: Evidence, progress: Progress = silent) -> Search:
     pointed = {frame.path for failure in evidence.failures for frame in failure.all_frames() if frame.path}
     pointed |= {lead.path for lead in evidence.leads}
-    with ThreadPoolExecutor(1) as beside:
-        history = beside.submit(read_history, repository.root, Cache(repository.root))
-        index = open_index(repository, progress, also=pointed)
-    return Search(repository, index, history.result(), evidence)
+    history: list[History] = []
+    beside = Thread(target=lambda: history.append(read_history(repository.root, Cache(repository.root))), daemon=True)
+    beside.start()
+    index = open_index(repository, progress, also=pointed)
+    beside.join()
+    return Search(repository, index, history[0], evidence)
 
 
 def rank_search(search: Search, weights: Weights, top: int, semantic: bool | None, progress: Progress) -> Ranking:

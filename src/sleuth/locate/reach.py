@@ -15,7 +15,7 @@ from sleuth.codebase.repository import Repository
 MAX_DISTANCE = 4
 MAX_REACHED = 500
 
-_LEAST_SHARE = 0.2
+_LEAST_SHARE = 0.24
 _SET_UP = ("setUp", "setUpClass", "setup", "setup_method", "setup_class", "SetUp", "beforeEach(…)", "before(…)")
 
 

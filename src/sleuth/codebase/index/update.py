@@ -15,7 +15,7 @@ from sleuth.codebase.cache import Cache
 from sleuth.codebase.index.segment import Document
 from sleuth.codebase.index.store import Store
 from sleuth.codebase.index.view import Index
-from sleuth.codebase.kinds import FileKind, is_data_format, is_text_format, kind_of
+from sleuth.codebase.kinds import is_data_format, is_foreign, is_text_format
 from sleuth.codebase.repository import Repository
 from sleuth.progress import Progress, silent
 
@@ -135,7 +135,7 @@ def _indexable(repository: Repository, also: Collection[str]) -> Iterator[tuple[
     root = os.path.join(repository.root, "")  # noqa: PTH118 - pathlib would take longer than the system call
     for path in repository.files:
         asked = path in also
-        if not (asked or is_text_format(path)) or kind_of(path) in (FileKind.VENDORED, FileKind.GENERATED):
+        if not (asked or is_text_format(path)) or is_foreign(path):
             continue
         try:
             status = os.stat(root + path, follow_symlinks=asked)  # noqa: PTH116

@@ -16,7 +16,7 @@ LONGEST_TOKEN = 80
 PHRASE_TOKENS = 3
 
 _TOKEN_BYTES = bytes(byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else 32 for byte in range(256))
-_PART = re.compile(rb"[A-Z]?[a-z\x80-\xff]+|[A-Z]+(?![a-z])|\d+")
+_PART = re.compile(rb"[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z\x80-\xff]+|[A-Z]+(?![a-z])|\d+")
 _FILLER = frozenset(
     b"a about also am an and are as at be because been being but by can cls could def did do does doesn don for from "
     b"had has have he her here his how i if in into is isn it its just ll may me might my of on or our re self she "

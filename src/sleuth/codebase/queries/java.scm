@@ -9,3 +9,4 @@
 [(line_comment) (block_comment)] @comment
 (string_literal) @string
 (import_declaration) @import
+(static_initializer "static" @name) @function

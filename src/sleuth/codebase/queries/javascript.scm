@@ -14,3 +14,4 @@
 [(string) (template_string) (jsx_text)] @string
 (import_statement) @import
 (call_expression function: (identifier) @_callee (#eq? @_callee "require")) @import
+(variable_declarator name: (identifier) @name value: (class !name) @class)

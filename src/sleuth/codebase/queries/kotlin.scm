@@ -7,3 +7,4 @@
 [(line_comment) (block_comment)] @comment
 [(string_literal) (multiline_string_literal)] @string
 (import) @import
+(property_declaration (variable_declaration (identifier) @name) (getter)) @function

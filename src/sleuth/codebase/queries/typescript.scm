@@ -17,3 +17,5 @@
 (abstract_class_declaration name: (_) @name) @class
 (interface_declaration name: (_) @name) @class
 (enum_declaration name: (_) @name) @class
+(variable_declarator name: (identifier) @name value: (class !name) @class)
+(type_alias_declaration name: (_) @name value: (object_type)) @class

@@ -24,7 +24,7 @@ def features(search: Search) -> Iterator[Feature]:
     index = search.index
     direct = np.zeros(len(index), np.float32)
     for test in search.failed_tests:
-        direct = np.maximum(direct, _called(search, test))
+        direct = np.maximum(direct, _called(search, test) * (0.5 if test.is_broken else 1))
     built = direct[index.owner] * search.graph.is_constructor
     called = np.maximum(direct * index.is_function, built * _LEAST)
 

@@ -27,13 +27,13 @@ def features(search: Search) -> Iterator[Feature]:
     def own(unit: int) -> str | None:
         return "named in the text" if spoken[unit] >= 0.3 and not search.query.is_output else None
 
-    yield Feature("symbols.named", named, own, firm_from=0.8)
+    yield Feature("symbols.named", named, own, firm_from=None if search.query.is_output else 0.8)
     in_code, in_trace = defined[Part.CODE][1], defined[Part.TRACE][1]
     yield Feature("symbols.in_code", np.maximum(in_code, in_trace) * index.is_function * search.specificity, own)
     yield Feature("symbols.class_in_trace", (in_trace * index.is_class)[index.owner])
     method = index.is_function & index.is_class[index.owner]
     yield Feature("symbols.with_class", spoken * spoken[index.owner] * method, own)
-    yield Feature("symbols.qualified", _qualified(search), own, firm_from=1)
+    yield Feature("symbols.qualified", _qualified(search), own, firm_from=None if search.query.is_output else 1)
     yield _inherited(search, named)
     yield from _used(search)
 
