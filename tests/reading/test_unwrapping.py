@@ -296,3 +296,40 @@ def test_wrapping_hides_no_secret_from_redaction(line, tmp_path):
     assert reading.failures
     assert SECRET[:5] not in repr(reading)
     assert SECRET[5:] not in repr(reading)
+
+
+LOG = "https://github.com/acme/shop/actions/runs/1/job/2#step:4"
+
+
+@pytest.mark.parametrize(
+    ("pasted", "place"),
+    [
+        (f"--- FAIL: TestX (0.00s)\n    x_test.go:[178]({LOG}:178)8: got 1\nFAIL", ("x_test.go", 1788)),
+        (NODE.replace(":4:17", f":[4]({LOG}:5):[17]({LOG}:18)"), ("/srv/app/src/cart.js", 4)),
+        (NODE.replace("cart.js", "[cart.js](http://cart.js/)"), ("/srv/app/src/cart.js", 4)),
+        (PYTHON.replace("tax.py", "<http://tax.py|tax.py>"), ("/srv/app/shop/tax.py", 5)),
+        (PYTHON.replace('File "', "File “").replace('", line', "”, line"), ("/srv/app/shop/tax.py", 5)),
+        (PYTHON.replace("tax.py", "**init**.py").replace("in with_tax", "in "), ("/srv/app/shop/__init__.py", 5)),
+        (
+            "PHP Fatal error:  Uncaught Exception: no in /a.php:2\nStack trace:\n"
+            "[#0](https://github.com/acme/shop/issues/0) /b.php(7): f()\n"
+            "[#1](https://github.com/acme/shop/pull/1) {main}",
+            ("/b.php", 7),
+        ),
+    ],
+)
+def test_a_copy_from_a_rendered_page_keeps_its_frames(tmp_path, pasted, place):
+    (failure,) = read_text(pasted, tmp_path).failures
+    assert place in [(frame.file, frame.line) for frame in failure.frames]
+
+
+def test_an_error_set_in_bold_is_read_and_markup_in_its_message_stays(tmp_path):
+    message = "no “page” for [a.py](http://a.py/) or **b**."
+    (failure,) = read_text(PYTHON.replace("KeyError: 'NO'", f"**KeyError: {message}**"), tmp_path).failures
+    assert (failure.error_type, failure.message) == ("KeyError", message)
+
+
+def test_a_heading_in_brackets_is_no_prefix():
+    lines = ["[web] one", "[web]", "[web]   two", "[stacktrace]", "#0 {main}"]
+    (stream,) = unwrap("\n".join(lines), range(1, 6))
+    assert stream.lines == ["one", "", "  two", "[stacktrace]", "#0 {main}"]

@@ -41,6 +41,9 @@ def _is_continuation(match: re.Match[str]) -> bool:
 
 def _on_every_line(matches: Matches) -> Matches:
     """A name that marks an indented or blank line among others, or three lines in a row; and the names beside it."""
+    # A name that never marks any text is a heading, as Monolog's `[stacktrace]` is.
+    speaking = {source(match) for match in matches if match and body(match).strip()}
+    matches = [match if match and source(match) in speaking else None for match in matches]
     names: set[str] = set()
     for _, run in _runs(matches):
         counts = Counter(map(source, run))

@@ -11,6 +11,7 @@ from sleuth.reading.unwrapping.learned import learned_prefixes
 from sleuth.reading.unwrapping.markup import unmarked
 from sleuth.reading.unwrapping.prefixes import peel
 from sleuth.reading.unwrapping.records import carried
+from sleuth.reading.unwrapping.rendered import unrendered
 from sleuth.reading.unwrapping.terminal import plain, redrawn
 
 _MAX_LAYERS = 8
@@ -19,7 +20,7 @@ _XML_REPORT = re.compile(r"\s*+(?:<\?xml[^>]{0,200}+>\s*+)?<test(?:suite|case)")
 
 def unwrap(text: str, numbers: Sequence[int]) -> list[Stream]:
     """The streams in `text`, whose lines have these numbers in the input."""
-    lines = plain(text).split("\n")
+    lines = unrendered(plain(text)).split("\n")
     return list(_unwrapped(Stream(lines, list(numbers)), _MAX_LAYERS))
 
 

@@ -11,7 +11,8 @@ from sleuth.reading.formats.python.messages import LOG_LINE, message_end, messag
 
 HEADER = "Traceback (most recent call last)"
 
-_FRAME = re.compile(r'(?:> )?File "([^"]++)", line (\d{1,9}|None|-1)(?:, in (\S++)(?:\s++(.*))?|[,:]?)')
+# A web page takes `<module>` for a tag, and leaves the `in` before it.
+_FRAME = re.compile(r'(?:> )?File "([^"]++)", line (\d{1,9}|None|-1)(?:, in (\S++)(?:\s++(.*))?|, in|[,:]?)')
 _FILLER = re.compile(
     r"[~^ ]++|\[Previous line repeated \d++ more times?\]|\.\.\.(?:<\d++ lines?>\.\.\.)?|\[\.\.\.\]|[│└].*"
 )
