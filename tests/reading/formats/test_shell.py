@@ -52,3 +52,19 @@ def test_error_lines(text, message, place):
 def test_a_parent_adds_nothing_to_its_childs_own_report(notice):
     dump = 'Fatal Python error: Aborted\n\nCurrent thread 0x7 (most recent call first):\n  File "a.py", line 1 in f'
     assert [failure.language for failure in failures_in(f"{dump}\n{notice}")] == ["python"]
+
+
+@pytest.mark.parametrize(
+    ("line", "signals"),
+    [
+        ("run.sh: line 3:   812 Killed                  ./import", ["SIGKILL"]),
+        ("bash: line 1:   812 Segmentation fault      (core dumped) ./a", ["SIGSEGV"]),
+        ("zsh: killed     ./import", ["SIGKILL"]),
+        ("[1]+  Killed                  ./import", ["SIGKILL"]),
+        ("Trace/breakpoint trap (core dumped)", ["SIGTRAP"]),
+        ("[1]+  Terminated              ./server", []),
+        ("zsh: aborting the search", []),
+    ],
+)
+def test_a_signal_has_one_name_whichever_shell_tells_of_it(line, signals):
+    assert [each.error_type for each in failures_in(line)] == signals

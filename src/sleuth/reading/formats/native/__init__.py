@@ -47,6 +47,10 @@ _SIGNAL_CUES = (
     "llegal instruction",
     "Abort trap",
     "zsh: abort",
+    "zsh: killed",
+    "  Killed  ",
+    "Killed: 9",
+    "Trace/BPT trap",
 )
 
 FORMATS = (

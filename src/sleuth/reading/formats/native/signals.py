@@ -5,25 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from sleuth.failure.model import Failure, Kind
 from sleuth.reading.contract import Claim
+from sleuth.reading.formats.signal_names import ENDED_BY, description, signal_of
 
-_SIGNALS = {
-    "segmentation fault": "SIGSEGV",
-    "bus error": "SIGBUS",
-    "floating point exception": "SIGFPE",
-    "illegal instruction": "SIGILL",
-    "illegal hardware instruction": "SIGILL",
-    "aborted": "SIGABRT",
-    "abort trap": "SIGABRT",
-    "abort": "SIGABRT",
-    "iot instruction": "SIGABRT",
-}
 _NOTICE = re.compile(
     r"\s*+(?P<shell>\S{1,200}: line \d++: ++\d++ |\[\d++\][+-]? ++(?:\d++ )?|zsh: "
-    r"|g?make(?:\[\d++\])?: \*\*\* \[.{1,200}\] )?"
-    rf"(?P<name>{'|'.join(_SIGNALS)})(?P<detail>(?:: \d++)?(?: *+\(core dumped\))?)(?P<rest>.*)",
-    re.IGNORECASE,
+    rf"|g?make(?:\[\d++\])?: \*\*\* \[.{{1,200}}\] )?{ENDED_BY}"
 )
 _PLACED = re.compile(r"(?<!bash): line \d|: \*\*\* \[")
+_ORDINARY_WORDS = ("SIGABRT", "SIGKILL")
+"""Alone, "Aborted" is also what a program says when its user declines."""
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:
@@ -35,12 +25,11 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
 
 def notice(line: str) -> Failure | None:
     match = _NOTICE.match(line)
-    if not match:
+    # At a prompt, it is the user who terminates a job.
+    if not match or (signal := signal_of(match)) == "SIGTERM":
         return None
-    signal = _SIGNALS[match["name"].lower()] if match["name"].isascii() else None
-    # Alone, "Aborted" is also what a program says when its user declines.
-    alone = not match["rest"].strip() and (match["detail"] or (signal != "SIGABRT" and match["name"][0].isupper()))
-    if not signal or not (match["shell"] or alone or (match["detail"] and match["rest"].startswith(" ./"))):
+    is_plain = signal not in _ORDINARY_WORDS and match["name"][0].isupper()
+    alone = not match["rest"].strip() and (match["detail"] or is_plain)
+    if not (match["shell"] or alone or (match["detail"] and match["rest"].startswith(" ./"))):
         return None
-    message = " ".join((match["name"] + match["detail"]).split())
-    return Failure(language="unknown", kind=Kind.CRASH, error_type=signal, message=message)
+    return Failure(language="unknown", kind=Kind.CRASH, error_type=signal, message=description(match))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from sleuth.failure.model import Failure, Frame, Kind
 from sleuth.reading.contract import Claim
+from sleuth.reading.formats.signal_names import ENDED_BY, description, signal_of
 
 _SCRIPT = r"(?P<script>(?:[A-Za-z]:)?[^\s:]{1,400}+)"
 _PLACED = (
@@ -30,11 +31,7 @@ _WORDING = re.compile(
     r"|: ambiguous redirect$|: readonly variable$"
     r"|: Argument list too long$|: invalid option|: not a valid identifier$|^bad option: |: Directory nonexistent$"
 )
-_SIGNALS = (
-    "Segmentation fault|Killed|Aborted|Abort trap|Bus error|Floating point exception|Illegal instruction|Terminated"
-    "|Trace/breakpoint trap|Trace/BPT trap|File size limit exceeded|CPU time limit exceeded|Bad system call"
-)
-_SIGNALLED = re.compile(rf"\d++ ++((?:{_SIGNALS})(?:: \d++)?+) *+(\(core dumped\))? *+(.*)")
+_SIGNALLED = re.compile(rf"\d++ ++{ENDED_BY}")
 _QUOTED = re.compile(r"`(.*)'")
 _ASIDE = re.compile(r"(?:\w++: )?warning: |no job control|cannot set terminal")
 
@@ -80,11 +77,13 @@ def _placed(index: int, match: re.Match[str]) -> Claim | None:
         return None
     frame = Frame(file=script, line=int(match["line"]))
     if signalled:
-        message = " ".join(filter(None, signalled.groups()[:2])) + (f": {signalled[3]}" if signalled[3] else "")
+        message = ": ".join(filter(None, (description(signalled), signalled["rest"].strip())))
     elif within and within not in ("-c", "eval"):
         message = f"{within}: {message}"
     failure = _failure(message, () if shell or not frame.line else (frame,))
-    return Claim(index, index + 1, failure, last_resort=bool(signalled))
+    if signalled:
+        return Claim(index, index + 1, replace(failure, error_type=signal_of(signalled)), last_resort=True)
+    return Claim(index, index + 1, failure)
 
 
 def _failure(message: str, frames: tuple[Frame, ...] = ()) -> Failure:
