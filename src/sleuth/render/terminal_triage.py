@@ -17,7 +17,8 @@ def change_blocks(account: TestFailure | None) -> Iterator[Block]:
         return
     mode = "no usual failure mode" if account.mode is Mode.UNCLASSIFIED else account.mode.replace("-", " ")
     searched = f"no relevant change in {account.window}" if account.window else "no history to compare with"
-    rivals = [f"{len(account.changes)} changes could explain it"] if len(account.changes) > 1 else []
+    others = wording.counted(len(account.changes) - 1, "other change")
+    rivals = [f"{others} nearby"] if len(account.changes) > 1 else []
     facts = [mode, f"{account.confidence} confidence", *(rivals if account.changes else [searched])]
     yield Block([labelled("test", "  ·  ".join(facts))], Need.ALWAYS if account.changes else Need.MEDIUM)
     for number, change in enumerate(account.changes):

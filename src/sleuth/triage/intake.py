@@ -7,7 +7,7 @@ from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure
 from sleuth.triage.language.phrases import Hit, find
 from sleuth.triage.language.sentences import Sentence, of_error, of_prose
-from sleuth.triage.model import FailureClass, Signal
+from sleuth.triage.model import AFTER_OTHER_TESTS, FailureClass, Signal
 from sleuth.triage.passes import pass_of
 
 
@@ -51,6 +51,10 @@ class Intake:
         if failure and (line := pass_of(failure, self.text)):
             found.append(Signal(class_=FailureClass.TIMING_RACE, quote=line, meaning="the same test also passes"))
         return next(iter(found), None)
+
+    @property
+    def passes_alone(self) -> bool:
+        return any(each.meaning == AFTER_OTHER_TESTS for each in self.measured)
 
     @property
     def lead(self) -> int | None:

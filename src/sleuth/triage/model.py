@@ -41,6 +41,10 @@ class Shape(StrEnum):
     ENVIRONMENT_GHOST = "environment-ghost"
 
 
+AFTER_OTHER_TESTS = "it fails only after other tests"
+"""The meaning of the signal that an order-dependent test gives."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Signal:
     """Words of the input that point to a class."""

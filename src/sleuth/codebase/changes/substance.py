@@ -7,6 +7,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from sleuth.codebase.changes.patch import Event, Hunk
+from sleuth.codebase.changes.variables import without_renamed_variables
 from sleuth.codebase.kinds import FileKind, kind_of, language_of
 
 _MAX_COMPARED_LINES = 600
@@ -42,12 +43,13 @@ def substantial(hunks: Sequence[Hunk], lines: Sequence[str] = ()) -> list[Hunk]:
         return list(hunks)
     units = _indent_units(hunks, lines)
     prose = _docstring_lines(lines) if path.endswith(".py") else set()
-    return [
-        part
+    parts = [
+        _from_first_code(part, prose)
         for hunk in hunks
         for part in _parts(hunk, units)
         if part.event is not Event.EDITED or not (_is_layout(part, units) or _is_within(part, prose))
     ]
+    return without_renamed_variables(parts, lines) if lines else parts
 
 
 def without_followed_renames(hunks: Sequence[Hunk]) -> list[Hunk]:
@@ -140,6 +142,15 @@ def _docstring_lines(lines: Sequence[str]) -> set[int]:
         if ">>>" not in match[1]:
             numbers.update(range(line, line + match[1].count("\n") + 1))
     return numbers
+
+
+def _from_first_code(hunk: Hunk, prose: set[int]) -> Hunk:
+    """Inserted lines, without the comment or docstring that they start with."""
+    if hunk.removed or hunk.event is not Event.EDITED:
+        return hunk
+    code = (at for at, line in enumerate(hunk.added) if hunk.start + at not in prose and tokens(hunk.path, [line]))
+    skipped = next(code, 0)
+    return replace(hunk, start=hunk.start + skipped, added=hunk.added[skipped:])
 
 
 def _is_within(hunk: Hunk, prose: set[int]) -> bool:

@@ -25,6 +25,11 @@ _ON_PURPOSE = re.compile(
 )
 _FAIR, _CLOSE = 0.55, 0.8
 _CLEAR_LEAD = 0.1
+_NEXT_STEPS = {
+    Certainty.HIGH: "Make the change and rerun the test; it should pass.",
+    Certainty.MEDIUM: "Try the change and rerun the test. If it still fails, the cause is another.",
+    Certainty.LOW: "This is only a lead. Rerun the test without that change to find out.",
+}
 
 
 def account(
@@ -50,18 +55,19 @@ def account(
     expectation = _is_expectation(best, failure, mode, repository)
     intended = expectation or _looks_intended(best, change, failure, mode, examined.hunks)
     spanning = _spanning(suspected, changes)
+    certainty = _certainty(mode, suspected, spans_files=bool(spanning))
     fix = None if expectation else fix_for(failure, best, change, quoter, alone=not spanning)
     return TestFailure(
         test=failure.test,
         mode=mode,
-        confidence=_certainty(mode, suspected, spans_files=bool(spanning)),
+        confidence=certainty,
         hypothesis=told,
         window=window and quoter.text(window),
         changes=tuple(changes),
         fix=fix,
         question=question(failure, mode, in_test=expectation) if intended else None,
         rerun=command,
-        next_step="Make the change and rerun the test; it should pass." if fix else "Decide, then rerun the test.",
+        next_step=_NEXT_STEPS[certainty] if fix else "Decide, then rerun the test.",
         command=command,
         bug_report=bug_report(failure, told, spanning, command) if spanning else None,
     )
@@ -144,6 +150,9 @@ def _spanning(suspected: Sequence[Suspected], changes: Sequence[Change]) -> list
 def _certainty(mode: Mode, suspected: Sequence[Suspected], *, spans_files: bool) -> Certainty:
     best = suspected[0].tied
     if mode is Mode.UNCLASSIFIED or best.hunk.event is Event.ADDED or best.strength < _FAIR:
+        return Certainty.LOW
+    if mode is Mode.ENVIRONMENTAL and all(tie.is_nearness for tie in best.ties):
+        # What is missing is most often missing from the machine, whatever changed near the code that wants it.
         return Certainty.LOW
     if any(
         each.commit != suspected[0].commit and each.tied.strength > best.strength - _CLEAR_LEAD for each in suspected

@@ -1,6 +1,9 @@
 """Decides whether a test failed, whether a change can explain it, and which changes the ranker should know of."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.kinds import FileKind, kind_of
@@ -38,11 +41,14 @@ def examine(intake: Intake, known: Known, timeline: Timeline, repository: Reposi
     leads = [lead for each in examined.values() or [recent.for_report(intake.text)] for lead in recent.leads(each)]
     rerun = rerun_of(test, repository, was_run=intake.was_run) if test else None
     result = None
-    if refused:
+    if refused and refused[0] is Refusal.INTERMITTENT and intake.passes_alone:
+        result = _order_dependent(test, rerun)
+    elif refused:
         result = _refused(*refused, test, rerun, repository)
     elif test:
         result = account(test, examined[test], rerun, repository, quoter)
-    return Examination(result, tuple(dict.fromkeys(leads)), (*filter(None, [timeline.limit()]), *recent.notes()))
+    notes = (*filter(None, [timeline.limit()]), *_inner_repositories(intake, repository), *recent.notes())
+    return Examination(result, tuple(dict.fromkeys(leads)), notes)
 
 
 def _failed_test(intake: Intake) -> Failure | None:
@@ -63,6 +69,23 @@ def _is_said_to_fail(intake: Intake) -> bool:
         return False
     hits = find("tests", [each for each in intake.sentences if each.by_person])
     return any(hit.rule.label == "said-to-fail" and not hit.denied for hit in hits)
+
+
+def _order_dependent(test: Failure | None, rerun: Rerun | None) -> TestFailure:
+    return TestFailure(
+        test=test.test if test else None,
+        refusal=Refusal.INTERMITTENT,
+        hypothesis="The test fails only after other tests, so the cause is likely in one of them or in what they call.",
+        rerun=rerun.once if rerun else None,
+        next_step="Run it after each half of the tests before it, until the one that leaves state behind is left.",
+    )
+
+
+def _inner_repositories(intake: Intake, repository: Repository) -> Iterator[str]:
+    origin = intake.lead_failure and intake.lead_failure.origin
+    for folder in PurePosixPath(origin.path).parents[:-1] if origin else ():
+        if os.path.lexists(repository.root / folder / ".git"):
+            yield f"'{folder}' has a history of its own, which was not examined. Give that folder to --repo."
 
 
 def _refused(

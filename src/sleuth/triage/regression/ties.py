@@ -20,6 +20,8 @@ _BY_DISTANCE = (0.7, 0.6, 0.53, 0.47, 0.43)
 _BY_RANK = (0.55, 0.45, 0.4, 0.3, 0.3, 0.2, 0.2, 0.2, 0.2, 0.2)
 _NOT_RUN = 0.4
 """What ties keep in a function that the failing test never entered. It may still have run on import."""
+_ONLY_LOGS = 0.3
+"""What nearness keeps for a hunk that only prints or logs."""
 _NEW_FILE = 0.6
 """What a tie through the code keeps when the whole file is new: every line of it is then a change."""
 _DECLARED = re.compile(
@@ -30,6 +32,11 @@ _KEY = re.compile(r"""\s{0,40}["']?([A-Za-z_]\w{2,80})["']?\s{0,8}[:=]""")
 _DEFINED = re.compile(r"\b(?:def|function|func|fn|class)\s{1,4}(?:\([^)]{0,80}\) )?([A-Za-z_]\w{0,80})")
 _IMPORTED = re.compile(r"\s{0,8}(?:import|from|use|require|using)\b")
 _TIMING = re.compile(r"time|sleep|delay|wait|interval|backoff|retr[yi]|poll|deadline|debounce|second|_ms\b", re.I)
+_LOGS = re.compile(
+    r"\s{0,80}+(?:(?:self\.|this\.)?_?(?i:log|logger|logging|console)\.(?i:log|debug|trace|info|warn|warning|error)"
+    r"|print|fmt\.Print(?:ln|f)?|log\.Print(?:ln|f)?|System\.(?:out|err)\.println|e?println!)\([^()]*+\);?\s*+$"
+)
+_READS_OUTPUT = re.compile(r"(?i)cap(?:sys|fd|log)|std(?:out|err)|output|console|logs|logger|mock|spy")
 _NUMBER = re.compile(r"\d[\d_]*(?:\.\d+)?")
 _LITERAL = re.compile(r"""(?<!\w)["']([^"'\n]{1,80})["']|(?<![\w.])(\d+(?:\.\d+)?)""")
 
@@ -42,6 +49,8 @@ class Tie:
     """The mode whose rule about the diff this tie satisfies."""
     mark: str | None = None
     """Text that picks out the line within the hunk."""
+    is_nearness: bool = False
+    """The hunk is only in the same function or file as something that matters."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,14 +86,19 @@ class Tier:
     def tie(self, hunk: Hunk) -> Tied:
         code = max(self._through_code(hunk), key=lambda tie: tie.chance, default=None)
         if code and hunk.event is Event.ADDED:
-            code = Tie(code.chance * _NEW_FILE, code.clause)
+            code = Tie(code.chance * _NEW_FILE, code.clause, is_nearness=code.is_nearness)
         ranked = self._by_rank(hunk)
         near = code is not None or ranked is not None
         ties = [code, ranked, self._by_values(hunk, near), self._by_name(hunk, near), self._by_selector(hunk)]
         ties.append(self._by_timing(hunk, near))
         share = _NOT_RUN if self._scope.ran(hunk) is False else 1
-        found = (replace(tie, chance=tie.chance * share) for tie in ties if tie)
+        near_share = share * (_ONLY_LOGS if _only_logs(hunk) and not self._reads_output() else 1)
+        found = (replace(tie, chance=tie.chance * (near_share if tie.is_nearness else share)) for tie in ties if tie)
         return Tied(hunk, tuple(sorted(found, key=lambda tie: -tie.chance)))
+
+    def _reads_output(self) -> bool:
+        tests = (self._scope.text(each) for each in self._scope.stretches if each.role in ("test", "fixture"))
+        return any(map(_READS_OUTPUT.search, tests))
 
     def _by_rank(self, hunk: Hunk) -> Tie | None:
         """Names cannot follow a call through a framework, but the ranker's other evidence often finds the function."""
@@ -92,12 +106,12 @@ class Tier:
             return None
         for place, each in enumerate(self._scope.suspects[: len(_BY_RANK)]):
             if each.path == hunk.path and _overlaps(hunk, each.start, each.end):
-                return Tie(_BY_RANK[place], f"other evidence points to {each.symbol or 'this code'}")
+                return Tie(_BY_RANK[place], f"other evidence points to {each.symbol or 'this code'}", is_nearness=True)
         return None
 
     def _through_code(self, hunk: Hunk) -> Iterator[Tie]:
         if self._scope.ran(hunk) and kind_of(hunk.path) is not FileKind.TEST:
-            yield Tie(0.65, "the failing run executes it")
+            yield Tie(0.65, "the failing run executes it", is_nearness=True)
         if hunk.event in (Event.EDITED, Event.ADDED):
             yield from self._by_place(hunk)
         if hunk.event is Event.EDITED:
@@ -109,7 +123,7 @@ class Tier:
             elif any(name in self._outlines.repository.text(path) for path in self._scope.paths):
                 yield Tie(0.45, "the code under test names this file")
         if hunk.event is Event.EDITED and language_of(hunk.path) and self._is_imported(hunk.path):
-            yield Tie(0.3, "the test imports this file")
+            yield Tie(0.3, "the test imports this file", is_nearness=True)
 
     def _by_place(self, hunk: Hunk) -> Iterator[Tie]:
         for depth, frame in enumerate(self._scope.frames):
@@ -124,7 +138,7 @@ class Tier:
                     "reached": f"the test {'calls' if each.distance == 1 else 'reaches'} {_called(each)}",
                 }
                 whole_file = each.role == "test" and not each.symbol
-                yield Tie(0.42 if whole_file else _by_distance(each), clauses[each.role])
+                yield Tie(0.42 if whole_file else _by_distance(each), clauses[each.role], is_nearness=True)
 
     def _by_declaration(self, hunk: Hunk) -> Iterator[Tie]:
         """A function that is gone, or a constant, table, setting or import, which code in the scope uses."""
@@ -249,6 +263,12 @@ def _literals(value: str) -> list[str]:
     found = [text or number.removesuffix(".0") for text, number in _LITERAL.findall(value)] or [value.strip()[:80]]
     words = [word for each in found if " " in each for word in each.split()]
     return list(dict.fromkeys(filter(None, (*found, *words))))
+
+
+def _only_logs(hunk: Hunk) -> bool:
+    """With no call among its arguments, which might do something."""
+    lines = [line for line in (*hunk.removed, *hunk.added) if line.strip()]
+    return hunk.event is Event.EDITED and bool(lines) and all(map(_LOGS.match, lines))
 
 
 def _overlaps(hunk: Hunk, start: int, end: int) -> bool:
