@@ -1,24 +1,19 @@
 """Completes the failures that the formats read, and holds them to the limits."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import fields, is_dataclass, replace
-from enum import Enum
+from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.fingerprint import fingerprint
 from sleuth.failure.inert import inert
 from sleuth.failure.limits import MAX_FAILURES, MAX_FRAMES, MAX_MESSAGE_CHARS
 from sleuth.failure.model import Failure, Frame, Location
-from sleuth.failure.redaction import Redactor
+from sleuth.failure.redaction import Redactor, rewritten
 from sleuth.reading.anchoring.anchor import Anchor
 
 _REMEMBERED_FAILURES = 256
-_FROM_THE_REPOSITORY = frozenset({"path", "candidates", "origin", "input", "fingerprint", "format", "language"})
-
-Part = TypeVar("Part")
 
 
 class Listing(NamedTuple):
@@ -56,7 +51,7 @@ class Findings:
 
     def failures(self, *, recall: bool) -> tuple[Failure, ...]:
         """With `recall`, also without the secrets that were recognised only later in the input."""
-        return tuple(_rewritten(each, self._redactor.recall) if recall else each for each in self._listed)
+        return tuple(rewritten(each, self._redactor.recall) if recall else each for each in self._listed)
 
     def notes(self) -> list[str]:
         notes = [f"{what}: {count:,}." for what, count in self._cuts.items()]
@@ -67,7 +62,9 @@ class Findings:
 
     def _completed(self, failure: Failure, package: str | None, decoded: bool) -> tuple[Failure, set[str]]:
         if decoded:
-            failure = _rewritten(failure, lambda text: self._redactor.redact(inert(text)))
+            failure = rewritten(failure, lambda text: self._redactor.redact(inert(text)))
+        if failure.expected and failure.actual:
+            self._redactor.compared(failure.expected, failure.actual)
         cuts: set[str] = set()
         related = (
             replace(each, message=_short(each.message, cuts), frames=_stack(each.frames, package, cuts))
@@ -98,16 +95,3 @@ def _stack(frames: tuple[Frame, ...], package: str | None, cuts: set[str]) -> tu
         outermost = MAX_FRAMES // 4
         frames = (*frames[: MAX_FRAMES - outermost], *frames[-outermost:])
     return tuple(replace(frame, package=package) if package and not frame.package else frame for frame in frames)
-
-
-def _rewritten(part: Part, change: Callable[[str], str]) -> Part:
-    """A failure, or any part of one, with `change` applied to every text that came from the input."""
-    if isinstance(part, str) and not isinstance(part, Enum):
-        return cast(Part, change(part))
-    if isinstance(part, tuple):
-        return cast(Part, tuple(_rewritten(each, change) for each in part))
-    if not is_dataclass(part) or isinstance(part, type):
-        return part
-    names = (field.name for field in fields(part) if field.name not in _FROM_THE_REPOSITORY)
-    changes: dict[str, Any] = {name: _rewritten(getattr(part, name), change) for name in names}
-    return cast(Part, replace(part, **changes))

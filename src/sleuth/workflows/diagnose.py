@@ -42,4 +42,4 @@ def diagnose_inputs(
     inputs: Sequence[Input], repository: Repository, options: Options, progress: Progress = silent
 ) -> Diagnosis:
     diagnoser = Diagnoser(repository, options, progress)
-    return diagnoser.diagnose(read(inputs, repository, diagnoser.redactor, progress))
+    return diagnoser.finished(diagnoser.diagnose(read(inputs, repository, diagnoser.redactor, progress)))

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import TypeVar
 
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
 from sleuth.failure.causes import group
 from sleuth.failure.execution import Observed
-from sleuth.failure.redaction import Redactor
+from sleuth.failure.redaction import Redactor, rewritten
 from sleuth.locate.budget import Budget, quote
 from sleuth.locate.model import Evidence, Ranking
 from sleuth.progress import Progress
@@ -22,6 +23,8 @@ from sleuth.triage.severity import parse_severity
 from sleuth.workflows.diagnosis import Diagnosis, Search
 
 _TIED_SUSPECTS = 15
+
+Result = TypeVar("Result", bound=Diagnosis)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -96,6 +99,12 @@ class Diagnoser:
             notes=tuple(map(quoter.text, dict.fromkeys(notes))),
             redacted=self.redactor.counts,
         )
+
+    def finished(self, result: Result) -> Result:
+        """A secret may be recognised only in a file or a value that was read after a text that also holds it."""
+        if not self.redactor.remembered:
+            return result
+        return replace(rewritten(result, self.redactor.recall), redacted=self.redactor.counts)
 
     def _rank(self, evidence: Evidence, observed: Observed, top: int, *, semantic: bool | None) -> Ranking:
         progress = self._progress

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 
 from sleuth.failure.redaction import assignments, personal, protocols, tokens
 from sleuth.failure.redaction.memory import Memory
-from sleuth.failure.redaction.secret import PLACEHOLDER, Secret
+from sleuth.failure.redaction.secret import PLACEHOLDER, Secret, is_stand_in
 
 _JSON_NAME_END = re.compile(r'(\\*+"): ?$')
+_WHOLE_SECRET = re.compile(r"""b?["']?\[REDACTED-(PASSWORD|SECRET|TOKEN|KEY)-\d++\]["']?""")
+_WHOLE_WORD = re.compile(r"""b?(["'])([^\s"']++)\1""")
 
 
 class Redactor:
@@ -31,6 +33,13 @@ class Redactor:
     def recall(self, text: str) -> str:
         """A text that was redacted earlier, without the secrets that have been recognised since."""
         return self._replace(text, self._memory.find(text))
+
+    def compared(self, one: str, other: str) -> None:
+        """Two redacted values of a failed check. What is held against a secret is one too, from now on."""
+        for known, unknown in ((one, other), (other, one)):
+            secret, value = _WHOLE_SECRET.fullmatch(known), _WHOLE_WORD.fullmatch(unknown)
+            if secret and value and not is_stand_in(value[2]):
+                self._memory.add(value[2], secret[1].lower())
 
     @property
     def remembered(self) -> int:
