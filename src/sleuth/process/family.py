@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,8 +34,11 @@ def send(pid: int, number: int) -> None:
         os.kill(pid, number)
 
 
-def end(child: "subprocess.Popen[bytes]") -> None:
-    """Leaves none of the family. One that is still at work first gets a moment to clean up after itself."""
+def end(child: "subprocess.Popen[bytes]", known: Sequence[Member] = ()) -> None:
+    """Leaves none of the family. One that is still at work first gets a moment to clean up after itself.
+
+    `known` were members a moment ago: one in a group of its own cannot be found again once its parent has died.
+    """
     if sys.platform == "win32":
         if child.poll() is None:
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True, check=False)
@@ -49,7 +53,7 @@ def end(child: "subprocess.Popen[bytes]") -> None:
             while child.poll() is None and time.monotonic() < deadline:
                 time.sleep(0.01)
     finally:
-        for pid in (-child.pid, *strays):
+        for pid in (-child.pid, *strays, *(each.pid for each in known)):
             send(pid, signal.SIGKILL)
         child.wait()
 

@@ -49,6 +49,7 @@ def run(
     child = subprocess.Popen(
         command, cwd=cwd, env=env, stdin=source, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
     )
+    known: list[family.Member] = []
     try:
         pumps = [Pump(child.stdout, 1, out, both, echo), Pump(child.stderr, 2, err, both, echo)]
         if stdin:
@@ -58,9 +59,10 @@ def run(
         _join(waiter, timeout)
         seconds, status = time.monotonic() - started, child.returncode
         if status is None and on_timeout:
-            on_timeout(family.members(child.pid))
+            known = family.members(child.pid)
+            on_timeout(known)
     finally:
-        family.end(child)
+        family.end(child, known)
     for each in pumps:
         each.drain()
     content, dropped = (both.content(), both.dropped) if both else (b"", 0)

@@ -30,6 +30,10 @@ def symptom(diagnosis: Diagnosis) -> str | None:
     return text and text[0].upper() + text[1:]
 
 
+def nothing_ran(diagnosis: Diagnosis) -> bool:
+    return isinstance(diagnosis, RunReport) and diagnosis.reproduction.verdict is Verdict.NOTHING_RAN
+
+
 def values_at(diagnosis: Diagnosis, suspect: Suspect) -> list[str]:
     """The variables of the innermost failing frame in this suspect."""
     values = diagnosis.values if isinstance(diagnosis, RunReport) else ()

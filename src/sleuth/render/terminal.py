@@ -81,7 +81,8 @@ def _particulars(diagnosis: Diagnosis, cause: Cause, failure: Failure, need: Nee
 def _suspects(diagnosis: Diagnosis, view: View) -> Iterator[list[Block]]:
     suspects = diagnosis.suspects
     if not suspects:
-        yield [Block([line("Nothing in this repository's code matches the input.")])]
+        nothing = "No suspects, since nothing ran." if runs.nothing_ran(diagnosis) else None
+        yield [Block([line(nothing or "Nothing in this repository's code matches the input.")])]
         return
     for rank, suspect in enumerate(suspects if view.full else suspects[:1], 1):
         values = runs.values_at(diagnosis, suspect)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.repository import Repository
@@ -33,11 +34,11 @@ def triage(
     failure = intake.lead_failure
     own_advice = [each for each in advice if each.failure == intake.lead]
     found = classify(intake, own_advice)
-    route = routes.ROUTES[found.class_]
-    if failure and found.class_ is FailureClass.TOOLING and _is_bad_syntax(failure):
-        route = routes.DOES_NOT_COMPILE
+    route = _route(found.class_, intake)
     suspect = next(iter(suspects), None)
     rerun = rerun_of(failure, repository, was_run=intake.was_run) if failure else None
+    if rerun and intake.passes_alone:
+        rerun = None
     severity, reason = assess(severity, intake.sentences)
     return Triage(
         failure=intake.lead,
@@ -53,7 +54,7 @@ def triage(
             action=route.action,
             command=first_command(found.class_, suspect, rerun, own_advice, in_git=timeline.has_commits),
         ),
-        missing_evidence=missing_evidence(route, intake.failures, intake.text, good_is_known=timeline.knows_good),
+        missing_evidence=missing_evidence(route, intake, good_is_known=timeline.knows_good),
         severity=severity,
         severity_reason=reason,
         escalation=ESCALATION[severity],
@@ -61,6 +62,17 @@ def triage(
         handoffs=tuple(_handoffs(route, severity, own_advice)),
         advice=tuple(advice),
     )
+
+
+def _route(class_: FailureClass, intake: Intake) -> routes.Route:
+    route, failure = routes.ROUTES[class_], intake.lead_failure
+    if class_ is FailureClass.TOOLING and failure and _is_bad_syntax(failure):
+        return routes.DOES_NOT_COMPILE
+    if class_ is FailureClass.RUNTIME_CRASH and not any(each.frames for each in intake.failures):
+        return replace(route, action=routes.GET_A_STACK)
+    if class_ is FailureClass.UNCLASSIFIED and intake.was_run:
+        return replace(route, action=routes.MAKE_IT_SPEAK)
+    return route
 
 
 def _is_bad_syntax(failure: Failure) -> bool:

@@ -1,24 +1,26 @@
 """The evidence that an investigation of this class needs, and that the input lacks."""
 
 import re
-from collections.abc import Sequence
 
-from sleuth.failure.model import Failure, Kind
+from sleuth.failure.model import Kind
+from sleuth.triage.intake import Intake
 from sleuth.triage.routes import BOTH_VALUES, ENVIRONMENT, EXACT_ERROR, FULL_TRACE, LAST_GOOD, STEPS, Route
 
 _SEARCHED_CHARS = 30_000
 
 
-def missing_evidence(route: Route, failures: Sequence[Failure], text: str, *, good_is_known: bool) -> tuple[str, ...]:
+def missing_evidence(route: Route, intake: Intake, *, good_is_known: bool) -> tuple[str, ...]:
     """What every investigation needs comes first."""
+    failures = intake.failures
     read = {
-        EXACT_ERROR: bool(failures),
-        STEPS: any(each.kind is not Kind.CRASH for each in failures),
+        EXACT_ERROR: intake.was_run or bool(failures),
+        ENVIRONMENT: intake.was_run,
+        STEPS: intake.was_run or any(each.kind is not Kind.CRASH for each in failures),
         LAST_GOOD: good_is_known,
         FULL_TRACE: any(each.frames for each in failures),
         BOTH_VALUES: any(each.expected is not None for each in failures),
     }
-    text = text[:_SEARCHED_CHARS].lower()
+    text = intake.text[:_SEARCHED_CHARS].lower()
     return tuple(
         need.what
         for need in (EXACT_ERROR, STEPS, LAST_GOOD, ENVIRONMENT, *route.needs)

@@ -175,6 +175,9 @@ DOES_NOT_COMPILE = Route(
     Category.SYNTAX,
 )
 
+GET_A_STACK = "Get a stack first: from the full log, a core file or a debugger. Then diagnose that."
+MAKE_IT_SPEAK = "Check the command's arguments and folder, then run it with its own verbose or debug option."
+
 INCIDENT = Handoff(
     to="the incident commander",
     when="now for SEV1; after 10 minutes for SEV2",

@@ -17,6 +17,9 @@ from sleuth.trials.runners.contract import Result
 _CACHED = re.compile(
     rb"^ok\s+\S+\s+\(cached\)|cache hit, (?:replaying|suppressing) logs|\[(?:local|remote) cache\]", re.M
 )
+_COMPLAINT = re.compile(r"\b(?:error|fatal): ", re.IGNORECASE)
+_LAST_LINES = 5
+"""A program may follow its complaint with a usage line or a hint, which is the same for every complaint."""
 
 
 class Ground(StrEnum):
@@ -126,7 +129,8 @@ def _failed(trial: Trial, test: str | None = None) -> Judgement:
         results = trial.record.listing.results if trial.record.listing else {}
         listed = (name for name, result in results.items() if result is Result.FAILED)
         return Judgement(Outcome.SAME_FAILURE, reason, marks=tuple(map(_mark, listed)))
-    last = _text(finished.stderr[-4096:].strip() or finished.stdout[-4096:]).strip().rpartition("\n")[2]
+    lines = _text(finished.stderr[-4096:].strip() or finished.stdout[-4096:]).strip().split("\n")
+    last = next(filter(_COMPLAINT.search, reversed(lines[-_LAST_LINES:])), lines[-1]).strip()
     said = f" after printing: {last}" if last else " and printed nothing"
     return Judgement(Outcome.SAME_FAILURE, reason + said, marks=(_mark(f"{status} {stable_text(last)}"),))
 

@@ -13,7 +13,7 @@ from sleuth.failure.redaction import Redactor
 from sleuth.process.capture import Echo
 from sleuth.progress import Progress, silent
 from sleuth.reading.reader import Input, Reading, read
-from sleuth.triage.model import FailureClass, Signal
+from sleuth.triage.model import AFTER_OTHER_TESTS, FailureClass, Signal
 from sleuth.trials.account import account_of
 from sleuth.trials.bench import Bench
 from sleuth.trials.environment import site_in
@@ -65,8 +65,17 @@ def run(
     observed = replace(observed, values=tuple(_redacted(each, redactor) for each in observed.values[:_MOST_VALUES]))
     reading = _reading(told, reproduction, report)
     diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed)
+    if _never_started(told, reading) and not report:
+        diagnosis = replace(diagnosis, suspects=())
     inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}
-    return RunReport(**inherited, reproduction=reproduction, values=observed.values, exit_status=status)
+    result = RunReport(**inherited, reproduction=reproduction, values=observed.values, exit_status=status)
+    return diagnoser.finished(result)
+
+
+def _never_started(told: Attempt, reading: Reading) -> bool:
+    """Then the output is only the runner's own words, and code that shares them is no suspect."""
+    judgement = told.judgement
+    return judgement.outcome is Outcome.NOTHING_RAN and judgement.ground is not Ground.TIME and not reading.failures
 
 
 def _exit_status(first: Attempt) -> int:
@@ -113,7 +122,7 @@ def _measured(told: Attempt, reproduction: Reproduction) -> Iterator[Signal]:
     if reproduction.verdict is Verdict.INTERMITTENT:
         yield Signal(class_=FailureClass.TIMING_RACE, quote=reproduction.meaning, meaning=count)
     if reproduction.verdict is Verdict.ORDER_DEPENDENT:
-        yield Signal(class_=FailureClass.TIMING_RACE, quote=count, meaning="it fails only after other tests")
+        yield Signal(class_=FailureClass.TIMING_RACE, quote=count, meaning=AFTER_OTHER_TESTS)
     if told.judgement.ground is Ground.TIME:
         yield Signal(class_=FailureClass.PERFORMANCE, quote=reproduction.symptom, meaning="it runs out of time")
     elif reproduction.failed and not told.trial.reading.failures:
