@@ -120,10 +120,13 @@ def test_it_never_passes_on_stale_code(root):
         ".gitignore": "node_modules\n.env.local\nvalue.js\nmade.js\n",
         "vitest.config.mjs": """
             import { own } from './own.mjs';
-            export default { define: { OWN: own }, test: { globals: true } };
+            import plugged from 'plugin';
+            export default { define: { OWN: own * plugged }, test: { globals: true } };
         """,
         "own.mjs": "export const own = 1;",
         "made.js": "export default 1;",
+        "node_modules/plugin/package.json": '{"type": "module", "exports": "./index.js"}',
+        "node_modules/plugin/index.js": "export default 1;",
         ".env.local": "VITE_N=1",
         "node_modules/dep/package.json": '{"type": "module", "exports": "./1.js"}',
         "node_modules/dep/1.js": "export default 1;",
@@ -148,6 +151,7 @@ def test_it_never_passes_on_stale_code(root):
         {"extras/new.js": ""},
         {"own.mjs": "export const own = 2;"},
         {".env.local": "VITE_N=2"},
+        {"node_modules/plugin/index.js": "export default 2;"},
         upgrade | {"node_modules/.package-lock.json": "{}"},
     ]
     for change in changes:

@@ -46,13 +46,13 @@ class SourceMap:
             return None
         return self.sources[source], original_line + 1, original_column + 1
 
-    def positions(self) -> Iterator[tuple[int, int, str, int]]:
-        """Each generated line and column, from 0, with its source and the line there, from 1."""
+    def positions(self) -> Iterator[tuple[int, int, str, int, int]]:
+        """Each generated line and column, then its source and the line and column there; all from 0."""
         self._lines += self._pending
         for line, segments in enumerate(self._lines):
-            for column, source, original_line, _ in segments:
+            for column, source, original_line, original_column in segments:
                 if 0 <= source < len(self.sources):
-                    yield line, column, self.sources[source], original_line + 1
+                    yield line, column, self.sources[source], original_line, original_column
 
 
 class SourceMaps:

@@ -1,5 +1,6 @@
 """Starts, asks and stops a repository's daemon."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -67,7 +68,8 @@ def stop(root: Path) -> None:
         for member in family.members(found.pid):
             family.send(member.pid, signal.SIGKILL)
     elif found.state is State.RUNNING and (record := _record(home)):
-        _ask(record, "stop")
+        with contextlib.suppress(OSError):
+            _ask(record, "stop")
     if home.is_occupied():
         shutil.rmtree(home.folder, ignore_errors=True)
 

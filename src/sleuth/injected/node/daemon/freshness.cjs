@@ -2,12 +2,16 @@
 'use strict';
 
 const fs = require('node:fs');
+const { Session } = require('node:inspector');
 const path = require('node:path');
+const { fileURLToPath } = require('node:url');
 
 const INSTALLED = /[\\/]node_modules[\\/]/;
 const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-integrity', '.yarn-state.yml'];
 // What test runs leave behind, and prose. No plugin is configured by these.
 const INERT = /\.(?:snap|png|xml|log|md)$/;
+const SCRATCH = /^\.(?!env)|^__(?:snap|screen)shots__$|~$/;
+const SETTINGS = /(?:package|tsconfig[\w.-]{0,40})\.json$/;
 const TICK_MS = 20;
 const COARSE_TICK_MS = 2000;
 
@@ -25,11 +29,21 @@ function signature(file, since) {
 /** A new name beside a module may take its place, even one that git ignores. */
 function namesIn(folder) {
   try {
-    const counts = (name) => name.startsWith('.env') || !(/^\.|^__(?:snap|screen)shots__$|~$/.test(name) || INERT.test(name));
-    return fs.readdirSync(folder).filter(counts);
+    return fs.readdirSync(folder).filter((name) => !SCRATCH.test(name) && !INERT.test(name));
   } catch {
     return [];
   }
+}
+
+/** The files that Node itself has loaded into this process: Vitest, Vite, the plugins and what they import. */
+function ownCode() {
+  const session = new Session();
+  const urls = [];
+  session.connect();
+  session.on('Debugger.scriptParsed', ({ params }) => urls.push(params.url));
+  session.post('Debugger.enable');
+  session.disconnect();
+  return urls.filter((url) => url.startsWith('file:')).map((url) => fileURLToPath(url));
 }
 
 function* ancestors(folder) {
@@ -52,6 +66,7 @@ class Freshness {
   #signatures = new Map();
   #folders = new Map();
   #configuration = new Set();
+  #ownCode = new Set();
   #modules = new Set();
 
   /** Made before Vitest loads anything. `files` are all that git tracks or would. */
@@ -79,7 +94,16 @@ class Freshness {
 
   /** The text of the configuration files. */
   configuration() {
-    return [...this.#configuration].filter((file) => fs.existsSync(file)).map((file) => fs.readFileSync(file)).join('\n');
+    const files = [...this.#configuration].filter((file) => fs.existsSync(file));
+    return files.map((file) => fs.readFileSync(file)).join('\n');
+  }
+
+  /** Plugins load their own code and settings late, so this is due again after the first run. */
+  noteOwnCode() {
+    for (const file of ownCode()) {
+      this.#ownCode.add(file);
+      this.#note(file, this.#since);
+    }
   }
 
   /** After a run that began at `started`. */
@@ -99,10 +123,8 @@ class Freshness {
     const now = Date.now();
     const added = files.map((file) => path.resolve(file)).filter((file) => !this.#signatures.has(file));
     const current = new Map([...this.#signatures.keys(), ...added].map((file) => [file, signature(file, now)]));
-    const changed = [...current.keys()].filter((file) => !current.get(file) || current.get(file) !== this.#signatures.get(file));
-    const isEdit = (file) => this.#modules.has(file) && !INSTALLED.test(file) && current.get(file) !== 'missing';
-    const isCurable = (file) => !this.#configuration.has(file) && (isEdit(file) || INERT.test(file)) && !/(?:package|tsconfig.*)\.json$/.test(file);
-    if (!changed.every(isCurable)) return false;
+    const changed = [...current].filter(([file, found]) => !found || found !== this.#signatures.get(file));
+    if (!changed.every(([file, found]) => this.#isCurable(file, found))) return false;
     if ([...this.#folders].some(([folder, names]) => String(namesIn(folder)) !== String(names))) return false;
     this.#signatures = current;
     // All of the project's modules, since a plugin may put part of one file into another.
@@ -110,6 +132,11 @@ class Freshness {
       if (!INSTALLED.test(module.id)) graph.invalidateModule(module);
     }
     return true;
+  }
+
+  #isCurable(file, found) {
+    if (this.#configuration.has(file) || this.#ownCode.has(file) || SETTINGS.test(file)) return false;
+    return this.#modules.has(file) ? !INSTALLED.test(file) && found !== 'missing' : INERT.test(file);
   }
 
   #note(file, since) {

@@ -61,6 +61,7 @@ async function load({ launch, files }) {
   vitest._browserLastPort = BROWSER_PORT;
   if (vitest.state._data) vitest.state._data.browserLastPort = BROWSER_PORT;
   freshness.configured(servers());
+  freshness.noteOwnCode();
   guardServers();
   return { version: JSON.parse(fs.readFileSync(path.join(path.dirname(launch.main), 'package.json'))).version };
 }
@@ -76,6 +77,7 @@ async function canRun({ launch, files }) {
 
 async function run(request) {
   if (!request.isNew && !(await canRun(request))) return {};
+  const isFirst = !isUsed;
   isUsed = isRunning = true;
   const started = Date.now();
   const status = await runOnce(vitest, request.launch, request.plan);
@@ -84,6 +86,7 @@ async function run(request) {
   freshness.loaded(servers(), started);
   const isSpent = [vitest, ...vitest.projects].some(keepsState);
   if (isSpent) await vitest.close();
+  else if (isFirst) setImmediate(() => freshness.noteOwnCode());
   return { status, isSpent };
 }
 

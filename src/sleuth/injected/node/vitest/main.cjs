@@ -16,7 +16,7 @@ async function watchForInstance(main, found) {
       return own.apply(this, given);
     };
   };
-  for (const reporter of Object.values(reporters.ReportersMap)) spy(reporter.prototype, 'onInit', (_, given) => given[0]);
+  for (const { prototype } of Object.values(reporters.ReportersMap)) spy(prototype, 'onInit', (_, given) => given[0]);
   spy(BaseSequencer?.prototype, 'sort', (sequencer) => sequencer.ctx);
 }
 

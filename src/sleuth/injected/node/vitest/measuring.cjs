@@ -46,8 +46,11 @@ function saveFromBrowsers(vitest, plan) {
     if (!meta?.sleuth) continue;
     const { takes, sources, error } = JSON.parse(meta.sleuth);
     const { config } = vitest.projects.find((each) => each.config.name === projectName) ?? vitest;
-    const located = Object.entries(sources).map(([id, { url, text }]) => [id, describe(fileAt(url, config.root), text)]);
-    const scripts = Object.fromEntries(located.filter(([, script]) => script.file && !script.file.startsWith(FOLDER)));
+    const scripts = {};
+    for (const [id, { url, text }] of Object.entries(sources)) {
+      const source = fileAt(url, config.root);
+      if (source && !source.startsWith(FOLDER)) scripts[id] = describe(source, text);
+    }
     save(plan.folder, 'coverage', { file, takes, scripts, error });
   }
 }

@@ -14,8 +14,9 @@ Place = tuple[str, int]
 Point = tuple[int, int, Place]
 """A line and a column of the code that ran, from 0, and the line of source that they stand for."""
 
-_WORD = re.compile(r"\w++")
-_CODE = re.compile(r"\s*+(?!//|/\*|\*[ /]|\*$)\W*+\w")
+_WORD = re.compile(r"[\w$]++|['\"`]")
+_COMMENT = re.compile(r"\s*+(?://|/\*|\*[ /]|\*$)")
+_LONGEST_LINE = 2000
 _WRAPPERS = ("", "Object.<anonymous>")
 
 
@@ -66,10 +67,10 @@ class Blocks:
 
 def mapped_points(source_map: SourceMap, paths: Mapping[str, str], repository: Repository) -> Iterator[Point]:
     """`paths` gives the repository's path for those of the map's sources that have one."""
-    code = {source: _lines_of_code(repository.lines(path)) for source, path in paths.items()}
-    for line, column, source, original in source_map.positions():
-        if original in code.get(source, ()):
-            yield line, column, (paths[source], original)
+    words = {source: set(_words(repository.lines(path))) for source, path in paths.items()}
+    for line, column, source, original_line, original_column in source_map.positions():
+        if (original_line, original_column) in words.get(source, ()):
+            yield line, column, (paths[source], original_line + 1)
 
 
 def unmapped_points(path: str, lengths: Sequence[int], repository: Repository) -> Iterator[Point] | None:
@@ -79,16 +80,15 @@ def unmapped_points(path: str, lengths: Sequence[int], repository: Repository) -
     pairs = zip(lines[1:], lengths[1:], strict=False)
     if not 0 <= len(lengths) - len(lines) <= 3 or any(not 0 <= length - _width(text) <= 1 for text, length in pairs):
         return None
-    return (
-        (number - 1, word.start() if text.isascii() else _width(text[: word.start()]), (path, number))
-        for number in sorted(_lines_of_code(lines))
-        for text in (lines[number - 1][:2000],)
-        for word in _WORD.finditer(text)
-    )
+    return ((line, column, (path, line + 1)) for line, column in _words(lines))
 
 
-def _lines_of_code(lines: Sequence[str]) -> set[int]:
-    return {number for number, text in enumerate(lines, 1) if _CODE.match(text)}
+def _words(lines: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Where words and strings start, from 0. Signs cannot tell: V8 leaves some out of the blocks that did not run."""
+    for line, text in enumerate(lines):
+        if not _COMMENT.match(text):
+            for word in _WORD.finditer(text, endpos=_LONGEST_LINE):
+                yield line, word.start() if text.isascii() else _width(text[: word.start()])
 
 
 def _width(text: str) -> int:
