@@ -1,6 +1,9 @@
-"""Secrets that nothing marks where they first appear."""
+"""Secrets that no name marks where they first appear."""
 
+import pytest
 from support import sleuth_json, write
+
+from sleuth.failure.redaction import Redactor
 
 VALUE = "vT9x" + "Lm42Rw"
 
@@ -20,3 +23,25 @@ def test_what_is_compared_with_a_secret_is_one(tmp_path):
     )
     (failure,) = sleuth_json("diagnose", stdin=output, cwd=tmp_path)["failures"]
     assert (failure["expected"], failure["actual"]) == ("'[REDACTED-PASSWORD-1]'", "'[REDACTED-PASSWORD-2]'")
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        'requests.get(url, auth=("ana", "§"))',
+        "HTTPBasicAuth('ana', '§')",
+        "[('user', 'ana'), ('password', '§')]",
+        'await page.fill("#password", "§")',
+        "await page.getByLabel('Password').fill('§')",
+        'login(user="ana", pw="§")',
+        "machine example.com login ana password §",
+        "password: |\n  §\nport: 1",
+    ],
+)
+def test_a_password_that_is_known_by_its_position(place):
+    assert Redactor().redact(place.replace("§", VALUE)) == place.replace("§", "[REDACTED-PASSWORD-1]")
+
+
+@pytest.mark.parametrize("text", ["fields = ('password', 'email')", "('password', 'password2')", 'pw = "weak"'])
+def test_a_fields_name_in_that_position_stays(text):
+    assert Redactor().redact(text) == text

@@ -37,7 +37,22 @@ _JAR_ENTRY = re.compile(r""": ?\\?["']([^\s"'\\<>\]&]++)""")
 
 _ARGUMENT = rf"""{_QUOTE}?+(?![,}}\]])((?:(?!&quot;|\]\]>)[^\s"'<>\\])++)"""
 _GAP = r"""(?:[ =]|["'], (?=["'][^\s"']{1,200}+["'][^:]))"""
+_LITERAL = r"""(?:(?!&quot;|\]\]>)[^\s"'<>\\]){1,128}+"""
+# Where a word may also be a field's name or a label, only one with a letter and a digit is a password.
+_MIXED = r"""(?=[^\s"'<>\\\d]{0,128}+\d)(?=[^\s"'<>\\A-Za-z]{0,128}+[A-Za-z])(?![Pp]ass(?:word)?_?\d["'])"""
+_USER_AND_PASSWORD = re.compile(
+    rf"""(?:auth ?= ?|(?:Basic|Digest|Proxy)Auth)\(["'][^\s"']{{1,80}}+["'], ?["']({_LITERAL})["']\)"""
+)
+_FIELD = re.compile(
+    rf"""assword(?:["']?\])?["'](?:, ?|\)\.(?:fill|type|send_keys|sendKeys)\()["']{_MIXED}({_LITERAL})["']\)"""
+)
 _COMMANDS = {
+    "auth": _USER_AND_PASSWORD,
+    "Auth(": _USER_AND_PASSWORD,
+    "assword": _FIELD,
+    "pw": re.compile(rf"""(?<![A-Za-z])pw ?= ?["']{_MIXED}({_LITERAL})["']"""),
+    "machine ": re.compile(rf"machine \S{{1,200}}+\s{{1,12}}+login \S{{1,200}}+\s{{1,12}}+password ({_LITERAL})"),
+    "password: ": re.compile(rf"password: [|>][+-]?\n[ \t]{{1,40}}+({_LITERAL})$", re.MULTILINE),
     "curl": re.compile(rf"""curl\b[^\n]{{0,300}}?[ "'](?:-u|--user){_GAP}?["']?[^\s:"']{{0,80}}+:{_ARGUMENT}"""),
     "mysql": re.compile(rf"""mysql\w{{0,8}}+[ "'][^\n]{{0,200}}?(?<=[ "'])-p(?!["'][,\]]){_ARGUMENT}"""),
     "sshpass": re.compile(rf"""sshpass["', ]{{1,4}}-p{_GAP}?{_ARGUMENT}"""),
