@@ -9,7 +9,7 @@ import subprocess
 import sys
 
 import pytest
-from support import commit, git, sleuth, sleuth_json, write
+from support import commit, git, shell, sleuth, sleuth_json, write
 
 import sleuth as library
 from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY
@@ -25,14 +25,17 @@ def shop(tmp_path):
 def test_the_json_has_the_fields_that_programs_rely_on(shop):
     result = sleuth_json("diagnose", "--repo", shop, stdin=FAILURE)
     assert result["schema"] == 1
-    assert result["failures"][0].items() >= {
-        "language": "python",
-        "test": "tests/test_cart.py::test_coupon",
-        "error_type": "KeyError",
-        "message": "'vip'",
-        "origin": {"path": "shop/pricing.py", "line": 7},
-        "fingerprint": result["failures"][1]["fingerprint"],
-    }.items()
+    assert (
+        result["failures"][0].items()
+        >= {
+            "language": "python",
+            "test": "tests/test_cart.py::test_coupon",
+            "error_type": "KeyError",
+            "message": "'vip'",
+            "origin": {"path": "shop/pricing.py", "line": 7},
+            "fingerprint": result["failures"][1]["fingerprint"],
+        }.items()
+    )
     first = {"path": "shop/pricing.py", "symbol": "discount", "start": 4, "end": 7, "confidence": "HIGH"}
     assert result["suspects"][0].items() >= first.items()
     assert (result["triage"]["class"], result["triage"]["level"]) == ("runtime-crash", 2)
@@ -138,3 +141,17 @@ def test_the_library_gives_the_same_and_raises_one_kind_of_error(shop):
     for text, options in (("", {}), (None, {}), ("x", {"top": 0}), ("x", {"good": 7})):
         with pytest.raises(library.SleuthError):
             library.diagnose(text, shop, **options)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a folder that can be removed while in use")
+@pytest.mark.parametrize(
+    ("line", "status", "said"),
+    [
+        ("sleuth diagnose --example --json >/dev/full", 2, "No space left"),
+        ("sleuth diagnose --example >&-", 0, ""),
+        ("mkdir gone; cd gone; rmdir ../gone; echo text | sleuth diagnose", 2, "no longer exists"),
+    ],
+)
+def test_trouble_with_the_machine_is_not_called_a_fault_of_sleuths(tmp_path, line, status, said):
+    done = shell(line, tmp_path)
+    assert (done.returncode, said in done.stdout, "Traceback" in done.stdout) == (status, True, False)

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
 import click
@@ -19,7 +19,9 @@ _QUIET_SECONDS = 0.7
 
 
 def prepare_streams() -> None:
-    """A console that cannot show a character gets a plain stand-in, never an error."""
+    """A console that cannot show a character gets a plain stand-in, never an error. A closed one gets nothing."""
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
     codecs.register_error("sleuth-plain", _stand_in)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -60,7 +62,9 @@ def show_error(error: SleuthError, *, as_json: bool) -> None:
     from sleuth.render.json import render_json_error
 
     if as_json:
-        show(render_json_error(error))
+        # The error may be that standard output cannot be written.
+        with suppress(OSError):
+            show(render_json_error(error))
     click.echo(inert(f"error: {error.message}\nhelp: {error.remedy}"), err=True)
 
 

@@ -1,5 +1,6 @@
 """The `sleuth` command: finds the subcommand, and turns every error into a message and an exit status."""
 
+import errno
 import gc
 import os
 import sys
@@ -69,11 +70,27 @@ def _status(args: list[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except Exception as error:
+        if trouble := _trouble_outside(error):
+            return _fail(trouble, args, UNUSABLE)
         if os.environ.get("SLEUTH_DEBUG"):
             raise
         message = f"Sleuth itself failed, with {type(error).__name__}."
         remedy = "Run it again with SLEUTH_DEBUG=1, and report the trace."
         return _fail(SleuthError("internal-error", message, remedy), args, INTERNAL_ERROR)
+
+
+def _trouble_outside(error: Exception) -> SleuthError | None:
+    """What the machine may do to any step is no fault of Sleuth's."""
+    from pathlib import Path
+
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        remedy = "Free some space where the output, the cache and temporary files go."
+        return SleuthError("no-space", f"Writing failed: {error.strerror}.", remedy)
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        return SleuthError("missing-folder", "The current folder no longer exists.", "Change to one that does.")
+    return None
 
 
 def _fail(error: SleuthError, args: list[str], status: int) -> int:
