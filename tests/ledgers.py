@@ -144,7 +144,7 @@ BABEL_JEST = {
 }
 TS_JEST = {
     "package.json": '{"name": "ledger", "scripts": {"test": "jest"}, "jest": {"preset": "ts-jest"}}',
-    "tsconfig.json": '{"compilerOptions": {"target": "es2017", "isolatedModules": true, "esModuleInterop": true}}',
+    "tsconfig.json": '{"compilerOptions": {"target": "es2017", "isolatedModules": true, "sourceMap": false}}',
 }
 
 

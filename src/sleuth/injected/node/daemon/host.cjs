@@ -24,7 +24,7 @@ async function identity(launch) {
   return JSON.stringify([launch.node, launch.execArgv, launch.main, launch.cwd, kept]);
 }
 
-/** Whether anything outlives a run: a global setup's servers, a chosen port, or workers with the modules that they loaded. */
+/** Whether anything outlives a run: a global setup's servers, a chosen port, or workers and their modules. */
 function keepsState({ config }) {
   const pools = Object.values(config.poolOptions ?? {});
   return Boolean(

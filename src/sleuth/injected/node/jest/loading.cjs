@@ -3,12 +3,12 @@
 
 const Module = require('node:module');
 
-/** From now on, whoever requires a module whose name matches gets `change(exports, parent)` in its place. */
+/** From now on, whoever requires a module whose name matches gets `change(exports)` in its place. */
 function intercept(names, change) {
   const load = Module._load;
-  Module._load = function (request, parent, ...rest) {
-    const exported = load.call(this, request, parent, ...rest);
-    return names.test(request) ? change(exported, parent) : exported;
+  Module._load = function (request, ...rest) {
+    const exported = load.call(this, request, ...rest);
+    return names.test(request) ? change(exported) : exported;
   };
 }
 

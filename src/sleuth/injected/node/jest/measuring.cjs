@@ -20,7 +20,22 @@ function follow(environment, recorder) {
   };
 }
 
+/** ts-jest follows a tsconfig's `"sourceMap": false`, which is meant for the build. */
+function forceSourceMaps(exported) {
+  const prototype = exported.ConfigSet?.prototype;
+  const own = prototype?._resolveTsConfig;
+  if (own && own.name !== 'withMaps') {
+    prototype._resolveTsConfig = function withMaps(...given) {
+      const resolved = own.apply(this, given);
+      if (resolved?.options?.sourceMap === false) resolved.options.sourceMap = true;
+      return resolved;
+    };
+  }
+  return exported;
+}
+
 function install(plan) {
+  if (plan.force_maps) intercept(/[\\/]config-set$/, forceSourceMaps);
   intercept(/jest-circus[\\/](?:build[\\/])?runner\.js$/, (exported) => {
     const runFile = exported.default ?? exported;
     return async (globalConfig, config, environment, runtime, file, ...rest) => {

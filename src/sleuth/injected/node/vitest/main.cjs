@@ -5,7 +5,7 @@ const { save } = require('../plan.cjs');
 const { load } = require('./package.cjs');
 const { follow, resultsOf } = require('./results.cjs');
 
-/** Vitest's command gives its instance only to reporters and the sequencer, and --reporter would displace the user's. */
+/** Only reporters and the sequencer are given the instance, and --reporter would displace the user's own. */
 async function watchForInstance(main, found) {
   const [reporters, { BaseSequencer }] = await Promise.all([load(main, 'reporters'), load(main, 'node')]);
   const spy = (prototype, method, instance) => {

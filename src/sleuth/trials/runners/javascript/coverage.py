@@ -23,7 +23,8 @@ def executed_by_tests(
     executed: dict[str, Executed] = {}
     for record in records:
         results = record.listing.results if record.listing else {}
-        wanted = {name for name, result in results.items() if result is expected.get(name) and name not in executed}
+        ran = {name for name, result in results.items() if result is not Result.SKIPPED}
+        wanted = {name for name in ran - executed.keys() if results[name] is expected.get(name)}
         if wanted:
             for name, places in reader.read(record, wanted).items():
                 executed[name] = Executed(test=name, failed=results[name] is Result.FAILED, lines=by_path(places))

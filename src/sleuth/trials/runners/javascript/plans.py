@@ -20,6 +20,8 @@ class Plan:
     rerun: bool
     """A rerun writes no snapshot, report or cache."""
     measure: bool = False
+    force_maps: bool = False
+    """Only for a run that is not judged, since it changes the lines in a stack trace."""
     files: Sequence[str] | None = None
     """Absolute. None leaves the choice of tests to the user's command."""
     pattern: str | None = None

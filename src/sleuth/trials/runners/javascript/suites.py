@@ -45,8 +45,10 @@ class _Suite(Runner):
         return planned(plan, Invocation(self.command), self.site.env, folder)
 
     def only(self, tests: Sequence[str], folder: Path, *, measure: bool) -> Invocation:
-        files, pattern = self._names.files(tests), self._names.pattern(tests)
-        return self._narrowed(replace(self._rerun, measure=measure, files=files, pattern=pattern), folder)
+        return self._narrowed(replace(self._plan_for(tests), measure=measure), folder)
+
+    def _plan_for(self, tests: Sequence[str]) -> Plan:
+        return replace(self._rerun, files=self._names.files(tests), pattern=self._names.pattern(tests))
 
     def _narrowed(self, plan: Plan, folder: Path) -> Invocation:
         return planned(plan, Invocation(self.command), self.site.env, folder)
@@ -74,8 +76,8 @@ class _Suite(Runner):
             why = "no single test failed" if first.listing else "the runner gave no list of results"
             return Observed(notes=(f"There is no coverage, since {why}.",))
         passing = self._neighbours(failing, results, first.folder)
-        is_enough = narrowed is not None and not passing
-        wider = None if is_enough else extra(partial(self.only, [*failing, *passing], measure=True))
+        plan = replace(self._plan_for([*failing, *passing]), measure=True, force_maps=True)
+        wider = extra(partial(self._narrowed, plan))
         records = [each for each in (wider, narrowed) if each]
         if not records:
             return Observed(notes=("There is no coverage, since it is taken in a rerun and --repeat allowed none.",))
