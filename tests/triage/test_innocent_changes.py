@@ -97,3 +97,12 @@ def test_an_outer_variable_a_key_or_a_member_is_no_local(body, is_harmless):
     added = tuple(line.replace("sum", "total") for line in body)
     hunk = Hunk(path="a.js", old_path="a.js", start=2, old_start=2, removed=body, added=added)
     assert (not without_renamed_variables([hunk], ["function f() {", *added, "}"])) == is_harmless
+
+
+def test_a_later_renaming_takes_no_blame_and_the_fix_uses_the_new_name(tmp_path):
+    code = "def level(count):\n    base = 5\n    count = abs(count)\n    return base + count\n"
+    commit(tmp_path, "First", {"stock.py": code, "test_stock.py": TEST})
+    culprit = commit(tmp_path, "Tidy up", {"stock.py": code.replace("5", "7")})
+    commit(tmp_path, "Rename", {"stock.py": code.replace("5", "7").replace("base", "start")})
+    account = sleuth.diagnose(MISMATCH, tmp_path).test_failure
+    assert (account.changes[0].commit, account.fix.change) == (culprit, "restore `start = 5`")

@@ -7,6 +7,7 @@ from os import fsdecode
 
 from sleuth.codebase.changes.patch import PATCH_OPTIONS, Event, Hunk, parse_patch
 from sleuth.codebase.changes.substance import changed_tokens, substantial
+from sleuth.codebase.changes.variables import is_renaming
 from sleuth.codebase.changes.window import Window
 from sleuth.codebase.git import git, git_text
 from sleuth.codebase.kinds import FileKind, kind_of
@@ -16,6 +17,7 @@ MAX_FILES = 200
 MAX_COMMITS_OF_A_FILE = 100
 
 _DIFF_OPTIONS = ("--no-ext-diff", "--no-textconv", "--ignore-submodules=all", "--find-renames", "--relative")
+_ALMOST_A_TOKEN = 2.9
 _NO_FILTER = {"clean": "", "process": "", "required": "false"}
 _TIME_LIMIT = 20
 
@@ -55,10 +57,7 @@ class Differences:
             return None
         if hunk.path not in self._histories:
             self._histories[hunk.path] = list(self._history(hunk))
-        fits = [
-            (max((_likeness(hunk, other) for other in hunks), default=0), commit)
-            for commit, hunks in self._histories[hunk.path]
-        ]
+        fits = [(_fit(hunk, hunks), commit) for commit, hunks in self._histories[hunk.path]]
         return max(fits, key=lambda fit: fit[0], default=(0, None))[1]
 
     def old_text(self, hunk: Hunk) -> str:
@@ -108,6 +107,12 @@ class Differences:
 
     def _git(self, *args: str) -> bytes:
         return git(self._repository.root, *args, settings=self._settings, timeout=_TIME_LIMIT) or b""
+
+
+def _fit(hunk: Hunk, commit: list[Hunk]) -> float:
+    """A commit that only renames counts for less than one that replaced a single token of the hunk."""
+    best = max((_likeness(hunk, other) for other in commit), default=0)
+    return min(best, _ALMOST_A_TOKEN) if is_renaming(commit) else best
 
 
 def _likeness(hunk: Hunk, other: Hunk) -> float:

@@ -1,7 +1,7 @@
 """Recognises the hunks that only give a local variable another name."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from sleuth.codebase.changes.patch import Hunk
@@ -33,6 +33,26 @@ def without_renamed_variables(hunks: Sequence[Hunk], lines: Sequence[str]) -> li
         sound = {each for each in set(made) if _is_complete(each, made.count(each), function, own[0].path)}
         harmless |= {hunk for hunk in own if sound.issuperset(renamings[hunk])}
     return [hunk for hunk in hunks if hunk not in harmless]
+
+
+def is_renaming(hunks: Sequence[Hunk]) -> bool:
+    """Whether one file's hunks do nothing but replace names, each in several places."""
+    found = [_renamings(hunk) for hunk in hunks]
+    counts = Counter(each for renamings in found for each in renamings)
+    return bool(found) and all(found) and all(times > 1 and new.isidentifier() for (_, new), times in counts.items())
+
+
+def with_current_names(before: str, after: str, lines: Sequence[str]) -> str:
+    """A line as it was, but for variables that have been renamed since, so that it fits the file `lines` again."""
+    old, new, text = _WORD.split(before), _WORD.split(after), "\n".join(lines)
+    if len(old) != len(new):
+        return before
+    in_use = set(_WORD.findall(text))
+    for place in range(1, len(old), 2):
+        is_gone = old[place].isidentifier() and old[place] not in in_use
+        if is_gone and re.search(rf"(?<=[ \t]){new[place]} :?= ", text):
+            old[place] = new[place]
+    return before if old == new else "".join(old)
 
 
 def _renamings(hunk: Hunk) -> list[_Renaming]:

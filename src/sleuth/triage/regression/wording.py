@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sleuth.codebase.changes.differences import Differences
 from sleuth.codebase.changes.patch import Event
+from sleuth.codebase.changes.variables import with_current_names
 from sleuth.codebase.quoting import Quoter
 from sleuth.failure.model import Failure
 from sleuth.triage.regression.model import Change, Fix, Mode
@@ -62,6 +63,7 @@ def fix_for(failure: Failure, suspected: Suspected, change: Change, quoter: Quot
         told = quoter.text(f"name {hunk.path} here, which is where {hunk.old_path} went")
         return Fix(path=stale[0], line=stale[1], change=told, why_minimal="It changes one name, and keeps the move.")
     before, after = _first(change.removed), _first(change.added)
+    before = with_current_names(before, after, quoter.lines(hunk.path))
     size = max(len(hunk.removed), len(hunk.added))
     more = f", with the rest of this {size}-line hunk" if size > 1 else ""
     texts = {
