@@ -120,6 +120,11 @@ def test_a_profile_gives_only_statements_that_ran_in_the_repository(tmp_path):
     assert lines_in(tmp_path / "none.out", {"m": "."}, Repository(tmp_path)) is None
 
 
+def test_a_test_helper_outside_the_test_files_is_left_out(tmp_path):
+    write(tmp_path, {"check.go": "func Check(t *testing.T) { t.Fail() }", "cover.out": "m/check.go:1.1,1.30 1 1"})
+    assert lines_in(tmp_path / "cover.out", {"m": "."}, Repository(tmp_path)) == {}
+
+
 @pytest.mark.parametrize("piece", ["--- FAIL: ", '{"Action":', "ok  ", "func Test", " ", "1.1,", "{ else"])
 def test_hostile_text_takes_linear_time(tmp_path, piece):
     text = piece * 50_000 + "x"

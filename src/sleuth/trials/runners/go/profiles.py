@@ -8,6 +8,7 @@ from pathlib import Path
 from sleuth.codebase.repository import Repository
 
 _BLOCK = re.compile(r"(\d{1,9})\.\d++,(\d{1,9})\.\d++ \d++ [1-9]\d*+")
+_TEST_HELPER = re.compile(r"\*testing\.[TBF]\b|\btesting\.TB\b|\bTestingT\b")
 _NO_STATEMENT = re.compile(r"[\s{}(),]*+(?:else\s*+\{\s*+)?(?://.*+)?")
 
 
@@ -35,7 +36,8 @@ def _path(file: str, folders: Mapping[str, str], repository: Repository) -> str 
         path = real.relative_to(repository.root).as_posix()
     else:
         return None
-    return path if repository.has(path) else None
+    # A helper that reports failures has lines that only failing tests run, and would always look guilty.
+    return path if repository.has(path) and not _TEST_HELPER.search(repository.text(path)) else None
 
 
 def _statements(spans: list[range], source: tuple[str, ...]) -> frozenset[int]:
