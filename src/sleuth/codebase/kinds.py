@@ -57,7 +57,7 @@ _GENERATED_FOLDERS = _words("__generated__ __pycache__ __snapshots__ .next .nuxt
 _BUILD_FOLDERS = _words("_build dist")
 _TEST_FOLDERS = _words(
     "__fixtures__ __mocks__ __tests__ androidtest cypress e2e integration-tests integration_tests spec specs test "
-    "test-data test_data testdata testfixtures tests unittests"
+    "test-data test_data testdata testfixtures tests testutil testutils unittests"
 )
 _EXAMPLE_FOLDERS = _words(
     "asv_bench bench benches benchmark benchmarks demo demos example examples galleries sample samples tutorials"

@@ -119,7 +119,7 @@ def _failed(trial: Trial, test: str | None = None) -> Judgement:
     finished, failures = trial.record.finished, trial.reading.failures
     status = finished.status or 0
     reason = f"it was killed by {_signal_name(-status)}" if status < 0 else f"it exited with status {status}"
-    failures = tuple(each for each in failures if test and each.test == test) or failures
+    failures = tuple(each for each in failures if test and each.test and test.endswith(each.test)) or failures
     # Values that differ from run to run, such as a random name, must not make one failed test two.
     tests = (f"{each.test} {each.error_type} {each.origin}" for each in failures if each.test)
     marks = (*(each.fingerprint for each in failures), *tests)
