@@ -13,9 +13,10 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 
+TARGETS = {"example": ".", "test": ".[dev]", "check": ".[dev,semantic]"}
 TASKS = {
     "example": [["sleuth", "diagnose", "--example"]],
-    "test": [["pytest", "--numprocesses=auto", "--maxprocesses=8"]],
+    "test": [["pytest", "--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"]],
     "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
 }
 
@@ -43,7 +44,7 @@ def main(task: str = "", *arguments: str) -> None:
         sys.exit("Sleuth needs Python 3.11 or later. Run this script with one.")
     if task not in TASKS:
         sys.exit(__doc__)
-    set_up("." if task == "example" else ".[dev]")
+    set_up(TARGETS[task])
     # An editable install is not compiled, and where Python may not cache bytecode every start would pay for that.
     run("python", "-m", "compileall", "-q", "src")
     for command in TASKS[task]:

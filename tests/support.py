@@ -25,6 +25,10 @@ def require(program, folder=None):
     """The program's path. Without it the test is skipped by name, or fails where every program must be there."""
     if path := shutil.which(program, path=folder):
         return path
+    return missing(program)
+
+
+def missing(program):
     if os.environ.get("REQUIRE_ALL_PROGRAMS"):
         pytest.fail(f"{program} is not installed")
     return pytest.skip(f"{program} is not installed")

@@ -1,8 +1,7 @@
-import os
 from importlib.util import find_spec
 
 import pytest
-from support import write
+from support import missing, write
 
 from sleuth import SleuthError
 from sleuth.codebase.repository import Repository
@@ -26,7 +25,7 @@ def ranking(root, files, text, semantic):
 @pytest.fixture
 def extra():
     if not find_spec("onnxruntime"):
-        (pytest.fail if os.environ.get("REQUIRE_ALL_PROGRAMS") else pytest.skip)("the semantic extra is not installed")
+        missing("the semantic extra")
 
 
 @pytest.fixture

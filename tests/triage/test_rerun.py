@@ -1,8 +1,10 @@
 """Every command that reruns a test is run here, by the real runner."""
 
+import os
+
 import pytest
 from namesakes import NAME, PROJECTS
-from support import commit, read_text, require, require_node_packages, shell
+from support import commit, missing, read_text, require, require_node_packages, shell
 
 from sleuth.codebase.repository import Repository
 from sleuth.triage.rerun import REPEATS, RUNNERS, rerun_of, whole_suite
@@ -10,6 +12,10 @@ from sleuth.triage.rerun import REPEATS, RUNNERS, rerun_of, whole_suite
 FOLDER = "-my apps/shop"
 NODE_PACKAGES = ("jest", "vitest", "mocha", "playwright")
 SAME_AS_ANOTHER = ("go-test-json", "unittest, as a script")
+DEBIAN_FILES = {
+    "mvn": ("/etc/maven/settings-debian.xml", "/usr/share/java/surefire-junit4.jar", "/usr/share/java/junit4.jar"),
+    "gradle": ("/usr/share/gradle", "/usr/share/java/junit4.jar"),
+}
 QUICK_JVM = {
     "GRADLE_OPTS": "-Dorg.gradle.daemon=false -XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
     "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
@@ -23,6 +29,8 @@ class Checkout:
         self._env = {"RAN": str(self._ran), "GRADLE_USER_HOME": str(tmp_path.parent / "gradle"), **QUICK_JVM}
         for program in self.project.programs:
             require_node_packages(self.root, program) if program in NODE_PACKAGES else require(program)
+            if not all(map(os.path.exists, DEBIAN_FILES.get(program, ()))):
+                missing(f"Debian's offline {program}")
         files = {f"{folder or '.'}/{path}": text for path, text in self.project.files.items()}
         commit(self.root, "Start", files | {".gitignore": "node_modules\nbuild\ntarget\n.gradle\nreport.*\n"})
         for path, text in self.project.files.items():

@@ -6,7 +6,7 @@ import shlex
 import sys
 
 import pytest
-from support import commit, git, require, shell, write
+from support import commit, git, missing, require, shell, write
 
 SHOP = {
     ".gitignore": ".pytest_cache\n",
@@ -90,7 +90,9 @@ def untimed(text):
 
 
 def python(version):
-    return shlex.quote(require(f"python{version}"))
+    """A version manager's stand-in may be on the path for a version that is not selected."""
+    program = shlex.quote(require(f"python{version}"))
+    return program if shell(f"{program} -V", None).returncode == 0 else missing(f"python{version}")
 
 
 @pytest.fixture
