@@ -49,6 +49,7 @@ def test_prose_gets_its_class_and_the_words_that_say_so(triage, class_, text):
     [
         ("tooling", "Error: Cannot find module 'express'\n    at Module._load (node:internal/modules/cjs/loader:1:2)"),
         ("security", trace("SignatureVerificationError: No signatures found matching the expected signature")),
+        ("data-integrity", "We see duplicate charges for all customers since the deploy, production is down"),
         ("performance", trace("MemoryError")),
         ("data-integrity", trace("sqlite3.IntegrityError: UNIQUE constraint failed: users.id")),
         ("integration", trace("ConnectionRefusedError: [Errno 111] Connection refused")),

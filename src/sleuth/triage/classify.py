@@ -29,6 +29,7 @@ _SPECIFIC = tuple(
     sorted(set(FailureClass) - {FailureClass.RUNTIME_CRASH, FailureClass.LOGIC_ERROR, FailureClass.UNCLASSIFIED})
 )
 _LONG_REPORT_WORDS = 80
+_TELLING = 3.0
 _LISTED = 4
 _OF_A_TEST_LIBRARY = re.compile(r"AssertionFailed|ComparisonFailure|ExpectationFailed|ExpectationNotMet|Xunit\.Sdk")
 _READS_ENVIRONMENT = re.compile(r"\benviron\[|\bENV\.fetch\b|\benv::var\(")
@@ -88,6 +89,9 @@ def _by_wording(
     logits = {
         each: (leaned.logits[each] if leaned else 0) + _PHRASE_LOGIT * scores.get(each, 0) for each in FailureClass
     }
+    if max(scores.values(), default=0) >= _TELLING:
+        # Words on impact or mood mark a vague report only where no symptom is named beside them.
+        logits[FailureClass.UNCLASSIFIED] = -math.inf
     chances = _chances(logits)
     plausible = (each for each in FailureClass if each in scores or (leaned and chances[each] >= _PLAUSIBLE))
     ranked = sorted(set(plausible) - {FailureClass.UNCLASSIFIED}, key=lambda each: (-chances[each], each))
