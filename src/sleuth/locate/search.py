@@ -21,6 +21,7 @@ Explain = Callable[[int], str | None]
 """Gives a clause of the reason for a unit, if there is anything worth saying."""
 
 _UNSEEN_DOCUMENTS = 30
+_SMALL_PROJECT_UNITS = 150
 _CEILING = 1.5
 
 
@@ -43,6 +44,7 @@ class Feature:
     lines: Mapping[int, int] | None = None
     """For some units, the line that it points at."""
     always_said: bool = False
+    """Its clause opens the reason, however little it weighs."""
 
 
 class Search:
@@ -71,6 +73,11 @@ class Search:
 
     def rarity_in(self, hits: Hits, terms: int) -> Array:
         return rarity(totals(hits.term, self.product[hits.unit], terms), int(self.product.sum()))
+
+    @property
+    def smallness(self) -> float:
+        """Near 1 for a handful of functions, and near 0 for a project like those that the weights are fitted on."""
+        return 1 / (1 + int(self.product.sum()) / _SMALL_PROJECT_UNITS)
 
     @cached_property
     def changes(self) -> Changes:
@@ -116,7 +123,7 @@ class Search:
         return self.index.symbol(unit) or self.index.path(unit)
 
     def words_in(self, field: Field, units: Array | int, limit: int = 3) -> list[str]:
-        """The most telling words of the text that some units hold."""
+        """The most telling words of the text that one unit, or some consecutive ones, hold."""
         hits = self.hits(field)
         first, last = np.min(units), np.max(units)
         terms = distinct(hits.term[(hits.unit >= first) & (hits.unit <= last)])
@@ -126,12 +133,8 @@ class Search:
         worth = ((self.query.whole + self.query.title) * self.rarity)[terms]
         ordered = terms[np.argsort(-worth, kind="stable")][: 3 * limit]
         words = list(dict.fromkeys(map(self.query.spelling, ordered.tolist())))
-        whole = [
-            word
-            for word in words
-            if not any(word.lower() in other.lower() for other in words if len(other) > len(word))
-        ]
-        return whole[:limit]
+        lowered = [word.lower() for word in words]
+        return [word for word in words if sum(word.lower() in other for other in set(lowered)) == 1][:limit]
 
 
 def rarity(holders: Array, documents: int) -> Array:

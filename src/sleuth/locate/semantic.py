@@ -15,7 +15,7 @@ from sleuth.progress import Progress
 MAX_HITS = 50
 MAX_FILES = 10
 SHORT_LIST = 24
-WEIGHT = 0.6
+WEIGHT = 0.25
 
 _CODE_CHARS = 1200
 

@@ -16,7 +16,6 @@ _FOLLOWED = 60
 _EARLIER = 0.8
 """Each line before the failing one counts for this much of the next."""
 _LEAST = 0.25
-_SMALL_PROJECT_UNITS = 150
 _TOKEN = re.compile(r"""("[^"\n]{0,300}+"|'[^'\n]{0,300}+')|(\.|->|::)?\b([^\W\d]\w*+)([?!]?\s?[(<{])?""")
 
 
@@ -53,7 +52,7 @@ def features(search: Search) -> Iterator[Feature]:
 
     yield Feature("exercised.reached", indirect * search.specificity * index.is_function, explain_further)
     # In a small project, there is seldom much between the function that a test checks and the fault.
-    trust = 0 if search.stops else 1 / (1 + search.product.sum() / _SMALL_PROJECT_UNITS)
+    trust = 0 if search.stops else search.smallness
     yield Feature("exercised.trusted", np.maximum(called, indirect / 2) * trust, stated_weight=4)
 
 

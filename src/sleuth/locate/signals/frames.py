@@ -8,9 +8,6 @@ from sleuth.failure.model import Kind, Relation
 from sleuth.locate.search import Feature, Search
 from sleuth.locate.stacks import Stop
 
-ORIGIN = "frames.origin"
-
-_SMALL_PROJECT_UNITS = 150
 _IN_OUTPUT = 0.4
 
 
@@ -22,12 +19,12 @@ def features(search: Search) -> Iterator[Feature]:
         nearness[stop.unit] = max(nearness[stop.unit], (1 + stop.depth) ** -0.7)
         origin[stop.unit] = max(origin[stop.unit], 1 if stop.is_origin else 0.5 if stop.depth == 0 else 0)
     lines = {unit: stop.line for unit, stop in nearest.items() if stop.line}
-    yield Feature(ORIGIN, origin, firm_from=1)
+    yield Feature("frames.origin", origin, firm_from=1)
     yield Feature("frames.near", nearness, lambda unit: _clause(search, nearest[unit]), lines=lines, always_said=True)
 
     # The weights are fitted on large projects, where an error is often raised far from the fault. In a small one, in
     # a tool's own output, and above all in a compiler's, the origin is where to look first.
-    trust = max(1 / (1 + search.product.sum() / _SMALL_PROJECT_UNITS), _IN_OUTPUT * search.query.is_output)
+    trust = max(search.smallness, _IN_OUTPUT * search.query.is_output)
     trusted = np.zeros(len(search.index), np.float32)
     for unit, stop in nearest.items():
         if stop.is_origin:

@@ -31,9 +31,8 @@ def features(search: Search) -> Iterator[Feature]:
     strength = saturated(hits.times, search.length[hits.unit]) * search.rarity[hits.term]
     title = measure(hits, strength, query.title)
     code = search.hits(Field.CODE)
-    in_code = measure(
-        code, saturated(code.times, search.length[code.unit], b=0.6) * search.rarity[code.term], query.whole
-    )
+    code_strength = saturated(code.times, search.length[code.unit], b=0.6) * search.rarity[code.term]
+    in_code = measure(code, code_strength, query.whole)
     yield Feature("words.code", in_code, explain)
 
     # A word that fills the file says nothing about which of its functions is meant.
@@ -44,6 +43,7 @@ def features(search: Search) -> Iterator[Feature]:
     yield Feature("words.apart", search.within_file(apart, 0.05), explain)
     yield Feature("words.apart_title", search.within_file(measure(hits, strength, query.title), 0.05), explain)
 
+    # A function answers for those nested in it.
     own = (title + in_code + apart) / 3
     nested = np.flatnonzero(index.is_function[index.parent])
     yield Feature("words.inner", np.maximum(search.spread(index.parent[nested], own[nested]) - own, 0))
@@ -81,12 +81,10 @@ def _in_files(search: Search, hits: Hits) -> Iterator[Feature]:
     index, product, files = search.index, search.product_files, len(search.index.paths)
 
     def explain(unit: int) -> str | None:
+        if search.words_in(Field.TEXT, unit):
+            return None
         words = search.words_in(Field.TEXT, index.units_in([int(index.file[unit])]))
-        return (
-            f"its file shares {quoted(words)} with the text"
-            if words and not search.words_in(Field.TEXT, unit)
-            else None
-        )
+        return f"its file shares {quoted(words)} with the text" if words else None
 
     term, file, times = _grouped(hits, index.file)
     length = relative_length(totals(index.file, index["unit.size"], files), product)
@@ -103,10 +101,8 @@ def _shortened(search: Search) -> Iterator[Feature]:
     words = {word.lower() for word in _WORD.findall(f"{parts[Part.TITLE]} {parts[Part.PROSE]}"[:_MAX_CHARS])}
     telling = (word for word in words if not routine.issuperset(terms_of(word.encode())))
     guesses = {piece for word in telling for piece in _pieces(word[:30])}
-    terms = (
-        {term for guess in guesses for term in terms_of(guess.encode())} - routine - set(search.query.terms.tolist())
-    )
-    pieces = np.array(sorted(terms), np.uint32)
+    terms = {term for guess in guesses for term in terms_of(guess.encode())}
+    pieces = np.array(sorted(terms.difference(routine, search.query.terms.tolist())), np.uint32)
     hits = index.find(Field.TEXT, pieces)
     rare = search.rarity_in(hits, len(pieces))
     strength = saturated(hits.times, search.length[hits.unit]) * rare[hits.term]
