@@ -16,7 +16,7 @@ from sleuth.trials.runners.javascript.packages import installed
 from sleuth.trials.runners.managers import MANAGERS, manifest, scripts_of
 
 _VERSION = re.compile(r"(?<!\d)\d{1,4}(?:\.\d{1,5}){1,2}")
-_OLDEST = {"node": (20,), "python": (3, 8), "vitest": (1, 3), "jest": (29,)}
+_OLDEST = {"node": (20,), "python": (3, 8), "vitest": (1, 6), "jest": (29,)}
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "pnpm-workspace.yaml": "pnpm", "yarn.lock": "yarn", "package-lock.json": "npm"}
 _PYTHON_SETTINGS = re.compile(r"pyproject\.toml|setup\.cfg|tox\.ini|[\w.-]{0,40}requirements[\w.-]{0,40}\.txt")
 _PYTEST_VERSION = "from importlib.metadata import version; print(version('pytest'))"

@@ -8,6 +8,7 @@ const { open, parse, runOnce } = require('../vitest/rerun.cjs');
 const { adopt, differences } = require('./environment.cjs');
 const { Freshness } = require('./freshness.cjs');
 const { killGroup } = require('./hosting.cjs');
+const { prepareSpare, useSpares } = require('./spares.cjs');
 
 const SET_FOR_EACH_RUN = ['testNamePattern', 't', 'bail', 'shard', 'changed', 'related', 'coverage', 'update', 'u'];
 const BROWSER_PORT = 64315;
@@ -31,6 +32,7 @@ function keepsState({ config }) {
     [config.globalSetup ?? []].flat().length ||
       (config.browser?.enabled && config.browser.api?.port) ||
       config.poolMatchGlobs?.length ||
+      [config, ...pools].some((each) => each?.execArgv?.length) ||
       config.typecheck?.enabled ||
       !['forks', 'threads', 'browser'].includes(config.pool) ||
       [config, config.browser, ...pools].some((each) => each?.isolate === false) ||
@@ -56,6 +58,7 @@ function guardServers() {
 async function load({ launch, files }) {
   freshness = new Freshness(files);
   opened = { identity: await identity(launch), env: launch.env };
+  await useSpares(launch.main);
   vitest = await open(launch, { api: false });
   // Vitest 3 and 4 count their browser servers' ports up from these. The user's own runs must find the first free.
   vitest._browserLastPort = BROWSER_PORT;
@@ -75,6 +78,11 @@ async function canRun({ launch, files }) {
   return freshness.refresh(files, servers());
 }
 
+function afterRun(isFirst) {
+  prepareSpare();
+  if (isFirst) freshness.noteOwnCode();
+}
+
 async function run(request) {
   if (!request.isNew && !(await canRun(request))) return {};
   const isFirst = !isUsed;
@@ -86,7 +94,7 @@ async function run(request) {
   freshness.loaded(servers(), started);
   const isSpent = [vitest, ...vitest.projects].some(keepsState);
   if (isSpent) await vitest.close();
-  else if (isFirst) setImmediate(() => freshness.noteOwnCode());
+  else setImmediate(afterRun, isFirst);
   return { status, isSpent };
 }
 
