@@ -148,38 +148,38 @@ GO = {
         const shipping = 5
 
         func discount(price int) int {
-        	return price / 5
+            return price / 5
         }
 
         func Total(price int) int {
-        	return price - discount(price) + shipping
+            return price - discount(price) + shipping
         }
     """,
     "cart/store.go": """
         package cart
 
         import (
-        	"errors"
-        	"os"
-        	"time"
+            "errors"
+            "os"
+            "time"
         )
 
         const pollInterval = 10 * time.Millisecond
 
         func Rates() ([]byte, error) {
-        	return os.ReadFile("rates.json")
+            return os.ReadFile("rates.json")
         }
 
         func OpenStore(size int) error {
-        	if size > 100 {
-        		return errors.New("store too large")
-        	}
-        	return nil
+            if size > 100 {
+                return errors.New("store too large")
+            }
+            return nil
         }
 
         func RunJob(done chan<- bool) {
-        	time.Sleep(pollInterval)
-        	done <- true
+            time.Sleep(pollInterval)
+            done <- true
         }
     """,
     "cart/rates.json": "{}\n",
@@ -187,42 +187,42 @@ GO = {
         package cart
 
         import (
-        	"testing"
-        	"time"
+            "testing"
+            "time"
         )
 
         func TestTotal(t *testing.T) {
-        	t.Run("with a coupon", func(t *testing.T) {
-        		if got := Total(100); got != 85 {
-        			t.Errorf("Total(100) = %d, want %d", got, 85)
-        		}
-        	})
+            t.Run("with a coupon", func(t *testing.T) {
+                if got := Total(100); got != 85 {
+                    t.Errorf("Total(100) = %d, want %d", got, 85)
+                }
+            })
         }
 
         func TestRates(t *testing.T) {
-        	if _, err := Rates(); err != nil {
-        		t.Fatal(err)
-        	}
+            if _, err := Rates(); err != nil {
+                t.Fatal(err)
+            }
         }
 
         func setupStore(t *testing.T) {
-        	if err := OpenStore(50); err != nil {
-        		t.Fatal(err)
-        	}
+            if err := OpenStore(50); err != nil {
+                t.Fatal(err)
+            }
         }
 
         func TestStore(t *testing.T) {
-        	setupStore(t)
+            setupStore(t)
         }
 
         func TestJob(t *testing.T) {
-        	done := make(chan bool, 1)
-        	go RunJob(done)
-        	select {
-        	case <-done:
-        	case <-time.After(time.Second):
-        		t.Fatal("timed out waiting for the job")
-        	}
+            done := make(chan bool, 1)
+            go RunJob(done)
+            select {
+            case <-done:
+            case <-time.After(time.Second):
+                t.Fatal("timed out waiting for the job")
+            }
         }
     """,
 }
