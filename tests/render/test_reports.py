@@ -89,7 +89,26 @@ def test_markup_and_escapes_in_the_input_the_code_and_the_history_stay_text(shop
     assert set(re.findall(r"<(\w+)", html(render(diagnosis, "markdown", View(full=True))))) <= PLAIN_TAGS
 
 
-PIECES = ["`", "``", "*", "_", "[a](b)", "<b>", "\\", " ", "\n", "a", "#", "@a", "http://a", "1.", "-", "~~", "&lt;", "!"]
+PIECES = [
+    "`",
+    "``",
+    "*",
+    "_",
+    "[a](b)",
+    "<b>",
+    "\\",
+    " ",
+    "\n",
+    "a",
+    "#",
+    "@a",
+    "http://a",
+    "1.",
+    "-",
+    "~~",
+    "&lt;",
+    "!",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
