@@ -70,8 +70,13 @@ def test_repeat_1_holds_a_runner_to_one_run(tmp_path):
 
 @pytest.mark.parametrize(
     ("tests", "arguments"),
-    [(STEADY, ["-k", "nothing"]), ("import pytest\n\ndef test_it():\n    pytest.skip()\n", []), ("import gone\n", [])],
-    ids=["none selected", "all skipped", "broken import"],
+    [
+        (STEADY, ["--bogus"]),
+        (STEADY, ["-k", "nothing"]),
+        ("import pytest\n\ndef test_it():\n    pytest.skip()\n", []),
+        ("import gone\n", []),
+    ],
+    ids=["bad option", "none selected", "all skipped", "broken import"],
 )
 def test_nothing_ran_is_neither_a_pass_nor_a_failure(tmp_path, tests, arguments):
     result = run(tmp_path, tests, arguments=arguments)

@@ -15,6 +15,8 @@ from sleuth.trials.runners.python.plan import Measure, Plan, invocation
 FAILING_BUDGET, PASSING_BUDGET = 1_000_000, 50_000
 """Lines and calls traced in one test. A million take about a second."""
 
+_PYTEST_USAGE_ERROR = 4
+
 
 class PythonRunner(Runner):
     def __init__(self, command: Sequence[str], site: Site, target: Target) -> None:
@@ -40,7 +42,10 @@ class PythonRunner(Runner):
         return self._invoke(plan, folder)
 
     def listing(self, folder: Path, finished: Finished) -> Listing | None:
-        return self._journals.listing(folder, finished.status)
+        listing = self._journals.listing(folder, finished.status)
+        if listing is None and self._target.framework is Framework.PYTEST and finished.status == _PYTEST_USAGE_ERROR:
+            return Listing({}, "pytest could not use its arguments or its configuration")
+        return listing
 
     def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
         swept, traced = self._seen(first), self._seen(narrowed)
