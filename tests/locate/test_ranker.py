@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import SAMPLES, commit, read_text, write
 
+import sleuth
 from sleuth.codebase.repository import Repository
 from sleuth.locate.model import Basis, Evidence, Lead
 from sleuth.locate.ranker import open_search, rank
@@ -212,3 +213,14 @@ def test_any_text_gives_distinct_suspects_with_reasons(shop, words):
     found = rank(Repository(shop), Evidence(text=" ".join(words)), top=4).candidates
     assert len({(each.path, each.start) for each in found}) == len(found) <= 4
     assert all(each.reason and each.start <= each.line <= each.end for each in found)
+
+
+def test_the_library_tells_a_report_with_a_trace_from_a_bare_trace(tmp_path):
+    write(tmp_path, SHOP | {"shop/many.py": "".join(f"def f{number}():\n    pass\n" for number in range(600))})
+    story = "Coupons break\nWhen I enter a coupon in lower case, the page fails, but it is fine in upper case.\n"
+
+    def trust(text):
+        first = sleuth.diagnose(text, tmp_path).suspects[0]
+        return next(each.value for each in first.signals if each.signal == "frames.trusted")
+
+    assert trust(story + CRASH) < trust(CRASH)

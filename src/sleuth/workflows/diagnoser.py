@@ -74,7 +74,7 @@ class Diagnoser:
         from sleuth.triage.regression.scope import Known
 
         quoter = Quoter(repository, self.redactor)
-        evidence, top = Evidence(text=reading.text, failures=failures), self._settings.top
+        evidence, top = Evidence(text=reading.text, prose=reading.prose, failures=failures), self._settings.top
         unled = cache(lambda: self._rank(evidence, observed, _TIED_SUSPECTS, semantic=False).candidates)
         examination = examine(intake, Known(unled, observed.executed), self._timeline, repository, quoter)
         led = replace(evidence, leads=examination.leads)
