@@ -20,11 +20,11 @@ def bases(root, good=None):
 
 
 def differences(root, base):
-    return Differences(Repository(root), Window(base, "test"), frozenset)
+    return Differences(Repository(root), Window(base, "test"))
 
 
 def hunks(root, base):
-    found = differences(root, base).files
+    found = differences(root, base).files()
     return [each for file in found for each in substantial(file, Repository(root).lines(file[0].path))]
 
 

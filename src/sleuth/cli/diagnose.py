@@ -1,5 +1,6 @@
 """`sleuth diagnose`."""
 
+import os
 import sys
 from typing import Any
 
@@ -26,6 +27,8 @@ def command(files: tuple[str, ...], repo: str | None, example: bool, **given: An
       sleuth diagnose test.log --good v1.4.0
       sleuth diagnose ci.log.gz --repo ../shop --format markdown
     """
+    # Nothing here is large enough for threads, and starting them takes longer than the sums do.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sleuth.codebase.repository import Repository
     from sleuth.render.report import render
     from sleuth.workflows.diagnose import diagnose_inputs

@@ -49,7 +49,9 @@ def main() -> NoReturn:
     # Start-up makes many objects and little garbage, so frequent collections would only cost time.
     gc.set_threshold(200_000)
     prepare_streams()
-    sys.exit(_status(sys.argv[1:]))
+    status = _status(sys.argv[1:])
+    gc.freeze()  # Spares the collection of every object on the way out.
+    sys.exit(status)
 
 
 def _status(args: list[str]) -> int:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeVar
 
+from sleuth.codebase.changes.ahead import ReadAhead
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
@@ -67,6 +68,7 @@ class Diagnoser:
         )
         if reading.passed and not intake.complains:
             return self._of_a_pass(reading)
+        windows = ReadAhead(repository, self._timeline)
         from sleuth.triage.assessment import triage
         from sleuth.triage.patterns.advice import advise
         from sleuth.triage.regression.agreement import in_agreement
@@ -76,7 +78,7 @@ class Diagnoser:
         quoter = Quoter(repository, self.redactor)
         evidence, top = Evidence(text=reading.text, prose=reading.prose, failures=failures), self._settings.top
         unled = cache(lambda: self._rank(evidence, observed, _TIED_SUSPECTS, semantic=False).candidates)
-        examination = examine(intake, Known(unled, observed.executed), self._timeline, repository, quoter)
+        examination = examine(intake, Known(unled, observed.executed), windows, repository, quoter)
         led = replace(evidence, leads=examination.leads)
         ranking = self._rank(led, observed, max(top, _TIED_SUSPECTS), semantic=self._semantic)
         candidates = in_agreement(ranking.candidates, examination.test_failure)[:top]

@@ -29,18 +29,17 @@ class Commit:
 
 
 class Differences:
-    """From the window's base to the working tree. Where too many files changed, those from `first` are read."""
+    """From the window's base to the working tree."""
 
-    def __init__(self, repository: Repository, window: Window, first: Callable[[], Collection[str]]) -> None:
+    def __init__(self, repository: Repository, window: Window) -> None:
         self._repository = repository
         self.window = window
-        self._first = first
         self._histories: dict[str, list[tuple[Commit | None, list[Hunk]]]] = {}
 
-    @cached_property
-    def files(self) -> list[list[Hunk]]:
-        """Each changed file's hunks, formatting included."""
-        chosen = self._changed[:MAX_FILES]
+    def files(self, first: Callable[[], Collection[str]] = frozenset) -> list[list[Hunk]]:
+        """Each changed file's hunks, formatting included. Where too many changed, those from `first` are read."""
+        wanted = first() if self.unread_files else ()
+        chosen = sorted(self.changed, key=lambda names: names[-1] not in wanted)[:MAX_FILES]
         paths = [path for names in chosen for path in names if path not in self._untracked]
         patch = self._diff(self.window.base, *PATCH_OPTIONS, "--", *paths) if paths else b""
         new = (names[0] for names in chosen if names[0] in self._untracked)
@@ -49,7 +48,7 @@ class Differences:
 
     @property
     def unread_files(self) -> int:
-        return max(len(self._changed) - MAX_FILES, 0)
+        return max(len(self.changed) - MAX_FILES, 0)
 
     def commit_of(self, hunk: Hunk) -> Commit | None:
         """The commit that gave the hunk its substance, past any that only laid it out anew. None if uncommitted."""
@@ -78,15 +77,14 @@ class Differences:
             yield Commit(name, subject), [each for hunks in parse_patch(entry) for each in substantial(hunks)]
 
     @cached_property
-    def _changed(self) -> list[tuple[str, ...]]:
+    def changed(self) -> list[tuple[str, ...]]:
         """Each file's path; for one that moved, its old path too."""
         fields = iter(fsdecode(self._diff(self.window.base, "--numstat", "-z", "--")).split("\0")[:-1])
         paths = (counted.split("\t", 2)[2] for counted in fields)
         changed = [(path,) if path else (next(fields), next(fields)) for path in paths]
         changed += [(path,) for path in sorted(self._untracked)]
         kept = [names for names in changed if kind_of(names[-1]) not in (FileKind.VENDORED, FileKind.GENERATED)]
-        first = self._first() if len(kept) > MAX_FILES else ()
-        return sorted(kept, key=lambda names: (names[-1] not in first, kind_of(names[-1]) is not FileKind.SOURCE))
+        return sorted(kept, key=lambda names: kind_of(names[-1]) is not FileKind.SOURCE)
 
     @cached_property
     def _untracked(self) -> frozenset[str]:

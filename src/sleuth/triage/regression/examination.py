@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from sleuth.codebase.changes.window import Timeline
+from sleuth.codebase.changes.ahead import ReadAhead
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
@@ -30,8 +30,8 @@ class Examination:
     notes: tuple[str, ...] = ()
 
 
-def examine(intake: Intake, known: Known, timeline: Timeline, repository: Repository, quoter: Quoter) -> Examination:
-    recent = RecentChanges(repository, timeline, quoter, known)
+def examine(intake: Intake, known: Known, windows: ReadAhead, repository: Repository, quoter: Quoter) -> Examination:
+    recent = RecentChanges(repository, windows, quoter, known)
     test = _failed_test(intake)
     refused = None
     if test or _is_said_to_fail(intake):
@@ -47,7 +47,7 @@ def examine(intake: Intake, known: Known, timeline: Timeline, repository: Reposi
         result = _refused(*refused, test, rerun, repository)
     elif test:
         result = account(test, examined[test], rerun, repository, quoter)
-    notes = (*filter(None, [timeline.limit()]), *_inner_repositories(intake, repository), *recent.notes())
+    notes = (*filter(None, [windows.timeline.limit()]), *_inner_repositories(intake, repository), *recent.notes())
     return Examination(result, tuple(dict.fromkeys(leads)), notes)
 
 

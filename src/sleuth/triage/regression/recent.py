@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from sleuth.codebase.changes.ahead import ReadAhead
 from sleuth.codebase.changes.differences import Commit, Differences
 from sleuth.codebase.changes.patch import Event, Hunk
 from sleuth.codebase.changes.substance import changed_tokens, substantial, without_followed_renames
-from sleuth.codebase.changes.window import Timeline, Window
+from sleuth.codebase.changes.window import Window
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
@@ -48,10 +49,10 @@ class Examined:
 
 
 class RecentChanges:
-    def __init__(self, repository: Repository, timeline: Timeline, quoter: Quoter, known: Known) -> None:
+    def __init__(self, repository: Repository, windows: ReadAhead, quoter: Quoter, known: Known) -> None:
         self._known = known
         self._repository = repository
-        self._timeline = timeline
+        self._ahead = windows
         self._quoter = quoter
         self._outlines = Outlines(repository)
         self._windows: dict[Window, tuple[Differences, list[Hunk]]] = {}
@@ -99,8 +100,8 @@ class RecentChanges:
         self, tie: Callable[[Hunk], Tied], first: Callable[[], frozenset[str]], test_path: str | None
     ) -> Examined:
         examined = Examined(None)
-        for window in self._timeline.windows():
-            differences, hunks = self._read(window, first)
+        for differences in self._ahead:
+            hunks = self._read(differences, first)
             tied = sorted(map(tie, _that_could_break(hunks, test_path)[:MAX_HUNKS]), key=lambda each: -each.strength)
             relevant = [each for each in tied[:KEPT] if each.strength >= RELEVANT]
             suspected = (Suspected(each, differences.commit_of(each.hunk), self._line(each)) for each in relevant)
@@ -112,12 +113,12 @@ class RecentChanges:
                 break
         return examined
 
-    def _read(self, window: Window, first: Callable[[], frozenset[str]]) -> tuple[Differences, list[Hunk]]:
+    def _read(self, differences: Differences, first: Callable[[], frozenset[str]]) -> list[Hunk]:
+        window = differences.window
         if window not in self._windows:
-            differences = Differences(self._repository, window, first)
-            files = (substantial(hunks, self._repository.lines(hunks[0].path)) for hunks in differences.files)
+            files = (substantial(hunks, self._repository.lines(hunks[0].path)) for hunks in differences.files(first))
             self._windows[window] = differences, without_followed_renames([hunk for hunks in files for hunk in hunks])
-        return self._windows[window]
+        return self._windows[window][1]
 
     def _line(self, tied: Tied) -> int:
         """The added line that a tie points to, else the first that really changed."""
