@@ -10,6 +10,7 @@ import pytest
 from ledgers import JEST, NEWEST, OLDEST, VITEST, VITEST_RUN, Trials, open_project, posix_only, run
 from support import NODE_MODULES, commit, git, require, write
 
+from sleuth.failure.inert import inert
 from sleuth.trials.runners.contract import Result
 
 pytestmark = posix_only
@@ -70,7 +71,7 @@ def test_a_passing_run_is_the_users_own_and_its_tests_see_nothing_of_sleuth(tmp_
     plain = subprocess.run(RUNNERS[runner][1], cwd=root, stdin=subprocess.DEVNULL, capture_output=True, text=True)
 
     def steady(text):
-        return sorted(re.sub(r" ?\(?\d[\d.:]* ?(m?s\)?)?|, estimated", "", text).split())
+        return sorted(re.sub(r" ?\(?\d[\d.:]* ?(m?s\)?)?|, estimated", "", inert(text)).split())
 
     assert steady(result["output"]) == steady(plain.stdout + plain.stderr)
 
