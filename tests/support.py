@@ -23,6 +23,8 @@ NODE_MODULES = ROOT / "tests" / "node" / "node_modules"
 
 def require(program, folder=None):
     """The program's path. Without it the test is skipped by name, or fails where every program must be there."""
+    if folder and not shutil.which("node"):
+        return missing("node")
     if path := shutil.which(program, path=folder):
         return path
     return missing(program)

@@ -255,6 +255,7 @@ def test_only_its_user_can_reach_it_and_only_with_the_token(root):
 
 
 def test_a_start_that_cannot_work_says_why_and_leaves_nothing(root, runtime):
+    require("node")
     write(root, {"package.json": "{}"})
     assert sleuth_json("daemon", "start", cwd=root)["error"]["code"] == "no-vitest"
     open_project(root, {"vitest.config.mjs": "throw new Error('no licence');"})

@@ -8,7 +8,7 @@ from sleuth.failure.redaction import assignments, personal, protocols, tokens
 from sleuth.failure.redaction.memory import Memory
 from sleuth.failure.redaction.secret import PLACEHOLDER, Secret, is_stand_in
 
-_JSON_NAME_END = re.compile(r'(\\*+"): ?$')
+_JSON_NAME_END = re.compile(r'(?<!\\)(\\*+"): ?$')
 _WHOLE_SECRET = re.compile(r"""b?["']?\[REDACTED-(PASSWORD|SECRET|TOKEN|KEY)-\d++\]["']?""")
 _WHOLE_WORD = re.compile(r"""b?(["'])([^\s"']++)\1""")
 
