@@ -20,7 +20,7 @@ _ENTRY = re.compile(
     r"(?:\.(?P<method>[^:»]{1,200}+(?=:\d)|[\w$<>]++(?:[(\[{]\S*+)?)(?::(?P<line>\d{1,9}))?"
     r"(?P<calls>(?:->[^:\s]{1,200}+:\d{1,9})*+)|(?= Â?»))(?: |$)"
 )
-_CALL = re.compile(r"->(?:([\w$]++)\.)?([^:]++):(\d++)")
+_CALL = re.compile(r"->(?:([\w$]++)\.)?(<\w++>|[^:>]++):(\d++)")
 _ARROW = re.compile(r"(?:Â?»|[?╗�]) ")
 _ATTEMPT = re.compile(r"Run \d++: ")
 _MAX_MESSAGE_LINES = 40

@@ -15,7 +15,7 @@ _PART = re.compile(r"^\s*+\d++(?:\.\d++)++\) ")
 _LABEL = "Failure/Error:"
 _CAUSE = "# --- Caused by: ---"
 _UNWANTED = re.compile(rf"expected .{{1,300}}?, got #<({stack.CONSTANT}):\s?(.*)> with backtrace:$", re.DOTALL)
-_COLLECTIONS = re.compile(r"expected collection contained: ++(.+)\n *+actual collection contained: ++(.+)")
+_COLLECTIONS = re.compile(r"(?m)^ *+expected collection contained: ++(.+)\n *+actual collection contained: ++(.+)")
 
 
 def read_report(lines: Sequence[str]) -> Failure:
