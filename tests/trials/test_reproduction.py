@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import commit, sleuth_json
 
-from sleuth.trials.account import rarest_excluded
+from sleuth.trials.statistics import rarest_excluded
 
 HEAD = """
 import pathlib

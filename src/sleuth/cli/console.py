@@ -57,6 +57,13 @@ def show(text: str) -> None:
     click.echo(text, color=True)
 
 
+def say(text: str) -> None:
+    """A remark on work that is under way. It takes the place of the progress line."""
+    from sleuth.failure.inert import inert
+
+    click.echo("\r\x1b[K" * sys.stderr.isatty() + inert(text), err=True)
+
+
 def show_error(error: SleuthError, *, as_json: bool) -> None:
     from sleuth.failure.inert import inert
     from sleuth.render.json import render_json_error

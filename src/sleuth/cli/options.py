@@ -30,6 +30,15 @@ repo = click.option(
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for errors too.")
 good = click.option("--good", metavar="REF", help="A commit, tag or branch at which it worked.")
 
+_full = click.option("--full", is_flag=True, help="Show everything that the one-screen report leaves out.")
+
+
+def _formats(*names: str) -> Decorator:
+    return click.option("--format", "output_format", type=click.Choice(names), default="text", help="Default: text.")
+
+
+output = _together(_formats("text", "json"), as_json, _full)
+
 diagnosis = _together(
     click.option("--severity", metavar="SEV1..SEV4", help="The impact. Default: what the text states, else SEV3."),
     click.option("--top", type=click.IntRange(min=1), metavar="N", help="List N suspects. Default: 5."),
@@ -37,15 +46,9 @@ diagnosis = _together(
         "--budget", type=click.IntRange(min=0), metavar="TOKENS", help="Quote at most this much code. Default: 10000."
     ),
     click.option("--semantic/--no-semantic", default=None, help="Rerank with an embedding model (an extra), or never."),
-    click.option(
-        "--format",
-        "output_format",
-        type=click.Choice(["text", "markdown", "json"]),
-        default="text",
-        help="Default: text.",
-    ),
+    _formats("text", "markdown", "json"),
     as_json,
-    click.option("--full", is_flag=True, help="Show everything that the one-screen report leaves out."),
+    _full,
     click.option("--explain", is_flag=True, help="Show each signal's part in each suspect's score."),
 )
 
@@ -74,13 +77,13 @@ def format_from(given: Mapping[str, Any]) -> str:
 def view_from(given: Mapping[str, Any]) -> "View":
     from sleuth.render.view import View
 
-    every_suspect = given["top"] is not None or given["explain"]
+    explain = given.get("explain", False)
     return View(
         colour=console.wants_colour(),
         width=console.width(),
         full=given["full"],
-        explain=given["explain"],
-        every_suspect=every_suspect,
+        explain=explain,
+        every_suspect=given.get("top") is not None or explain,
     )
 
 
@@ -90,4 +93,5 @@ def recipe_from(given: Mapping[str, Any]) -> "Recipe":
 
     names = ("command", "fails_if", "passes_if", "slower_than", "setup", "reset", "timeout")
     expected = None if given["expected"] is None else expected_output(given["expected"])
-    return Recipe(expected=expected, **{name: given[name] for name in names if given[name] is not None})
+    chosen = {name: given[name] for name in names if given[name] is not None}
+    return Recipe(expected=expected, expected_file=given["expected"], **chosen)

@@ -44,6 +44,12 @@ class Repository:
         """Every file that is tracked or not ignored, sorted. A tracked file may be missing from the disk."""
         return tuple(sorted(list_files(self.root)))
 
+    def forget(self) -> None:
+        """Drops what was read, after the files have changed."""
+        self._lines.clear()
+        for name in ("files", "_by_name"):
+            vars(self).pop(name, None)
+
     def named(self, name: str) -> list[str]:
         """The files whose last component is `name`."""
         return self._by_name.get(name, [])

@@ -13,6 +13,10 @@ from sleuth.process import family
 from sleuth.process.capture import Capture, Echo, Pump
 
 
+class Stopped(Exception):
+    """The caller's `stop` asked for the end. The program and what it started are gone."""
+
+
 @dataclass(frozen=True, slots=True)
 class Finished:
     """What a program left behind. `status` is None when the time limit ended it, and negative for a signal."""
@@ -37,11 +41,13 @@ def run(
     limit: int | None = None,
     echo: Echo | None = None,
     on_timeout: Callable[[list[family.Member]], None] | None = None,
+    stop: Callable[[], bool] | None = None,
 ) -> Finished:
     """Run `command` without a shell, and leave none of its processes behind. Raises OSError if it cannot start.
 
     A `stdin` of None is this process's own. `limit` bounds what is kept of the output. `on_timeout` is called before
-    the processes are ended, and what they print meanwhile is kept.
+    the processes are ended, and what they print meanwhile is kept. `stop` is asked a few times a second, for the sake
+    of threads, which get no Ctrl-C.
     """
     out, err, both = Capture(limit), Capture(limit), Capture(limit) if limit else None
     source = None if stdin is None else subprocess.PIPE if stdin else subprocess.DEVNULL
@@ -56,7 +62,7 @@ def run(
             _thread(_feed, child.stdin, [stdin] if isinstance(stdin, bytes) else stdin)
         # Popen's own timed wait polls, which would add up to 50 ms to every call.
         waiter = _thread(child.wait)
-        _join(waiter, timeout)
+        _join(waiter, timeout, stop)
         seconds, status = time.monotonic() - started, child.returncode
         if status is None and on_timeout:
             known = family.members(child.pid)
@@ -84,10 +90,12 @@ def _thread(work: Callable[..., object], *args: object) -> threading.Thread:
     return thread
 
 
-def _join(thread: threading.Thread, seconds: float) -> None:
+def _join(thread: threading.Thread, seconds: float, stop: Callable[[], bool] | None) -> None:
     """In short waits, since Windows delivers Ctrl-C only between them."""
     deadline = time.monotonic() + seconds
     while thread.is_alive() and (left := deadline - time.monotonic()) > 0:
+        if stop and stop():
+            raise Stopped
         thread.join(min(left, 0.25))
 
 

@@ -1,8 +1,8 @@
 """The daemons' states as text."""
 
+from sleuth.phrasing import counted
 from sleuth.render.screen import Block, lay_out, line
 from sleuth.render.view import View
-from sleuth.render.wording import counted
 from sleuth.trials.daemon.control import Daemon, State
 from sleuth.workflows.daemon import Daemons
 

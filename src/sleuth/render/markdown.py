@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sleuth.codebase.kinds import language_of
 from sleuth.locate.budget import Suspect
+from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
 from sleuth.render.markdown_triage import test_section, triage_section
 from sleuth.render.markup import code, fenced, text
@@ -47,17 +48,17 @@ def _failures(diagnosis: Diagnosis, view: View) -> Iterator[str]:
     for cause, failure in shown:
         where = wording.place(failure)
         facts = [
-            code(wording.shortened(failure.headline(), 300)),
+            code(shortened(failure.headline(), 300)),
             f"at {code(where)}" if where else "",
             f"in {code(failure.test)}" if failure.test else "",
             f"({cause.count:,} times)" if cause.count > 1 else "",
         ]
         items.append(f"- {' '.join(filter(None, facts))}")
         if failure.expected is not None and failure.actual is not None:
-            expected, actual = (code(wording.shortened(each, 300)) for each in (failure.expected, failure.actual))
+            expected, actual = (code(shortened(each, 300)) for each in (failure.expected, failure.actual))
             items.append(f"  - expected {expected}, actual {actual}")
     if len(shown) < len(causes):
-        items.append(f"- {wording.counted(len(causes) - len(shown), 'more cause')}, which `--full` lists")
+        items.append(f"- {counted(len(causes) - len(shown), 'more cause')}, which `--full` lists")
     yield "\n".join(items)
 
 
@@ -86,7 +87,7 @@ def _candidate(rank: int, suspect: Suspect, view: View) -> Iterator[str]:
         )
         yield fenced("\n   …\n".join(numbered), language_of(suspect.path) or "text", len(marker))
     if suspect.omitted_lines:
-        left = wording.counted(suspect.omitted_lines, "line")
+        left = counted(suspect.omitted_lines, "line")
         yield f"{indent}Truncated: {left} not quoted, for length or budget. The key line is {suspect.line}."
     if view.explain:
         yield "\n".join(
@@ -113,17 +114,19 @@ def _budget(diagnosis: Diagnosis) -> Iterator[str]:
 def _coverage(diagnosis: Diagnosis) -> Iterator[str]:
     search = diagnosis.search
     has_trace = any(failure.frames for failure in diagnosis.failures)
-    frames = f"{wording.counted(search.frames, 'frame')} in the repository" if has_trace else "skipped, no stack trace"
+    frames = f"{counted(search.frames, 'frame')} in the repository" if has_trace else "skipped, no stack trace"
     terms = f"; most telling terms: {', '.join(map(code, search.terms))}" if search.terms else ""
     functions = [each for each in diagnosis.suspects if each.symbol]
-    files = wording.counted(len({each.path for each in functions}), "file")
+    files = counted(len({each.path for each in functions}), "file")
     yield (
         f"- A (stack frames): {frames}\n"
-        f"- B (keyword search): {wording.counted(search.matched, 'place')} matched{terms}\n"
-        f"- C (function expansion): {wording.counted(len(functions), 'function')} in {files}\n"
+        f"- B (keyword search): {counted(search.matched, 'place')} matched{terms}\n"
+        f"- C (function expansion): {counted(len(functions), 'function')} in {files}\n"
         f"- Large codebase path: {text(search.large_codebase)}"
     )
 
 
 def _notes(diagnosis: Diagnosis) -> Iterator[str]:
-    yield "\n".join(f"- {text(note)}" for note in (*diagnosis.notes, wording.redaction_tally(diagnosis)) if note)
+    yield "\n".join(
+        f"- {text(note)}" for note in (*diagnosis.notes, wording.redaction_tally(diagnosis.redacted)) if note
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from sleuth.phrasing import counted
 from sleuth.render import wording
 from sleuth.render.markup import code, fenced, text
 from sleuth.triage.model import Advice, Signal
@@ -56,7 +57,7 @@ def test_section(account: TestFailure | None) -> Iterator[str]:
         yield fenced(account.command, "sh")
     for change in account.changes:
         when = f"{change.commit[:7]} {code(change.subject or '')}" if change.commit else "uncommitted"
-        more = f" ({wording.counted(change.omitted_lines, 'more line')})" if change.omitted_lines else ""
+        more = f" ({counted(change.omitted_lines, 'more line')})" if change.omitted_lines else ""
         yield f"{code(f'{change.path}:{change.start}')}, {when}: {text(change.reason)}{more}"
         if lines := [*(f"-{each}" for each in change.removed), *(f"+{each}" for each in change.added)]:
             yield fenced("\n".join(lines), "diff")

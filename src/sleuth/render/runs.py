@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sleuth.locate.budget import Suspect
-from sleuth.render.wording import counted, shortened
+from sleuth.phrasing import counted, shortened
 from sleuth.trials.model import Match, Reproduction, Verdict
 from sleuth.workflows.diagnosis import Diagnosis, RunReport
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 
 from sleuth.failure.inert import inert
+from sleuth.phrasing import counted
 from sleuth.render.view import View
-from sleuth.render.wording import counted
 
 ROWS = 23
 """A 24-row screen, less the prompt."""

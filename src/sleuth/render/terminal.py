@@ -6,6 +6,7 @@ from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure
 from sleuth.locate.budget import Suspect
 from sleuth.locate.model import Confidence
+from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.terminal_triage import advice_blocks, change_blocks, next_blocks, triage_blocks
@@ -20,7 +21,7 @@ _SUSPECTS_FIRST = 3
 
 
 def render_terminal(diagnosis: Diagnosis, view: View) -> str:
-    footnotes = list(filter(None, [wording.redaction_tally(diagnosis)]))
+    footnotes = list(filter(None, [wording.redaction_tally(diagnosis.redacted)]))
     ran = [Block([labelled(*fact)]) for fact in runs.run_facts(diagnosis)]
     if diagnosis.passed:
         passed = Block([line(("No failure:", "green"), " the tests in this input passed.")])
@@ -37,7 +38,7 @@ def render_terminal(diagnosis: Diagnosis, view: View) -> str:
 def _failures(diagnosis: Diagnosis, view: View) -> Iterator[Block]:
     causes = wording.causes_in_order(diagnosis)
     title = causes[0][1].headline() if causes else runs.symptom(diagnosis) or "No trace or failed test"
-    title = wording.shortened(title, _HEADLINE_CHARS)
+    title = shortened(title, _HEADLINE_CHARS)
     triage = diagnosis.triage
     facts = filter(
         None, [wording.class_name(triage.class_), wording.tally(diagnosis), wording.level_name(triage.level)]
@@ -49,7 +50,7 @@ def _failures(diagnosis: Diagnosis, view: View) -> Iterator[Block]:
         yield Block([line((title, "bold"), hang=0), line(summary, hang=0)])
     for number, (cause, failure) in enumerate(causes):
         if number:
-            also = f"{cause.count}× " * (cause.count > 1) + wording.shortened(failure.headline(), 100)
+            also = f"{cause.count}× " * (cause.count > 1) + shortened(failure.headline(), 100)
             where = failure.test or wording.place(failure)
             need = Need.HIGH if number <= _CAUSES_FIRST else Need.LOW
             yield Block([labelled("also", also + (f"  in {where}" if where else ""), fit=Fit.CUT)], need, "failure")
@@ -63,14 +64,14 @@ def _particulars(diagnosis: Diagnosis, cause: Cause, failure: Failure, need: Nee
         yield Block([line(("   in ", "dim"), test, fit=Fit.CUT)], shown, "test" if need is Need.HIGH else "detail")
     if failure.expected is not None and failure.actual is not None:
         values = [("expected", failure.expected), ("  actual", failure.actual)]
-        lines = [line((f"   {name} ", "dim"), wording.shortened(value, 200), fit=Fit.CUT) for name, value in values]
+        lines = [line((f"   {name} ", "dim"), shortened(value, 200), fit=Fit.CUT) for name, value in values]
         yield Block(lines, max(need, Need.MEDIUM))
     first = diagnosis.suspects[0] if diagnosis.suspects else None
     where = wording.place(failure)
     if where and not (first and where == f"{first.path}:{first.line}"):
         yield Block([line(("   at ", "dim"), where, fit=Fit.CUT)], max(need, Need.MEDIUM))
     for other in failure.related:
-        text = wording.shortened(": ".join(filter(None, [other.error_type, other.message])), 200)
+        text = shortened(": ".join(filter(None, [other.error_type, other.message])), 200)
         label = {"wrapper": "led to", "sibling": "along with", "context": "see also"}[other.relation]
         if text:
             yield Block([line((f"   {label} ", "dim"), text, fit=Fit.CUT)], max(need, Need.LOW))
@@ -127,7 +128,7 @@ def _code(suspect: Suspect, view: View) -> Iterator[Line]:
             gutter = f" {'>' if marked else ' '} {number:>{digits}} │ "
             yield line((gutter, "red" if marked else "dim"), (text, "bold" * marked), fit=Fit.KEEP)
     if suspect.omitted_lines:
-        yield line((f"   {wording.counted(suspect.omitted_lines, 'line')} not quoted, for length or --budget", "dim"))
+        yield line((f"   {counted(suspect.omitted_lines, 'line')} not quoted, for length or --budget", "dim"))
 
 
 def _explanation(suspect: Suspect, view: View) -> Iterator[Block]:

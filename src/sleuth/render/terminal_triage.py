@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sleuth.phrasing import counted
 from sleuth.render import wording
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, line
 from sleuth.triage.model import Advice, FailureClass, Severity
@@ -17,7 +18,7 @@ def change_blocks(account: TestFailure | None) -> Iterator[Block]:
         return
     mode = "no usual failure mode" if account.mode is Mode.UNCLASSIFIED else account.mode.replace("-", " ")
     searched = f"no relevant change in {account.window}" if account.window else "no history to compare with"
-    others = wording.counted(len(account.changes) - 1, "other change")
+    others = counted(len(account.changes) - 1, "other change")
     rivals = [f"{others} nearby"] if len(account.changes) > 1 else []
     facts = [mode, f"{account.confidence} confidence", *(rivals if account.changes else [searched])]
     yield Block([labelled("test", "  ·  ".join(facts))], Need.ALWAYS if account.changes else Need.MEDIUM)

@@ -1,8 +1,11 @@
 """Phrases that every format words the same way."""
 
+from collections.abc import Mapping
+
 from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure, Kind
 from sleuth.locate.budget import Suspect
+from sleuth.phrasing import counted
 from sleuth.triage.model import FailureClass, Signal
 from sleuth.workflows.diagnosis import Diagnosis
 
@@ -10,15 +13,6 @@ LEVELS = ("symptom", "classified", "localized", "root cause", "verified fix")
 
 _NOUNS = {Kind.TEST: "test", Kind.CRASH: "error", Kind.COMPILE: "compiler error"}
 _CLASS_NAMES = {FailureClass.TIMING_RACE: "timing or race", FailureClass.TOOLING: "tooling or build"}
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def shortened(text: str, limit: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
 def class_name(class_: FailureClass) -> str:
@@ -63,6 +57,6 @@ def signal_text(signal: Signal) -> str:
     return f'"{signal.quote}": {signal.meaning}'
 
 
-def redaction_tally(diagnosis: Diagnosis) -> str | None:
-    total = sum(diagnosis.redacted.values())
-    return f"{counted(total, 'value')} redacted ({', '.join(diagnosis.redacted)})" if total else None
+def redaction_tally(redacted: Mapping[str, int]) -> str | None:
+    total = sum(redacted.values())
+    return f"{counted(total, 'value')} redacted ({', '.join(redacted)})" if total else None

@@ -4,8 +4,8 @@ from sleuth.failure.redaction import Redactor
 from sleuth.trials.model import Extent, Fidelity, Outcome, Reproduction, Run, Verdict
 from sleuth.trials.reproduction import Attempt, Reproducer
 from sleuth.trials.runners.contract import Result
+from sleuth.trials.statistics import rarest_excluded
 
-_RISK = 0.05
 _QUOTED_CHARS = 300
 
 
@@ -64,8 +64,3 @@ def _others_that_passed(reproducer: Reproducer) -> str:
     mixed = sorted(failed & passed)
     more = f" and {len(mixed) - 1} more" if len(mixed) > 1 else ""
     return f" But {mixed[0]}{more} passed in another run." if mixed else ""
-
-
-def rarest_excluded(runs: int) -> float:
-    """The rate above which an event would, with 95% certainty, have shown in this many runs."""
-    return max(1 - float(_RISK ** (1 / runs)), 0.01)

@@ -3,9 +3,9 @@
 import contextlib
 import errno
 import io
-import itertools
 import shutil
 import sys
+import tempfile
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +23,9 @@ from sleuth.trials.stacks import ask_for_stacks
 
 MAX_OUTPUT_BYTES = 16 * 1024**2
 NOT_FOUND, NOT_EXECUTABLE = "command-not-found", "command-not-executable"
+
+Invoke = Callable[[Path], Invocation | None]
+"""Gives the invocation for a trial's private folder."""
 
 
 @dataclass(frozen=True)
@@ -46,21 +49,22 @@ class Bench:
         scratch: Path,
         redactor: Redactor,
         stdin: Callable[[], bytes | Iterable[bytes] | None],
+        stop: Callable[[], bool] | None = None,
     ) -> None:
         self.recipe = recipe
         self.runner = runner
         self._site = runner.site
-        self._folders = (scratch / str(number) for number in itertools.count(1))
+        self._scratch = scratch
+        self._stop = stop
         self._redactor = redactor
         self._stdin = stdin
 
     def set_up(self, echo: Echo | None) -> None:
         self._prepare("--setup", self.recipe.setup, echo)
 
-    def run(self, invoke: Callable[[Path], Invocation | None], echo: Echo | None = None) -> Trial | None:
+    def run(self, invoke: Invoke, echo: Echo | None = None, timeout: float | None = None) -> Trial | None:
         """One trial, of the invocation for a fresh folder. None if there is no such invocation."""
-        folder = next(self._folders)
-        folder.mkdir()
+        folder = Path(tempfile.mkdtemp(prefix="trial-", dir=self._scratch))
         invocation = invoke(folder)
         if invocation is None:
             return None
@@ -73,10 +77,11 @@ class Bench:
                 cwd=cwd,
                 env=env,
                 stdin=self._stdin(),
-                timeout=self.recipe.timeout,
+                timeout=timeout or self.recipe.timeout,
                 limit=MAX_OUTPUT_BYTES,
                 echo=echo,
                 on_timeout=ask_for_stacks,
+                stop=self._stop,
             )
         except (OSError, ValueError) as error:
             raise self._cannot_start(program, error) from None
@@ -88,7 +93,13 @@ class Bench:
         shell = ("cmd", "/d", "/c") if sys.platform == "win32" else ("/bin/sh", "-c")
         site = self._site
         done = process.run(
-            [*shell, line], cwd=site.cwd, env=site.env, timeout=self.recipe.timeout, limit=1 << 16, echo=echo
+            [*shell, line],
+            cwd=site.cwd,
+            env=site.env,
+            timeout=self.recipe.timeout,
+            limit=1 << 16,
+            echo=echo,
+            stop=self._stop,
         )
         if done.status != 0:
             end = "ran out of time" if done.status is None else f"exited with status {done.status}"

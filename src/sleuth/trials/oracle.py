@@ -3,12 +3,14 @@
 import hashlib
 import re
 import signal
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import zip_longest
 
 from sleuth.failure.fingerprint import VERSION, stable_text
 from sleuth.failure.inert import inert
+from sleuth.failure.model import Failure
 from sleuth.trials.bench import Trial
 from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
@@ -41,10 +43,15 @@ class Judgement:
 
 
 class Oracle:
-    """The first failure that it sees is the one that it compares later ones with."""
+    """The first failure that it sees is the one that it compares later ones with.
 
-    def __init__(self, recipe: Recipe) -> None:
+    `code_moves` is for trials of other versions of the code: the same error in the same test is then the same failure,
+    wherever it is raised.
+    """
+
+    def __init__(self, recipe: Recipe, *, code_moves: bool = False) -> None:
         self._recipe = recipe
+        self._code_moves = code_moves
         self._known: frozenset[str] = frozenset()
 
     def judge(self, trial: Trial, test: str | None = None) -> Judgement:
@@ -53,6 +60,8 @@ class Oracle:
         found = found or self._by_output(trial) or _nothing_ran(trial, self._recipe) or self._by_the_rest(trial)
         if found.outcome is not Outcome.SAME_FAILURE:
             return found
+        if self._code_moves and found.ground is Ground.STATUS:
+            found = replace(found, marks=(*found.marks, *_placeless_marks(trial, test)))
         self._known = self._known or frozenset(found.marks)
         # A failure that was printed unreadably is known by its test alone, however a rerun prints it.
         if self._known.isdisjoint(found.marks) and not (test and _mark(test) in self._known):
@@ -103,7 +112,8 @@ def _nothing_ran(trial: Trial, recipe: Recipe) -> Judgement | None:
     finished, listing = trial.record.finished, trial.record.listing
     results = set(listing.results.values()) if listing else set()
     if finished.status is None:
-        return Judgement(Outcome.NOTHING_RAN, f"it was still running after {recipe.timeout:g} s", Ground.TIME)
+        limit = min(recipe.timeout, round(finished.seconds, 1))
+        return Judgement(Outcome.NOTHING_RAN, f"it was still running after {limit:g} s", Ground.TIME)
     if Result.FAILED in results:
         return None
     if listing and listing.obstacle:
@@ -115,11 +125,25 @@ def _nothing_ran(trial: Trial, recipe: Recipe) -> Judgement | None:
     return None
 
 
+def failures_of(trial: Trial, test: str | None) -> tuple[Failure, ...]:
+    """Those of this test, where the output tells them from the others."""
+    failures = trial.reading.failures
+    return tuple(each for each in failures if test and each.test and test.endswith(each.test)) or failures
+
+
+def _placeless_marks(trial: Trial, test: str | None) -> Iterator[str]:
+    for each in failures_of(trial, test):
+        said = each.message.strip().partition("\n")[0]
+        if each.test:
+            yield _mark(f"{each.test} {each.error_type} {stable_text(said)}")
+        elif said:
+            yield _mark(f"{each.error_type} {said}")
+
+
 def _failed(trial: Trial, test: str | None = None) -> Judgement:
-    finished, failures = trial.record.finished, trial.reading.failures
+    finished, failures = trial.record.finished, failures_of(trial, test)
     status = finished.status or 0
     reason = f"it was killed by {_signal_name(-status)}" if status < 0 else f"it exited with status {status}"
-    failures = tuple(each for each in failures if test and each.test and test.endswith(each.test)) or failures
     # Values that differ from run to run, such as a random name, must not make one failed test two.
     tests = (f"{each.test} {each.error_type} {each.origin}" for each in failures if each.test)
     marks = (*(each.fingerprint for each in failures), *tests)

@@ -18,6 +18,8 @@ class Recipe:
     passes_if: str | None = None
     expected: str | None = None
     """The text that standard output should be."""
+    expected_file: str | None = None
+    """Where that text came from, as the user named it."""
     slower_than: float | None = None
     setup: str | None = None
     reset: str | None = None
@@ -43,3 +45,17 @@ class Recipe:
     def judges_the_whole_run(self) -> bool:
         """Whether the failure is defined by the output or the time of the whole command, and not by its tests."""
         return any(each is not None for each in (self.fails_if, self.passes_if, self.expected, self.slower_than))
+
+    def words(self) -> tuple[str, ...]:
+        """The end of a Sleuth command line that gives this recipe again, from its options to the command."""
+        options = {
+            "--fails-if": self.fails_if,
+            "--passes-if": self.passes_if,
+            "--expected": self.expected_file,
+            "--slower-than": self.slower_than and f"{self.slower_than:g}",
+            "--setup": self.setup,
+            "--reset": self.reset,
+            "--timeout": None if self.timeout == DEFAULT_TIMEOUT else f"{self.timeout:g}",
+        }
+        given = (word for name, value in options.items() if value is not None for word in (name, str(value)))
+        return (*given, "--", *self.command)

@@ -8,7 +8,7 @@ from pathlib import Path
 from sleuth.failure.execution import Observed
 from sleuth.process.capture import Echo
 from sleuth.progress import Progress
-from sleuth.trials.bench import Bench, Trial
+from sleuth.trials.bench import Bench, Invoke, Trial
 from sleuth.trials.model import Extent, Outcome, Verdict
 from sleuth.trials.oracle import Judgement, Oracle
 from sleuth.trials.runners.contract import Invocation, Record, Result
@@ -120,7 +120,7 @@ class Reproducer:
 
     def _attempt(self, extent: Extent, echo: Echo | None = None) -> bool:
         measures = self._bench.recipe.slower_than is None
-        invoke: Callable[[Path], Invocation | None]
+        invoke: Invoke
         if extent is Extent.WHOLE:
             invoke = partial(self._runner.whole, measure=measures and self.failed is None)
         else:
@@ -132,7 +132,7 @@ class Reproducer:
         if extent is not Extent.WHOLE:
             self._narrowed = self._narrowed or trial.record
         if self.failed is None and not self._bench.recipe.judges_the_whole_run:
-            self._failing = _failing_tests(trial)
+            self._failing = failing_tests(trial)
         self.attempts.append(Attempt(extent, trial, self._oracle.judge(trial, self.test)))
         return True
 
@@ -155,7 +155,7 @@ class Reproducer:
         return attempt.judgement.outcome is Outcome.NOTHING_RAN
 
 
-def _failing_tests(trial: Trial) -> list[str]:
+def failing_tests(trial: Trial) -> list[str]:
     """The one that the output reports first comes first, since the diagnosis is about it."""
     listing, finished = trial.record.listing, trial.record.finished
     failing = [test for test, result in listing.results.items() if result is Result.FAILED] if listing else []

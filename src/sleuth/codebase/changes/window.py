@@ -51,6 +51,11 @@ class Timeline:
         return None
 
     @property
+    def good(self) -> str | None:
+        """The commit that --good names."""
+        return self._good.base if self._good else None
+
+    @property
     def knows_good(self) -> bool:
         return self._good is not None
 

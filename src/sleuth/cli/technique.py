@@ -1,0 +1,60 @@
+"""What the commands of the techniques share: their options, and the way from a workflow to an exit status."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from sleuth.cli import console, options
+
+if TYPE_CHECKING:
+    from sleuth.render.view import View
+    from sleuth.techniques.report import TechniqueReport
+    from sleuth.trials.lab import Conditions
+
+Report = TypeVar("Report", bound="TechniqueReport")
+
+ENDS_IN_A_COMMAND = {"allow_interspersed_args": False}
+"""The `context_settings` under which the options of CMD are not taken for Sleuth's."""
+
+_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
+
+
+def _seconds(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
+    if value is None:
+        return None
+    if found := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smh]?)", value):
+        return float(found[1]) * _SECONDS[found[2]]
+    raise click.BadParameter(f"{value[:40]!r} is not a time such as 90, 15m or 2h.")
+
+
+time_budget = click.option(
+    "--time-budget", metavar="TIME", callback=_seconds, help="Then stop and report, as in 90, 15m or 2h. Default: 30m."
+)
+jobs = click.option(
+    "--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Make N runs at once. Default: 1."
+)
+
+
+def perform(
+    given: Mapping[str, Any], work: Callable[["Conditions"], Report], render: Callable[[Report, "View"], str]
+) -> int:
+    """`given` holds the values of `time_budget` and `options.output`, and of `jobs` if the command takes it."""
+    from sleuth.cli.streams import end_like_ctrl_c, standard_input
+    from sleuth.render.json import render_json
+    from sleuth.trials.lab import DEFAULT_TIME_BUDGET, Conditions
+
+    end_like_ctrl_c()
+    with console.progress_line() as progress:
+        conditions = Conditions(
+            time_budget=DEFAULT_TIME_BUDGET if given["time_budget"] is None else given["time_budget"],
+            jobs=given.get("jobs", 1),
+            stdin=standard_input(is_repeated=True),
+            progress=progress,
+            say=console.say,
+        )
+        report = work(conditions)
+    is_json = options.format_from(given) == "json"
+    console.show(render_json(report) if is_json else render(report, options.view_from(given)))
+    return report.exit_status

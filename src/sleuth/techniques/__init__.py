@@ -1,0 +1,1 @@
+"""Experiments that find a cause: bisection, flakiness, the environment, reduction and profiling."""

@@ -1,0 +1,109 @@
+"""The failure that a technique follows, and the cheapest run that shows it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from sleuth.failure.model import Failure
+from sleuth.trials.bench import Bench, Invoke
+from sleuth.trials.lab import Lab
+from sleuth.trials.model import Extent, Outcome
+from sleuth.trials.oracle import Ground, Oracle, failures_of
+from sleuth.trials.recipe import DEFAULT_TIMEOUT, Recipe
+from sleuth.trials.reproduction import Attempt, failing_tests
+from sleuth.trials.runners.contract import Invocation
+
+LEAST_PATIENCE_SECONDS = 30
+PATIENCE = 10
+"""Unless the user sets --timeout, a trial may take this many times as long as the one that first showed the failure."""
+
+_SYMPTOM_CHARS = 300
+
+
+class Subject:
+    """The first run that fails defines it. If tests fail in that run, it is the first of them."""
+
+    def __init__(self, lab: Lab, recipe: Recipe, *, code_moves: bool = False) -> None:
+        self._lab = lab
+        self._recipe = recipe
+        self._oracle = Oracle(recipe, code_moves=code_moves)
+        self.first: Attempt | None = None
+        """The attempt that first showed the failure."""
+        self.failing: list[str] = []
+        """The tests that failed in it."""
+        self.extent = Extent.WHOLE
+        """What `attempt` runs unless it is told otherwise."""
+
+    @property
+    def test(self) -> str | None:
+        return next(iter(self.failing), None)
+
+    @property
+    def failure(self) -> Failure | None:
+        """None if it printed no trace, or is defined by its output or its time."""
+        if self.first is None or self.first.judgement.ground is not Ground.STATUS:
+            return None
+        return next(iter(failures_of(self.first.trial, self.test)), None)
+
+    @property
+    def symptom(self) -> str | None:
+        return self.describe(self.first) if self.first else None
+
+    def describe(self, attempt: Attempt) -> str:
+        """How an attempt ended, in one redacted line."""
+        judgement = attempt.judgement
+        with self._lab.lock:
+            is_told = judgement.ground is Ground.STATUS and judgement.marks
+            failure = next(iter(failures_of(attempt.trial, self.test)), None) if is_told else None
+        return self._lab.shown(failure.headline() if failure else judgement.reason)[:_SYMPTOM_CHARS]
+
+    def attempt(self, bench: Bench, invoke: Invoke | None = None, *, env: Mapping[str, str] | None = None) -> Attempt:
+        """One judged run. `invoke` replaces the usual one, and `env` is laid over the variables."""
+        extent = Extent.TOGETHER if invoke else self.extent
+
+        def invocation(folder: Path) -> Invocation:
+            nonlocal extent
+            chosen = invoke(folder) if invoke else None
+            if invoke is None and self.extent is Extent.ALONE:
+                chosen = bench.runner.only(self.failing[:1], folder, measure=False)
+            if chosen is None:
+                chosen, extent = bench.runner.whole(folder, measure=False), Extent.WHOLE
+            return replace(chosen, env={**chosen.env, **(env or {})})
+
+        trial = self._lab.run(bench, invocation, self._timeout())
+        assert trial is not None
+        with self._lab.lock:
+            is_open = self.first is None and not self._recipe.judges_the_whole_run
+            failing = failing_tests(trial) if is_open else self.failing
+            attempt = Attempt(extent, trial, self._oracle.judge(trial, next(iter(failing), None)))
+            if self.first is None and attempt.judgement.outcome is Outcome.SAME_FAILURE:
+                self.first, self.failing = attempt, failing
+        return attempt
+
+    def narrow(self, bench: Bench, tries: int = 1) -> list[Attempt]:
+        """From now on its test runs alone, if it fails that way too. The attempts that this took."""
+        listing = self.first.trial.record.listing if self.first else None
+        attempts: list[Attempt] = []
+        if self.test is None or listing is None:
+            return attempts
+        self.extent = Extent.ALONE
+        # Plain `go test` lists only the failures, so one result does not show that nothing else ran.
+        if len(listing.results) == 1 and bench.runner.name != "go test":
+            return attempts
+        while len(attempts) < tries and all(each.judgement.outcome is Outcome.PASSED for each in attempts):
+            attempts.append(self.attempt(bench))
+        if attempts[-1].judgement.outcome is not Outcome.SAME_FAILURE or attempts[-1].extent is Extent.WHOLE:
+            self.extent = Extent.WHOLE
+        return attempts
+
+    def _timeout(self) -> float | None:
+        """Other code or input may hang, and must not use up the budget. A run that is too slow need not finish."""
+        recipe = self._recipe
+        if recipe.timeout != DEFAULT_TIMEOUT:
+            return None
+        if recipe.slower_than:
+            return min(max(3 * recipe.slower_than, recipe.slower_than + 5), recipe.timeout)
+        if self.first is None:
+            return None
+        usual = self.first.trial.record.finished.seconds
+        return min(round(max(LEAST_PATIENCE_SECONDS, PATIENCE * usual)), recipe.timeout)
