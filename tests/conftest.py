@@ -12,6 +12,14 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
+# The tests start programs by the thousand, and each start would pay for these.
+QUICK_STARTS = {
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # The plugins installed here triple the time of a small pytest run.
+    "OPENBLAS_NUM_THREADS": "1",  # Its idle threads spin when NumPy is imported.
+    "GOGC": "400",  # Go's compiler and linker, and esbuild, end long before memory matters.
+    "npm_config_update_notifier": "false",
+}
+
 
 @pytest.fixture(autouse=True, scope="session")
 def isolated_environment(tmp_path_factory):
@@ -21,6 +29,10 @@ def isolated_environment(tmp_path_factory):
             patch.delenv(name)
         for name in ("NO_COLOR", "FORCE_COLOR", "COLUMNS"):
             patch.delenv(name, raising=False)
+        # Node parses every certificate as it starts, which takes 0.1 s, and no test makes it use one.
+        patch.delenv("NODE_EXTRA_CA_CERTS", raising=False)
+        for name, value in QUICK_STARTS.items():
+            patch.setenv(name, value)
         patch.setenv("SLEUTH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

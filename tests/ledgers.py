@@ -6,7 +6,8 @@ import sys
 from functools import partial
 
 import pytest
-from support import NODE_MODULES, commit, require, sleuth, write
+from preloaded import sleuth
+from support import NODE_MODULES, commit, require, write
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.redaction import Redactor

@@ -108,16 +108,20 @@ def require_node_packages(root, *programs):
     write(root, {".gitignore": "node_modules\ntest-results\n"})
 
 
-def shell(line, cwd, env=None):
-    """Runs a shell line as a user would, with this Python's programs first on the path. Both streams, as text."""
+def users_variables():
+    """This Python's programs come first on the path, and nothing tells of the pytest that runs these tests."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-    quiet = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1", "PATH": path}
+    return inherited | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1", "PATH": path}
+
+
+def shell(line, cwd, env=None):
+    """Runs a shell line as a user would, with this Python's programs first on the path. Both streams, as text."""
     return subprocess.run(
         line,
         shell=True,
         cwd=cwd,
-        env=inherited | quiet | (env or {}),
+        env=users_variables() | (env or {}),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

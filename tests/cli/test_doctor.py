@@ -11,7 +11,8 @@ from pathlib import Path
 import pip
 import pytest
 from ledgers import VITEST, open_project, posix_only
-from support import NODE_MODULES, commit, require, shell, sleuth, sleuth_json, write
+from preloaded import sleuth, sleuth_json
+from support import NODE_MODULES, commit, require, shell, write
 
 pytestmark = posix_only
 

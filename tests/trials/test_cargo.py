@@ -5,7 +5,8 @@ import re
 import time
 
 import pytest
-from support import commit, git, require, shell, sleuth_json
+from preloaded import sleuth_json
+from support import commit, git, require, shell
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.redaction import Redactor

@@ -25,8 +25,9 @@ from ledgers import (
     plant,
     posix_only,
 )
+from preloaded import sleuth, sleuth_json
 from shops import edit
-from support import NODE_MODULES, commit, git, require, sleuth, sleuth_json, write
+from support import NODE_MODULES, commit, git, require, write
 
 from sleuth.process import family
 from sleuth.trials.daemon import control

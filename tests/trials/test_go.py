@@ -5,7 +5,8 @@ import os
 import re
 
 import pytest
-from support import commit, git, require, shell, sleuth, sleuth_json, write
+from preloaded import sleuth, sleuth_json
+from support import commit, git, require, shell, write
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.redaction import Redactor

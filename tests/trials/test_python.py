@@ -1,12 +1,14 @@
 """`sleuth run` on pytest, unittest and lone scripts, through the real command."""
 
 import json
+import os
 import re
 import shlex
 import sys
 
 import pytest
-from support import commit, git, missing, require, shell, write
+from preloaded import sleuth
+from support import commit, git, missing, require, shell, users_variables, write
 
 SHOP = {
     ".gitignore": ".pytest_cache\n",
@@ -68,12 +70,10 @@ OLD_AND_NEW = ["3.8", "3.13"]
 
 
 def run(root, line, options="--repeat 1", env=None):
-    done = shell(f"sleuth run --json {options} -- {line} 2>{root.parent / 'output'}", root, env)
-    return json.loads(done.stdout)
-
-
-def output(root):
-    return (root.parent / "output").read_text()
+    """The JSON, with what the command printed under `output`."""
+    variables = dict.fromkeys(os.environ) | users_variables() | (env or {})
+    done = sleuth("run", "--json", *shlex.split(f"{options} -- {line}"), cwd=root, env=variables)
+    return json.loads(done.stdout) | {"output": done.stderr.decode()}
 
 
 def first(report):
@@ -236,9 +236,7 @@ def test_a_name_that_looks_like_an_option_is_rerun_alone(project):
             assert word == 'fine'
     """
     write(project, {"checks/test_words.py": tests, "pytest.ini": ""})
-    report = json.loads(
-        shell("sleuth run --json --repo .. --repeat 3 -- pytest 2>../output", project / "checks").stdout
-    )
+    report = run(project / "checks", "pytest", options="--repo .. --repeat 3")
     assert report["reproduction"]["test"] == "test_words.py::test_word[--co or [x]::y]"
     assert (project / "checks/calls").read_text().split("\n") == ["fine", *["--co or [x]::y"] * 3, ""]
 
@@ -311,14 +309,14 @@ def test_a_pass_on_an_installed_copy_is_no_pass(project, tmp_path):
 
 def test_isolated_mode_runs_as_it_is_and_says_why_there_is_no_coverage(shop):
     report = run(shop, "python -I -m pytest")
-    assert "1 failed, 2 passed" in output(shop)
+    assert "1 failed, 2 passed" in report["output"]
     assert any("`python -I` ignores PYTHONPATH" in note for note in report["notes"])
 
 
 def test_when_collecting_breaks_the_tests_still_run_and_a_note_says_why(shop):
     write(shop, {"tests/__init__.py": "import sys\nfor tool in 3, 4:\n    sys.monitoring.use_tool_id(tool, 'other')\n"})
     report = run(shop, f"{python('3.13')} -m unittest")
-    assert "Ran 3 tests" in output(shop)
+    assert "Ran 3 tests" in report["output"]
     assert report["reproduction"]["test"] == "tests.test_cart.Totals.test_heavy"
     assert any("every free slot of sys.monitoring" in note for note in report["notes"])
 

@@ -5,7 +5,8 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import commit, sleuth_json
+from preloaded import sleuth_json
+from support import commit
 
 from sleuth.trials.statistics import rarest_excluded
 
@@ -30,9 +31,7 @@ POLLUTED = "def test_first():\n    STATE.append(1)\n\ndef test_it():\n    assert
 def run(tmp_path, tests, *options, arguments=()):
     commit(tmp_path / "project", "First", {"test_it.py": HEAD + tests})
     command = (sys.executable, "-m", "pytest", *arguments)
-    return sleuth_json(
-        "run", *options, "--", *command, cwd=tmp_path / "project", env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    )
+    return sleuth_json("run", *options, "--", *command, cwd=tmp_path / "project")
 
 
 @pytest.mark.parametrize(

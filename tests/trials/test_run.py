@@ -8,11 +8,13 @@ import sys
 import time
 
 import pytest
-from support import commit, git, require, sleuth, write
+from preloaded import sleuth
+from support import commit, git, require, write
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell and signals")
 
 COUNTED = "echo run >> ../runs; "
+WITH_PLUGINS = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": None}
 
 
 @pytest.fixture
@@ -246,7 +248,7 @@ def test_a_crash_without_a_stack_is_not_told_to_read_its_failing_line(project):
 
 def test_a_runner_that_finds_no_tests_makes_no_suspects(project):
     write(project, {"session.py": "def session_starts(collected):\n    return collected.items\n"})
-    _, result = run(project, "--", sys.executable, "-m", "pytest")
+    _, result = run(project, "--", sys.executable, "-m", "pytest", env=WITH_PLUGINS)
     assert (result["reproduction"]["verdict"], result["suspects"]) == ("nothing-ran", [])
 
 
