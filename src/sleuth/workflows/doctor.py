@@ -9,6 +9,7 @@ from pathlib import Path
 from sleuth.codebase.cache import cache_home
 from sleuth.codebase.git import git
 from sleuth.codebase.repository import Repository
+from sleuth.techniques.profile.spy import find_py_spy
 from sleuth.triage import shell
 from sleuth.trials.daemon.control import Daemon, State, vitest_in
 from sleuth.trials.environment import site_in
@@ -35,7 +36,7 @@ class Checkup:
 
 def doctor(repository: Repository) -> Checkup:
     daemons = daemon_status(repository).daemons
-    needs = [_git(repository.root), *runners_of(repository), _cache()]
+    needs = [_git(repository.root), *runners_of(repository), *_py_spy(repository), _cache()]
     needs += _daemons(daemons, {each.name for each in needs if each.health is Health.OK}, repository)
     checks = tuple(Check(name=each.name, health=each.health, detail=each.detail, command=_line(each)) for each in needs)
     return Checkup(ready=all(each.health is not Health.MISSING for each in checks), checks=checks, daemons=daemons)
@@ -48,6 +49,13 @@ def _git(root: Path) -> Need:
     if found.health is Health.OK and git(root, "rev-parse", "--verify", "HEAD") is None:
         return Need("git", Health.OPTIONAL, f"{found.detail}, but it finds no commit here, so history is no evidence")
     return found
+
+
+def _py_spy(repository: Repository) -> Iterator[Need]:
+    if any(path.endswith(".py") for path in repository.files):
+        found = find_py_spy()
+        lacking = "not found, so sleuth profile uses cProfile; Sleuth's extra 'profile' installs it"
+        yield Need("py-spy", Health.OK if found else Health.OPTIONAL, found or lacking)
 
 
 def _cache() -> Need:

@@ -1,0 +1,41 @@
+"""The `.sleuth/` folder at a repository's root, which holds what Sleuth keeps and never shows in git's status."""
+
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+
+from sleuth.codebase.cache import cache_home
+from sleuth.errors import SleuthError
+
+NAME = ".sleuth"
+
+
+def home_of(root: Path, *inner: str) -> Path:
+    """A folder that exists and can be written: `inner` within `.sleuth/`.
+
+    Where the checkout is read-only, or holds a link in that place, it is this repository's folder in the user's cache.
+    """
+    spare = cache_home() / "homes" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+    cause = "a link stands in its place"
+    for home in (root / NAME, spare):
+        # A clone may bring links of its own, and writing through one would change files elsewhere.
+        if any(home.joinpath(*inner[:depth]).is_symlink() for depth in range(len(inner) + 1)):
+            continue
+        try:
+            return _prepared(home, home.joinpath(*inner))
+        except OSError as error:
+            cause = error.strerror or str(error)
+    raise SleuthError(
+        "no-home",
+        f"Neither {NAME}/ in the repository nor the cache folder can be written: {cause}.",
+        "Set SLEUTH_CACHE_DIR to a folder that can.",
+    )
+
+
+def _prepared(home: Path, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.path.lexists(home / ".gitignore"):
+        (home / ".gitignore").write_text("*\n")
+    tempfile.TemporaryFile(dir=folder).close()
+    return folder

@@ -1,0 +1,157 @@
+"""Makes one profiled run, and has its processes save their readings before anything ends them."""
+
+import contextlib
+import json
+import os
+import re
+import shlex
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from tempfile import mkdtemp
+
+from sleuth.process import Stopped
+from sleuth.process.family import send
+from sleuth.techniques.profile.project import INJECTED, Project
+from sleuth.techniques.profile.readings import read_folder
+from sleuth.techniques.profile.samples import Samples
+from sleuth.techniques.profile.spy import Spies, find_py_spy
+from sleuth.trials.bench import Bench, Trial
+from sleuth.trials.lab import Ending, Lab
+from sleuth.trials.runners.contract import Invocation
+from sleuth.trials.workspace import remove
+
+_PYTHON_STARTUP = str(Path(INJECTED, "python", "profiling"))
+_NODE_OPTION = f"--require {json.dumps(str(Path(INJECTED, 'node', 'profiling', 'preload.cjs')), ensure_ascii=False)}"
+_LEADS = {"PYTHONPATH": _PYTHON_STARTUP + os.pathsep, "NODE_OPTIONS": f"{_NODE_OPTION} "}
+_SAVING_SECONDS = 3.0
+_POLL_SECONDS = 0.01
+
+
+class Mode(StrEnum):
+    SAMPLE = "sample"
+    """Time, by py-spy and V8."""
+    TRACE = "trace"
+    """Time, by cProfile and V8."""
+    COUNT = "count"
+    MEMORY = "memory"
+
+
+@dataclass(frozen=True, slots=True)
+class Recording:
+    samples: Samples
+    trial: Trial | None
+    """None if the run was cut short."""
+    timed_out: bool = False
+    refusal: str | None = None
+    """Why py-spy could not attach."""
+
+
+def record(lab: Lab, bench: Bench, project: Project, mode: Mode) -> Recording:
+    """After Ctrl-C or the end of the budget, it sets the lab's `ending` and gives what was measured until then."""
+    folder = Path(mkdtemp(prefix="profile-", dir=lab.folder))
+    program = find_py_spy() if mode is Mode.SAMPLE else None
+    watch = _Watch(lab, folder, Spies(program, folder) if program else None, bench.recipe.timeout)
+    mode = Mode.TRACE if mode is Mode.SAMPLE and not program else mode
+    trial = None
+    with lab.bounded(), watch.kept():
+        trial = lab.run(bench, lambda _: _invocation(bench, folder, mode), bench.recipe.timeout + _SAVING_SECONDS)
+        if watch.is_out_of_budget:
+            raise Stopped
+    samples = read_folder(folder, project)
+    remove(folder)
+    is_whole = lab.ending is Ending.FINISHED and not watch.timed_out
+    return Recording(samples, trial if is_whole else None, watch.timed_out, watch.spies and watch.spies.refusal)
+
+
+def _invocation(bench: Bench, folder: Path, mode: Mode) -> Invocation:
+    site = bench.runner.site
+    namespace = Path("/proc/self/ns/pid")
+    plan = (folder, mode, site.repository.root, os.getpid(), namespace.readlink() if namespace.is_symlink() else "")
+    env = {name: (lead + site.env[name]) if site.env.get(name) else lead[:-1] for name, lead in _LEADS.items()}
+    return Invocation(tuple(map(_led, bench.recipe.command)), {**env, "_SLEUTH_PROFILE": "\n".join(map(str, plan))})
+
+
+def _led(word: str) -> str:
+    """An assignment to one of the variables, as an argument or in a shell line, must not put the profiler out."""
+    for name, lead in _LEADS.items():
+        if re.fullmatch(rf"{name}=\S*(?: --\S+)*", word):
+            return word.replace("=", f"={lead}", 1)
+        word = re.sub(rf"(?<![\w$]){name}=", (f"{name}={shlex.quote(lead)}").replace("\\", r"\\"), word)
+    return word
+
+
+class _Watch:
+    def __init__(self, lab: Lab, folder: Path, spies: Spies | None, timeout: float) -> None:
+        self.spies = spies
+        self.timed_out = self.is_out_of_budget = False
+        self._lab, self._folder, self._timeout = lab, folder, timeout
+        self._is_over = threading.Event()
+
+    @contextlib.contextmanager
+    def kept(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._keep, daemon=True)
+        thread.start()
+        try:
+            with _before_interrupts(self._save):
+                yield
+        finally:
+            self._is_over.set()
+            thread.join()
+            if self.spies:
+                self.spies.finish()
+
+    def _keep(self) -> None:
+        began: float | None = None
+        margin = min(_SAVING_SECONDS, self._lab.seconds_left / 4)
+        while not self._is_over.wait(_POLL_SECONDS):
+            if self.spies:
+                self.spies.answer()
+            # The clock starts with the first process, since --reset comes before it.
+            began = began or (time.monotonic() if any(self._folder.iterdir()) else None)
+            self.timed_out = began is not None and time.monotonic() - began > self._timeout
+            self.is_out_of_budget = self._lab.seconds_left < margin
+            if self.timed_out or self.is_out_of_budget:
+                self._save()
+                return
+
+    def _save(self) -> None:
+        (self._folder / "save").touch()
+        deadline = time.monotonic() + _SAVING_SECONDS
+        for each in self._unsaved():
+            if each.suffix == ".python" and hasattr(signal, "SIGURG") and (pid := int(each.stem.partition("-")[0])):
+                send(pid, signal.SIGURG)
+        while self._unsaved() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+
+    def _unsaved(self) -> list[Path]:
+        started = (each for each in self._folder.iterdir() if each.suffix in (".python", ".node"))
+        return [each for each in started if not each.with_suffix(".json").exists()]
+
+
+@contextlib.contextmanager
+def _before_interrupts(act: Callable[[], None]) -> Iterator[None]:
+    """Once an interrupt is raised, the command's processes are ended within a second."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]
+    usual = {number: handler for number in numbers if callable(handler := signal.getsignal(number))}
+
+    def restore() -> None:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+    def interrupted(number: int, frame: object) -> None:
+        restore()
+        act()
+        usual[number](number, None)
+
+    for number in usual:
+        signal.signal(number, interrupted)
+    try:
+        yield
+    finally:
+        restore()
