@@ -6,6 +6,7 @@ import sys
 import unittest
 from typing import Any, Callable, Iterator
 
+from .ordering import arranged
 from .recorder import Recorder
 
 _RESULTS = {
@@ -31,18 +32,20 @@ def install(recorder: Recorder) -> None:
         return result
 
     runner._makeResult = make_watched_result
-    if recorder.plan["tests"] is not None:
-        _select(set(recorder.plan["tests"]))
+    tests, arrangement = recorder.plan["tests"], recorder.plan.get("arrangement") or {}
+    if tests is not None or arrangement.get("shuffle") is not None:
+        _select(None if tests is None else set(tests), arrangement)
 
 
-def _select(wanted: set[str]) -> None:
+def _select(wanted: set[str] | None, arrangement: dict[str, Any]) -> None:
     """A name may be a test's, or that of the class or module whose set-up failed."""
     program: Any = unittest.TestProgram
     run_tests = program.runTests
 
     def run_selected(self: Any) -> None:
         program.runTests = run_tests
-        self.test = unittest.TestSuite(test for test in _flat(self.test) if wanted.intersection(_scopes(test)))
+        tests = [test for test in _flat(self.test) if wanted is None or wanted.intersection(_scopes(test))]
+        self.test = unittest.TestSuite(arranged(tests, lambda test: test.id(), arrangement))
         self.failfast = False
         run_tests(self)
 

@@ -1,6 +1,6 @@
 """What Sleuth needs to know of a test runner."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -52,6 +52,35 @@ class Record:
     listing: Listing | None
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Arrangement:
+    """Which tests run, and in what order. As it comes, it changes nothing."""
+
+    tests: tuple[str, ...] | None = None
+    """They run one after another, in this order where the runner allows any. None is the command's own choice."""
+    loaded: tuple[str, ...] = ()
+    """Test files that are imported too. Without `tests`, all their tests run, and no others."""
+    shuffle: int | None = None
+    """A seed for the order. A runner that allows any order takes 1 for the reverse of its own."""
+    flags: tuple[str, ...] = ()
+    """More options for the runner."""
+    watched: str | None = None
+    """The test before which the state of the process is written down, if the runner can do that."""
+    imports: tuple[str, ...] = ()
+    """Modules whose state is wanted too, even if nothing has imported them by then."""
+
+
+@dataclass(frozen=True, slots=True)
+class Company:
+    """What may have left state behind for one test in one run."""
+
+    tests: tuple[str, ...]
+    """In order. Where a runner does not tell its order, some of them may have run later."""
+    loaded: tuple[str, ...] = ()
+    shuffle: int | None = None
+    """The seed that gives these tests that order again."""
+
+
 Extra = Callable[[Callable[[Path], Invocation]], Record | None]
 """Makes one more run, out of sight, from an invocation for a fresh folder. None if the user allows no more runs."""
 
@@ -78,6 +107,27 @@ class Runner:
     def only(self, tests: Sequence[str], folder: Path, *, measure: bool) -> Invocation | None:
         """The command for just these tests. `measure` is set for one such run. None if they cannot be singled out."""
         return None
+
+    def arranged(self, arrangement: Arrangement, folder: Path) -> Invocation:
+        """An unmeasured run. Only a runner that tells a test's `company` follows the arrangement."""
+        return self.whole(folder, measure=False)
+
+    def company(self, record: Record, test: str) -> Company | None:
+        """`record` is of an `arranged` run. None if the order cannot be controlled."""
+        return None
+
+    def spellings(self, arrangement: Arrangement) -> Iterator[tuple[str, ...]]:
+        """Commands that may give this arrangement without Sleuth, the likeliest first."""
+        if arrangement == Arrangement():
+            yield self.command
+
+    def seeding(self, seed: int) -> tuple[str, ...]:
+        """The flags that are needed where the runner itself seeds the tests' random numbers."""
+        return ()
+
+    def schedules(self) -> tuple[str, ...]:
+        """Flags that each change what runs at the same time."""
+        return ()
 
     def listing(self, folder: Path, finished: Finished) -> Listing | None:
         """None if the results are not known, as when the runner never started."""

@@ -2,6 +2,7 @@
 // Only the global configuration is changed, since a project's is part of the key to its cache of compiled files.
 'use strict';
 
+const { sortByPlan } = require('../ordering.cjs');
 const { save } = require('../plan.cjs');
 const { intercept } = require('./loading.cjs');
 const { results } = require('./reporter.cjs');
@@ -26,6 +27,7 @@ const NO_OTHER_SELECTION = {
   onlyFailures: false,
   shard: undefined,
 };
+const ONE_WORKER = { maxWorkers: 1, runInBand: true };
 
 function adjusted(globalConfig, plan) {
   let reporters = globalConfig.reporters ?? [['default', {}]];
@@ -36,6 +38,7 @@ function adjusted(globalConfig, plan) {
     changes = { ...LEAVES_NO_TRACE, json: globalConfig.json && !globalConfig.outputFile };
   }
   if (plan.files) Object.assign(changes, NO_OTHER_SELECTION, { testNamePattern: plan.pattern });
+  if (plan.in_order || plan.reversed) Object.assign(changes, ONE_WORKER);
   reporters = [...reporters, [require.resolve('./reporter.cjs'), {}]];
   return Object.freeze({ ...globalConfig, ...changes, reporters, watch: false, watchAll: false });
 }
@@ -60,6 +63,7 @@ function install(plan) {
     // This cache decides what --onlyFailures runs next.
     intercept(/test-sequencer(?:$|[\\/]build[\\/]index\.js$)/, (exported) => {
       if (exported.default) exported.default.prototype.cacheResults = () => {};
+      if (exported.default) sortByPlan(exported.default.prototype, plan, (test) => test.path);
       return exported;
     });
   }

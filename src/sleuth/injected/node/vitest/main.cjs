@@ -37,7 +37,8 @@ async function first(plan, launch, runMain) {
 
 async function cold(plan, launch) {
   const { open, runOnce } = require('./rerun.cjs');
-  const vitest = await open(launch).catch((error) => {
+  const overrides = plan.in_order || plan.reversed ? { fileParallelism: false } : {};
+  const vitest = await open(launch, overrides).catch((error) => {
     save(plan.folder, 'results', { tests: [], broken: [], started: false });
     throw error;
   });

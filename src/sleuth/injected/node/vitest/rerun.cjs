@@ -2,6 +2,7 @@
 'use strict';
 
 const path = require('node:path');
+const { sortByPlan } = require('../ordering.cjs');
 const { save } = require('../plan.cjs');
 const { prepare, saveFromBrowsers } = require('./measuring.cjs');
 const { load } = require('./package.cjs');
@@ -57,10 +58,18 @@ function narrow(vitest, plan) {
   return plan.files;
 }
 
+function arrange(vitest, plan) {
+  if (!plan.in_order && !plan.reversed) return;
+  const { sequence } = vitest.config;
+  sequence.sequencer = class extends sequence.sequencer {};
+  sortByPlan(sequence.sequencer.prototype, plan, (spec) => spec.moduleId ?? spec[1]);
+}
+
 /** Gives the exit status, which is never 0 when no test ran. */
 async function runOnce(vitest, launch, plan) {
   const filters = plan.files ? narrow(vitest, plan) : (await parse(launch)).filters;
   prepare(vitest, plan);
+  arrange(vitest, plan);
   for (const name of ['filesMap', 'idMap', 'pathsSet']) vitest.state[name].clear();
   process.exitCode = 0;
   try {

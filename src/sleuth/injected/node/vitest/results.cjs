@@ -33,12 +33,13 @@ function* testsIn(suite, titles, isBlocked) {
 
 function resultsOf(vitest) {
   const results = { tests: [], broken: [], started: true };
+  if (vitest.config.sequence?.shuffle) results.seed = vitest.config.sequence.seed;
   for (const each of vitest.state.getFiles()) {
     const tests = [...testsIn(each, [], hasErrors(each))];
     const parts = [each.prepareDuration, each.environmentLoad, each.setupDuration, each.collectDuration];
     const ms = parts.reduce((sum, part) => sum + (part ?? 0), each.result?.duration ?? 0) / tests.length;
     if (hasErrors(each) && !tests.length) results.broken.push(each.filepath);
-    for (const test of tests) results.tests.push({ file: each.filepath, ms, ...test });
+    for (const test of tests) results.tests.push({ file: each.filepath, ms, start: each.result?.startTime ?? 0, ...test });
   }
   return results;
 }

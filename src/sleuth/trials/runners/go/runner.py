@@ -1,17 +1,20 @@
 """`go test` as a runner. Nothing is added to its first run, since every flag that lists results also prints them."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from sleuth.failure.execution import Observed
 from sleuth.process import Finished
-from sleuth.trials.runners.contract import Extra, Invocation, Listing, Record, Runner, Site
+from sleuth.trials.runners.contract import Arrangement, Company, Extra, Invocation, Listing, Record, Runner, Site
 from sleuth.trials.runners.go.arguments import OUTPUT_FILES, Arguments
 from sleuth.trials.runners.go.binaries import Builder, targets
 from sleuth.trials.runners.go.coverage import Survey
 from sleuth.trials.runners.go.results import Test, failing_lines, listing_of, run_pattern
 from sleuth.trials.runners.launchers import Launch
+
+_SEED = re.compile(rb"-test\.shuffle (\d+)")
 
 
 class GoTest(Runner):
@@ -46,6 +49,48 @@ class GoTest(Runner):
         self._narrowed.add(folder)
         arguments = self._rerun(folder).setting(run=run_pattern(test.name for test in chosen), bench="")
         return self._invocation(replace(arguments, packages=targets(arguments, [test.package for test in chosen])))
+
+    def arranged(self, arrangement: Arrangement, folder: Path) -> Invocation:
+        self._followed.update(map(Test.named, arrangement.tests or ()))
+        arguments = self._as_arranged(self._rerun(folder), arrangement)
+        return self._invocation(arguments if arguments.value("json") == "true" else arguments.setting(v="true"))
+
+    def company(self, record: Record, test: str) -> Company | None:
+        """All of its package, since a parallel test runs on beside those that start later."""
+        own = Test.named(test)
+        if record.listing is None or not own.name or own.name.startswith("Benchmark"):
+            return None
+        ran = (each for each in map(Test.named, record.listing.results) if each.package == own.package)
+        others = dict.fromkeys(each.function for each in ran if each.function not in ("", own.function))
+        # Each package prints its seed before its tests, and its name after them.
+        output = record.finished.output
+        end = re.search(rb"(?:ok  |FAIL)(?:\t|\\t)%b(?:\t|\\t)" % re.escape(own.package.encode()), output)
+        seeds = _SEED.findall(output[: end.start()] if end else output)
+        return Company(tuple(Test(own.package, name).label for name in others), (), int(seeds[-1]) if seeds else None)
+
+    def spellings(self, arrangement: Arrangement) -> Iterator[tuple[str, ...]]:
+        if self._launch.package is None:
+            words = self._invocation(self._as_arranged(self._arguments, arrangement)).command
+            uncached = (
+                () if "count" in self._arguments.flags or self._arguments.value("count") != "1" else ("-count=1",)
+            )
+            at = words.index("test", len(self._go.command)) + 1 + ("C" in self._arguments.flags)
+            yield (*words[:at], *uncached, *(re.sub(r"^(-(?:race|v))=true$", r"\1", word) for word in words[at:]))
+
+    def schedules(self) -> tuple[str, ...]:
+        return ("-cpu=1", "-cpu=16", "-parallel=1", "-parallel=64")
+
+    @staticmethod
+    def _as_arranged(arguments: Arguments, arrangement: Arrangement) -> Arguments:
+        """Go shuffles before it selects, so one seed gives any choice of tests the same order."""
+        flags = {name: value or "true" for name, _, value in (word[1:].partition("=") for word in arrangement.flags)}
+        if arrangement.shuffle is not None:
+            flags["shuffle"] = str(arrangement.shuffle)
+        if arrangement.tests is None:
+            return arguments.setting(**flags)
+        tests = [Test.named(label) for label in arrangement.tests]
+        arguments = arguments.setting(**flags, run=run_pattern(test.function for test in tests))
+        return replace(arguments, packages=targets(arguments, [test.package for test in tests]))
 
     def listing(self, folder: Path, finished: Finished) -> Listing | None:
         lines = failing_lines(finished) if finished.status else {}

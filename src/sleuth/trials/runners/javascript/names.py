@@ -27,6 +27,11 @@ class Names:
     def files(self, names: Iterable[str]) -> list[str]:
         return list(dict.fromkeys((self.root / self.path_in(name)).as_posix() for name in names))
 
+    def plain_pattern(self, names: Iterable[str]) -> str:
+        """For a person to read. Unlike `pattern`, it misses a title that holds the separator."""
+        titles = dict.fromkeys(name.partition(self.separator)[2].replace(self.separator, " ") for name in names)
+        return "^ ?(" + "|".join(_SPECIAL.sub(r"\\\g<0>", title) for title in titles) + ")$"
+
     def pattern(self, names: Iterable[str]) -> str:
         """A JavaScript expression. Runners match it against the titles joined by spaces, some after a leading one."""
         titles = dict.fromkeys(name.partition(self.separator)[2] for name in names)

@@ -25,6 +25,10 @@ class Plan:
     files: Sequence[str] | None = None
     """Absolute. None leaves the choice of tests to the user's command."""
     pattern: str | None = None
+    in_order: bool = False
+    """`files` run in their given order, in one worker."""
+    reversed: bool = False
+    """All files run in one worker, in the reverse of the runner's order."""
     across_packages: bool = False
     """The command starts the runner in several packages, and each takes only the files that are its own."""
     daemon: Mapping[str, Any] | None = None

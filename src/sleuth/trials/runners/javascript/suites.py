@@ -1,9 +1,10 @@
 """Vitest and Jest. Each run is the user's own command; a plan in the environment tells the runner what differs."""
 
 import json
+import os
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -13,9 +14,20 @@ from typing import Any, ClassVar
 from sleuth.failure.execution import Observed
 from sleuth.process import Finished
 from sleuth.trials.daemon.home import Home, watched_files
-from sleuth.trials.runners.contract import Extra, Invocation, Listing, Record, Result, Runner, Site
+from sleuth.trials.runners.contract import (
+    Arrangement,
+    Company,
+    Extra,
+    Invocation,
+    Listing,
+    Record,
+    Result,
+    Runner,
+    Site,
+)
 from sleuth.trials.runners.javascript.coverage import executed_by_tests
 from sleuth.trials.runners.javascript.names import Names
+from sleuth.trials.runners.javascript.ordering import extended
 from sleuth.trials.runners.javascript.plans import Plan, all_saved, planned
 
 MOST_FILES_MEASURED = 40
@@ -31,6 +43,8 @@ _DID_NOT_START = re.compile(rb"Startup Error|failed to load config from")
 class _Suite(Runner):
     repeatable = True
     separator: ClassVar[str]
+    serial: ClassVar[str]
+    """The flag that runs one file at a time."""
 
     def __init__(self, command: Sequence[str], site: Site, *, across_packages: bool = False) -> None:
         super().__init__(command, site)
@@ -46,6 +60,54 @@ class _Suite(Runner):
 
     def only(self, tests: Sequence[str], folder: Path, *, measure: bool) -> Invocation:
         return self._narrowed(replace(self._plan_for(tests), measure=measure), folder)
+
+    def arranged(self, arrangement: Arrangement, folder: Path) -> Invocation:
+        """Both runners shuffle before they select, so one seed gives any choice of a file's tests the same order."""
+        if arrangement == Arrangement():
+            return self.whole(folder, measure=False)
+        plan = self._rerun if arrangement.tests is None else replace(self._plan_for(arrangement.tests), in_order=True)
+        # Of two files, each is the first in every other shuffled run.
+        plan = replace(plan, reversed=arrangement.tests is None and (arrangement.shuffle or 0) % 2 == 1)
+        return planned(plan, Invocation(extended(self.command, self._flags(arrangement))), self.site.env, folder)
+
+    def company(self, record: Record, test: str) -> Company | None:
+        """The rest of its file, and the files that started earlier."""
+        found = all_saved(record.folder, "results")
+        ran = sorted((each for each in _tests(found) if each["state"] != "skipped"), key=lambda each: each["start"])
+        names = list(dict.fromkeys(self._names.of(each["file"], each["titles"]) for each in ran))
+        if test not in names:
+            return None
+        own = self._names.path_in(test)
+        end = max(at for at, name in enumerate(names) if self._names.path_in(name) == own)
+        others = sorted(
+            (name for name in names[: end + 1] if name != test), key=lambda x: self._names.path_in(x) == own
+        )
+        return Company(tuple(others), (), next((each["seed"] for each in found if each.get("seed") is not None), None))
+
+    def spellings(self, arrangement: Arrangement) -> Iterator[tuple[str, ...]]:
+        flags = self._flags(arrangement)
+        if arrangement.tests is None:
+            yield extended(self.command, flags)
+            return
+        files = [os.path.relpath(file, self.site.cwd) for file in self._names.files(arrangement.tests)]
+        chosen = (*files, *flags, "-t", self._names.plain_pattern(arrangement.tests))
+        for order in self._file_orders(arrangement) if len(files) > 1 else [()]:
+            yield extended(self.command, (*chosen, *order))
+        yield extended(self.command, chosen[len(files) :])
+
+    def schedules(self) -> tuple[str, ...]:
+        return (self.serial,)
+
+    def _flags(self, arrangement: Arrangement) -> tuple[str, ...]:
+        shuffle = () if arrangement.shuffle is None else self._shuffling(arrangement.shuffle)
+        return (*shuffle, *arrangement.flags)
+
+    def _shuffling(self, seed: int) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def _file_orders(self, arrangement: Arrangement) -> list[tuple[str, ...]]:
+        """No flag names an order of files. Without its cache, a runner at least keeps to one."""
+        return [(self.serial, "--no-cache")]
 
     def _plan_for(self, tests: Sequence[str]) -> Plan:
         return replace(self._rerun, files=self._names.files(tests), pattern=self._names.pattern(tests))
@@ -119,11 +181,24 @@ def _shared_start(one: str, other: str) -> int:
 class Jest(_Suite):
     name = "jest"
     separator = " › "
+    serial = "--runInBand"
+
+    def _shuffling(self, seed: int) -> tuple[str, ...]:
+        return ("--randomize", f"--seed={seed}")
 
 
 class Vitest(_Suite):
     name = "vitest"
     separator = " > "
+    serial = "--no-file-parallelism"
+
+    def _shuffling(self, seed: int) -> tuple[str, ...]:
+        return ("--sequence.shuffle.tests", f"--sequence.seed={seed}")
+
+    def _file_orders(self, arrangement: Arrangement) -> list[tuple[str, ...]]:
+        seeds = range(1, 7) if arrangement.shuffle is None else [arrangement.shuffle]
+        shuffled = [(self.serial, "--sequence.shuffle.files", f"--sequence.seed={seed}") for seed in seeds]
+        return [*super()._file_orders(arrangement), *shuffled]
 
     def _narrowed(self, plan: Plan, folder: Path) -> Invocation:
         """The injected code asks the daemon first, and runs the plan itself if it gets no result."""

@@ -1,15 +1,16 @@
 """The runner for pytest, unittest and lone scripts. They differ only inside the process."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from sleuth.failure.execution import Executed, Observed, Value
 from sleuth.process import Finished
-from sleuth.trials.runners.contract import Extra, Invocation, Listing, Record, Runner, Site
+from sleuth.trials.runners.contract import Arrangement, Company, Extra, Invocation, Listing, Record, Runner, Site
 from sleuth.trials.runners.python.command import Framework, Target
 from sleuth.trials.runners.python.journals import Journals, Seen
 from sleuth.trials.runners.python.neighbours import nearest_passing
+from sleuth.trials.runners.python.ordering import Session, company_in, pytest_commands, session_in, unittest_commands
 from sleuth.trials.runners.python.plan import Measure, Plan, invocation
 
 FAILING_BUDGET, PASSING_BUDGET = 1_000_000, 50_000
@@ -26,6 +27,8 @@ class PythonRunner(Runner):
         self._target = target
         self._journals = Journals(site)
         self._has_run = False
+        self._session: Session | None = None
+        self._is_arranged = False
 
     def whole(self, folder: Path, *, measure: bool) -> Invocation:
         is_rerun, self._has_run = self._has_run, True
@@ -41,7 +44,36 @@ class PythonRunner(Runner):
         plan = Plan(is_rerun=True, measure=Measure.TRACE if traces else None, tests=tests, budget=FAILING_BUDGET)
         return self._invoke(plan, folder)
 
+    def arranged(self, arrangement: Arrangement, folder: Path) -> Invocation:
+        if self._target.barrier or not self.repeatable:
+            return Invocation(self.command)
+        self._is_arranged = True
+        return self._invoke(Plan(is_rerun=True, measure=None, tests=arrangement.tests, arrangement=arrangement), folder)
+
+    def company(self, record: Record, test: str) -> Company | None:
+        return company_in(record.folder, test)
+
+    def spellings(self, arrangement: Arrangement) -> Iterator[tuple[str, ...]]:
+        if arrangement.tests is None:
+            if arrangement.shuffle is None and not arrangement.loaded:
+                yield (*self.command, *arrangement.flags)
+        elif self._target.framework is Framework.UNITTEST:
+            yield from unittest_commands(self.command, arrangement)
+        elif self._session and self._target.arguments is not None:
+            yield from pytest_commands(self.command, self._session, arrangement)
+
+    def seeding(self, seed: int) -> tuple[str, ...]:
+        return (f"--randomly-seed={seed}", "--randomly-dont-reorganize") if self._uses("randomly") else ()
+
+    def schedules(self) -> tuple[str, ...]:
+        return ("-n0",) if self._uses("xdist") else ()
+
+    def _uses(self, plugin: str) -> bool:
+        return self._session is not None and self._target.arguments is not None and plugin in self._session.plugins
+
     def listing(self, folder: Path, finished: Finished) -> Listing | None:
+        if self._is_arranged and self._session is None:
+            self._session = session_in(folder)
         listing = self._journals.listing(folder, finished.status)
         if listing is None and self._target.framework is Framework.PYTEST and finished.status == _PYTEST_USAGE_ERROR:
             return Listing({}, "pytest could not use its arguments or its configuration")

@@ -108,10 +108,19 @@ class Journals:
         return self._paths[file]
 
 
+def records_by_process(folder: Path) -> list[list[dict[str, Any]]]:
+    return [list(_records_in(file)) for file in sorted(folder.glob("results-*.jsonl"))]
+
+
 def _records(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
-    """Each process writes its own file. One that was killed may have left half a line."""
+    """Each process writes its own file."""
     for file in sorted(folder.glob(f"{kind}-*.jsonl")):
-        with file.open("rb") as lines:
-            for line in lines:
-                with contextlib.suppress(ValueError):
-                    yield json.loads(line)
+        yield from _records_in(file)
+
+
+def _records_in(file: Path) -> Iterator[dict[str, Any]]:
+    """A process that was killed may have left half a line."""
+    with file.open("rb") as lines:
+        for line in lines:
+            with contextlib.suppress(ValueError):
+                yield json.loads(line)

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from sleuth.trials.runners.contract import Invocation, Site
+from sleuth.trials.runners.contract import Arrangement, Invocation, Site
 from sleuth.trials.runners.python.command import Target
 
 _STARTUP = str(Path(__file__).parents[3] / "injected" / "python" / "startup")
@@ -30,11 +30,14 @@ class Plan:
     """How many lines and calls are traced in one test."""
     wanted: Mapping[str, Sequence[int]] | None = None
     """The only functions to trace, as the process itself named them."""
+    arrangement: Arrangement | None = None
+    """With it, `tests` run in their given order, and the order is written down."""
 
 
 def invocation(command: Sequence[str], site: Site, target: Target, plan: Plan, folder: Path) -> Invocation:
     env = {"PYTHONPATH": _led_by_startup(site.env.get("PYTHONPATH", "")), "_SLEUTH_PLAN": str(folder / "plan.json")}
-    arguments = target.arguments
+    flags = plan.arrangement.flags if plan.arrangement else ()
+    command, arguments = (*command, *flags), None if target.arguments is None else (*target.arguments, *flags)
     if plan.is_rerun:
         env["COVERAGE_FILE"] = str(folder / "coverage")
         command = _with_data_file(command, env["COVERAGE_FILE"])

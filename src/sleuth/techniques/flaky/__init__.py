@@ -1,0 +1,1 @@
+"""Why a command fails only sometimes, found by varying one thing at a time."""
