@@ -63,6 +63,15 @@ def labelled(label: str, text: str, colour: str = "bold", fit: Fit = Fit.WRAP) -
     return line((f"{label}:", colour), f" {text}", fit=fit, hang=min(len(label) + 2, 7))
 
 
+def diff_lines(removed: Sequence[str], added: Sequence[str]) -> list[Line]:
+    """Without the indentation that they share."""
+    margin = min((len(text) - len(text.lstrip()) for text in (*removed, *added) if text.strip()), default=0)
+    return [
+        *(line((f"   - {text[margin:]}", "removed"), fit=Fit.CUT) for text in removed),
+        *(line((f"   + {text[margin:]}", "green"), fit=Fit.CUT) for text in added),
+    ]
+
+
 def lay_out(sections: Sequence[Sequence[Block]], view: View, footnotes: Sequence[str] = ()) -> str:
     """Sections are set apart by a blank line. The last line counts what was left out."""
     kept = [[block for block in section if view.full or block.need < Need.FULL_ONLY] for section in sections]

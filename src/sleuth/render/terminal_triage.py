@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sleuth.phrasing import counted
 from sleuth.render import wording
-from sleuth.render.screen import Block, Fit, Line, Need, labelled, line
+from sleuth.render.screen import Block, Fit, Line, Need, diff_lines, labelled, line
 from sleuth.triage.model import Advice, FailureClass, Severity
 from sleuth.triage.regression.model import Change, Mode, TestFailure
 from sleuth.workflows.diagnosis import Diagnosis
@@ -24,10 +24,14 @@ def change_blocks(account: TestFailure | None) -> Iterator[Block]:
     yield Block([labelled("test", "  ·  ".join(facts))], Need.ALWAYS if account.changes else Need.MEDIUM)
     for number, change in enumerate(account.changes):
         if number == 0:
-            yield Block([_change_title(change), *_diff(change.removed[:1], change.added[:1])])
+            yield Block([_change_title(change), *diff_lines(change.removed[:1], change.added[:1])])
             yield Block([line((f"   {change.reason}", "dim"))], Need.LOW)
         else:
-            lines = [_change_title(change), *_diff(change.removed, change.added), line((f"   {change.reason}", "dim"))]
+            lines = [
+                _change_title(change),
+                *diff_lines(change.removed, change.added),
+                line((f"   {change.reason}", "dim")),
+            ]
             yield Block(lines, Need.FULL_ONLY, "change")
     yield Block([labelled("hypothesis", account.hypothesis)], Need.FULL_ONLY)
     if account.fix:
@@ -48,12 +52,6 @@ def change_blocks(account: TestFailure | None) -> Iterator[Block]:
 def _change_title(change: Change) -> Line:
     when = f'in {change.commit[:7]} "{change.subject}"' if change.commit else "and not yet committed"
     return line((f"   {change.path}:{change.start}", "bold"), f"  changed {when}", fit=Fit.CUT)
-
-
-def _diff(removed: tuple[str, ...], added: tuple[str, ...]) -> Iterator[Line]:
-    margin = min((len(text) - len(text.lstrip()) for text in (*removed, *added) if text.strip()), default=0)
-    yield from (line((f"   - {text[margin:]}", "removed"), fit=Fit.CUT) for text in removed)
-    yield from (line((f"   + {text[margin:]}", "green"), fit=Fit.CUT) for text in added)
 
 
 def triage_blocks(diagnosis: Diagnosis) -> Iterator[Block]:

@@ -26,7 +26,7 @@ class Timeline:
 
     def __init__(self, root: Path, good: str | None) -> None:
         self._root = root
-        self._good = None if good is None else Window(self._resolve_good(good), f"the changes since {good}")
+        self._good = None if good is None else Window(self.resolve("--good", good), f"the changes since {good}")
 
     def windows(self) -> Iterator[Window]:
         """The narrowest first. A later one is for when the earlier holds nothing that bears on the failure."""
@@ -72,16 +72,20 @@ class Timeline:
         answer = self._git("rev-parse", "--is-shallow-repository")
         return None if answer is None else answer == "true"
 
-    def _resolve_good(self, ref: str) -> str:
+    def resolve(self, option: str, ref: str) -> str:
+        """The commit that the user named with this option."""
         if ref.isprintable() and ref.strip() and (commit := self._commit(ref)) and not commit.startswith("^"):
             return commit
         if self._shallow is None:
-            cause, remedy = "this is not a git repository", "Leave --good out, or give --repo the project's clone."
+            cause, remedy = "this is not a git repository", f"Leave {option} out, or give --repo the project's clone."
         elif self._shallow:
-            cause, remedy = "this shallow clone does not hold it", "Check the name, or fetch the full history."
+            cause, remedy = (
+                "this shallow clone does not hold it",
+                "Check the name, or run: git fetch --unshallow --tags",
+            )
         else:
-            cause, remedy = "git knows no such commit", "Give a commit, tag or branch at which it worked."
-        raise SleuthError("unknown-ref", f"--good is {ref[:80]!r}, but {cause}.", remedy)
+            cause, remedy = "git knows no such commit", "Give a commit, tag or branch that git log shows."
+        raise SleuthError("unknown-ref", f"{option} is {ref[:80]!r}, but {cause}.", remedy)
 
     def _fork_point(self) -> str:
         """Where this branch left the trunk; on the trunk, where it left what was pushed. Else HEAD."""

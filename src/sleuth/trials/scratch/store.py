@@ -95,6 +95,9 @@ class Store:
         """The working tree, with its new files, as a commit on top of HEAD. HEAD itself if nothing differs."""
         return self._snapshot(self.top, self.head)
 
+    def is_uncommitted(self, commit: str) -> bool:
+        return commit == self.snapshot != self.head
+
     def tree_of(self, version: str) -> str:
         return self.text("rev-parse", "--verify", f"{version}^{{tree}}")
 

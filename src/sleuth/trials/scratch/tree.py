@@ -66,6 +66,7 @@ class ScratchTree:
             self._redirection.variables(user, recipe.command, self._leak_file),
         )
         self._shown: tuple[str, str | None] | None = None
+        self._obstacle: str | None = None
 
     @cached_property
     def bench(self) -> Bench:
@@ -77,15 +78,18 @@ class ScratchTree:
 
         `tree` is the hash of a tree or a commit. `commit` is what git then calls HEAD; by default the user's.
         """
-        if self._shown is None or self._shown[0] != tree:
+        if not self.shows(tree, commit):
             self._shown = None
             obstacle = self._check_out(self.top, self._store.top, tree, commit or self._store.head)
             link_dependencies(self._leftovers, self._store.top, self.top)
             copy_the_rest(self._leftovers, self._store.top, self.top)
             self.site.cwd.mkdir(parents=True, exist_ok=True)
             self.site.repository.forget()
-            self._shown = tree, obstacle or self._set_up()
-        return self._shown[1]
+            self._obstacle, self._shown = obstacle or self._set_up(), (tree, commit)
+        return self._obstacle
+
+    def shows(self, tree: str, commit: str | None = None) -> bool:
+        return self._shown == (tree, commit)
 
     def check(self, trial: Trial) -> None:
         """Refuses to go on if the trial ran any of the checkout's code, since its result would be another version's."""

@@ -1,0 +1,214 @@
+"""What a bisection knows, as its report."""
+
+from dataclasses import asdict, replace
+
+from sleuth.codebase.changes.patch import Event
+from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.phrasing import counted, listed, shortened
+from sleuth.techniques.bisect.describing import changes_of, commits_of
+from sleuth.techniques.bisect.investigation import Investigation, Round
+from sleuth.techniques.bisect.model import Bisection, Commit, Culprit, Result, Tested
+from sleuth.techniques.bisect.search import Bounds
+from sleuth.techniques.report import Step, shell_line, sleuth_line
+from sleuth.trials.lab import Ending
+from sleuth.trials.model import Extent, Outcome
+from sleuth.trials.statistics import rarest_excluded
+
+_REASON_CHARS = 200
+
+
+def name_of(commit: Commit) -> str:
+    return f'{commit.commit[:9]} "{shortened(commit.subject, 72)}"' if commit.commit else "your uncommitted changes"
+
+
+def account_of(work: Investigation) -> Bisection:
+    current = work.answer or next(iter(work.rounds), None)
+    if current is None or current.bounds is None:
+        return _without_a_search(work)
+    bounds, search, subject = current.bounds, current.search, work.examiner.subject
+    tested = _tested(work, current, [*bounds.goods, bounds.bad])
+    on_bad = search.on_bad
+    found = Bisection(
+        summary="",
+        result=Result.UNFINISHED,
+        symptom=work.premise[-1].reason,
+        test=subject.test and work.lab.shown(subject.test),
+        confidence=None if search.deterministic else round(bounds.confidence, 4),
+        rate=round(on_bad.failed / on_bad.runs, 2) if on_bad.runs else None,
+        last_good=tested[work.last_good(bounds)] if bounds.goods else None,
+        first_bad=tested[bounds.bad],
+        carried=tuple(sorted({work.store.in_project(path) for each in current.overlays.values() for path in each})),
+        tested=tuple(each for each in tested.values() if each.failed or each.passed or each.skipped),
+        commit_runs=work.commit_runs,
+        notes=tuple(_notes(work, current)),
+    )
+    if work.ignores_the_code and (bounds.goods or not work.history.is_cut_off(bounds.oldest)):
+        return _of_other_code(work, found)
+    if not bounds.is_settled:
+        return _unfinished(work, bounds, found)
+    return _located(work, current, bounds, found) if bounds.goods else _never_good(work, bounds, tested, found)
+
+
+def _without_a_search(work: Investigation) -> Bisection:
+    runs, last = len(work.premise), work.premise[-1] if work.premise else None
+    if last is None or last.outcome is Outcome.SAME_FAILURE or work.lab.ending is not Ending.FINISHED:
+        return Bisection(summary="The search had not begun.", result=Result.UNFINISHED, symptom=last and last.reason)
+    step = Step("See what it does in your checkout.", sleuth_line(work.lab, "run", *work.recipe.words()))
+    notes = list(work.versions.differences())
+    if last.outcome is Outcome.PASSED:
+        summary = f"There is no failure to follow: it passed in {counted(runs, 'run')} on a clean copy of the code."
+        rarer = f"A failure in fewer than {rarest_excluded(runs):.0%} of runs could have been missed; see --repeat."
+        notes += [rarer] * (runs > 1)
+        notes.append("If it fails in your checkout, a stale build or cache there may be the cause.")
+    else:
+        summary = f"There is no failure to follow: {shortened(last.reason, _REASON_CHARS)}."
+        if "still running" in last.reason:
+            step = Step("To follow a hang, make its time the failure: give --slower-than SECONDS.")
+        elif "(" in last.reason or "build" in last.reason:
+            notes.append("To follow a broken build or import, make its message the failure: give --fails-if REGEX.")
+    return Bisection(summary=summary, result=Result.NOT_REPRODUCED, notes=tuple(notes), next=step)
+
+
+def _located(work: Investigation, current: Round, bounds: Bounds, found: Bisection) -> Bisection:
+    assert found.first_bad is not None and found.last_good is not None
+    candidates = work.history.commits(bounds.goods, bounds.bad)
+    if isolation := current.isolation:
+        found = replace(
+            found,
+            hunks=changes_of(work, isolation),
+            all_hunks=len(isolation.difference.pieces),
+            confirmed=isolation.is_confirmed,
+            cures=work.cures,
+        )
+    found = replace(found, candidates=_committed(work, candidates))
+    if len(candidates) > 1:
+        summary = (
+            f"The failure began in one of {len(candidates):,} commits, up to {name_of(found.first_bad)}; "
+            "the earlier ones cannot be tested."
+        )
+        line = _git(work, "log", "--oneline", f"{work.last_good(bounds)[:12]}..{found.candidates[-1][:12]}")
+        return replace(found, summary=summary, result=Result.RANGE, next=Step("Read those commits.", line))
+    own = {name: value for name, value in asdict(found.first_bad).items() if name in Commit.__slots__}
+    merge = "the merge " * (len(work.history.parents(bounds.bad)) > 1)
+    return replace(
+        found,
+        summary=f"The failure began with {merge}{name_of(found.first_bad)}.",
+        result=Result.FOUND,
+        culprit=Culprit(**own, hunks=found.hunks),
+        notes=(*_notes_on_hunks(work, found, is_merge=bool(merge)), *found.notes),
+        next=_look_at(work, found),
+    )
+
+
+def _never_good(work: Investigation, bounds: Bounds, tested: dict[str, Tested], found: Bisection) -> Bisection:
+    lab, first = work.lab, tested[bounds.bad]
+    carried = f", with {listed(found.carried)} carried back" if found.carried else ""
+    found = replace(found, result=Result.NO_GOOD_COMMIT, notes=(*found.notes, *work.versions.differences()))
+    elsewhere = Step("If it once worked, what changed is outside git: a dependency, data, the environment or the date.")
+    if bounds.bad == work.good:
+        again = sleuth_line(lab, "bisect", *work.recipe.words())
+        summary = f"There is no culprit: it fails at --good too{carried}."
+        return replace(found, summary=summary, next=Step("Leave --good out to search further back.", again))
+    if work.good is None and work.history.is_cut_off(bounds.oldest):
+        summary = f"This shallow clone holds no commit that passes{carried}."
+        return replace(
+            found,
+            summary=summary,
+            next=Step("Fetch the older history, then bisect again.", _git(work, "fetch", "--unshallow")),
+        )
+    if bounds.bad == bounds.oldest:
+        return replace(
+            found, summary=f"There is no culprit: it fails back to the first commit{carried}.", next=elsewhere
+        )
+    candidates = work.history.commits([work.good] if work.good else [], bounds.bad)
+    summary = f"It fails back to {name_of(first)}, and no commit before that can be tested{carried}."
+    action = "If that commit added what is tested, it never worked. Otherwise let --setup make older commits run."
+    step = Step(action, first.commit and _git(work, "show", "--stat", first.commit[:12]))
+    return replace(found, summary=summary, result=Result.RANGE, candidates=_committed(work, candidates), next=step)
+
+
+def _of_other_code(work: Investigation, found: Bisection) -> Bisection:
+    summary = "There is no culprit: it fails just the same with every source file spoilt, so it may not run them."
+    action = (
+        "If the command runs a build or an installed program, let --setup build it and run that by a relative path. "
+        "Run Python without -I or -E. Otherwise the cause is not in the project's source."
+    )
+    notes = tuple(work.versions.differences())
+    return replace(found, summary=summary, result=Result.OTHER_CODE, first_bad=None, notes=notes, next=Step(action))
+
+
+def _unfinished(work: Investigation, bounds: Bounds, found: Bisection) -> Bisection:
+    goods = bounds.goods or ([work.good] if work.good else [])
+    candidates = work.history.commits(goods, bounds.bad)
+    ends = [("--good", goods[-1] if goods else None), ("--bad", None if bounds.bad == work.bad else bounds.bad)]
+    words = [word for option, commit in ends if commit for word in (option, commit[:12])]
+    words += ["--bad", work.options.bad] if work.options.bad and "--bad" not in words else []
+    words += ["--deterministic"] * (found.confidence is None)
+    step = Step("Go on from here.", sleuth_line(work.lab, "bisect", *words, *work.recipe.words()))
+    summary = (
+        f"The culprit is among {counted(len(candidates), 'commit')}." if goods else "No good commit was found yet."
+    )
+    return replace(found, summary=summary, candidates=_committed(work, candidates) if goods else (), next=step)
+
+
+def _tested(work: Investigation, current: Round, ends: list[str]) -> dict[str, Tested]:
+    ledger = current.ledger
+    return {
+        commit: Tested(
+            **asdict(about),
+            failed=ledger.of(commit).failed,
+            passed=ledger.of(commit).passed,
+            skipped=ledger.skipped.get(commit) and shortened(ledger.skipped[commit], _REASON_CHARS),
+        )
+        for commit, about in commits_of(work, [*ledger.tallies, *ledger.skipped, *ends]).items()
+    }
+
+
+def _notes(work: Investigation, current: Round) -> list[str]:
+    subject, search, notes = work.examiner.subject, current.search, []
+    if work.options.deterministic and not search.deterministic:
+        notes.append("Despite --deterministic the runs disagreed, so the search allowed for chance.")
+    if search.on_good.failed:
+        notes.append(f"Older commits fail too, but seldom: in {search.on_good.failed} of {search.on_good.runs} runs.")
+    if len(subject.failing) > 1:
+        notes.append(
+            f"{len(subject.failing)} tests fail. Only the first was followed; the others may have other causes."
+        )
+    listing = subject.first.trial.record.listing if subject.first else None
+    if subject.test and subject.extent is Extent.WHOLE and listing and len(listing.results) > 1:
+        notes.append("The test did not fail alone, so the whole command was run each time.")
+    if current.isolation and not current.isolation.is_minimal:
+        notes.append("The search among the hunks did not finish, so fewer of them may do.")
+    return notes
+
+
+def _notes_on_hunks(work: Investigation, found: Bisection, *, is_merge: bool) -> list[str]:
+    notes = ["Both sides pass alone: the fault is in how they combine, or in how the merge was resolved."] * is_merge
+    if not found.all_hunks:
+        notes.append("It changes no file, so the command must depend on git itself, as through a version number.")
+    if found.hunks and all(kind_of(each.path) is FileKind.TEST for each in found.hunks):
+        notes.append(
+            "Only test code changed. No older commit passes with that change carried back, so either the test is "
+            "wrong, or it asks for something that never worked."
+            if len(work.rounds) > 1 and (bounds := work.rounds[-1].bounds) and bounds.is_settled
+            else "Only test code changed, so it may have exposed an older fault."
+        )
+    return notes + [each for each in work.versions.differences() if "was copied" in each]
+
+
+def _look_at(work: Investigation, found: Bisection) -> Step:
+    assert found.first_bad is not None and found.last_good is not None
+    paths = list(dict.fromkeys(each.path for each in found.hunks if each.event is not Event.RENAMED))[:5]
+    commit, good = found.first_bad.commit, found.last_good.commit or "HEAD"
+    is_merge = commit and len(work.history.parents(commit)) > 1
+    words = ("diff", "HEAD") if not commit else ("diff", good[:12], commit[:12]) if is_merge else ("show", commit[:12])
+    return Step("Read the change in its context.", _git(work, *words, "--", *paths))
+
+
+def _git(work: Investigation, *words: str) -> str | None:
+    root = work.lab.repository.root
+    return shell_line(work.lab, "git", *(() if root.samefile(".") else ("-C", str(root))), *words)
+
+
+def _committed(work: Investigation, commits: list[str]) -> tuple[str, ...]:
+    return tuple(each for each in commits if not work.store.is_uncommitted(each))

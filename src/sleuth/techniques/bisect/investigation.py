@@ -1,0 +1,201 @@
+"""A whole bisection, step by step: the premise, the commit, its hunks, and the checks on the answer."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from sleuth.codebase.changes.window import Timeline
+from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.errors import SleuthError
+from sleuth.phrasing import counted
+from sleuth.techniques.bisect.carrying import Carrier, Overlay, own_files
+from sleuth.techniques.bisect.examiner import Examiner
+from sleuth.techniques.bisect.history import History
+from sleuth.techniques.bisect.isolation import Isolation, Judge
+from sleuth.techniques.bisect.ledger import Ledger, Observation
+from sleuth.techniques.bisect.pieces import Difference
+from sleuth.techniques.bisect.search import Aim, Bounds, Search
+from sleuth.trials.lab import Lab
+from sleuth.trials.model import Extent, Outcome
+from sleuth.trials.recipe import Recipe
+from sleuth.trials.scratch.tree import Versions
+
+DEFAULT_CONFIDENCE = 0.99
+FEWEST_TRIES, MOST_TRIES, TRYING_SECONDS = 10, 30, 60
+"""How long the failure is looked for at first."""
+
+_TRIES_ALONE = 8
+_MOST_ROUNDS = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BisectOptions:
+    good: str | None = None
+    bad: str | None = None
+    """None is the working tree."""
+    deterministic: bool = False
+    confidence: float = DEFAULT_CONFIDENCE
+    repeat: int | None = None
+    """In how many runs the failure is looked for at first."""
+
+    def __post_init__(self) -> None:
+        if not 0.5 <= self.confidence <= 0.9999:
+            message = f"--confidence is {self.confidence:g}."
+            raise SleuthError("bad-argument", message, "Give a probability from 0.5 to 0.9999, such as 0.95.")
+
+
+@dataclass(slots=True)
+class Round:
+    """One search. Another follows if it ends at a change to the tests, with that change carried back."""
+
+    ledger: Ledger
+    search: Search
+    overlays: Mapping[str, Overlay]
+    isolation: Isolation | None = None
+
+    @property
+    def bounds(self) -> Bounds | None:
+        return self.search.bounds
+
+
+class Investigation:
+    """Its attributes hold what is known at any moment, so that an interrupted one can be reported."""
+
+    def __init__(self, lab: Lab, recipe: Recipe, options: BisectOptions) -> None:
+        self.lab, self.recipe, self.options = lab, recipe, options
+        self.versions = Versions(lab)
+        self.store = self.versions.store
+        self.history = History(self.store)
+        self.examiner = Examiner(self.versions, recipe)
+        timeline = Timeline(lab.repository.root, options.good)
+        self.good = timeline.good
+        self.bad = self.store.snapshot if options.bad is None else timeline.resolve("--bad", options.bad)
+        self.premise: list[Observation] = []
+        self.rounds: list[Round] = []
+        self.answer: Round | None = None
+        self.commit_runs = 0
+        self.cures: bool | None = None
+        self.ignores_the_code = False
+
+    def run(self) -> None:
+        self._announce()
+        if not self._reproduce():
+            return
+        forced: list[str] = []
+        for _ in range(_MOST_ROUNDS):
+            current = self._search(forced)
+            tests = self._only_tests(current)
+            if not tests or set(tests) <= set(forced):
+                break
+            forced += tests
+            self.lab.say("So far, that is where the test changed. Searching again with the test carried back.")
+        if not any(each.passed for each in current.ledger.tallies.values()):
+            self._check_that_the_code_matters()
+        elif self.answer and self.answer.isolation and self.answer.isolation.is_confirmed:
+            self._revert_at_the_end(self.answer, self.answer.isolation)
+
+    def _announce(self) -> None:
+        count = len(self.history.commits([self.good] if self.good else [], self.bad))
+        if not count:
+            message = "There is nothing to search: --good is the failing version, or comes after it."
+            raise SleuthError("bad-argument", message, "Give an older commit as --good, or leave it out.")
+        steps = math.ceil(math.log2(count))
+        plain = (steps if self.good else 2 * steps) + (4 if self.options.deterministic else 7)
+        flaky = "" if self.options.deterministic else f" ({8 * steps + 10} if it fails one time in three)"
+        about = "about" if self.good else "up to about"
+        self.lab.say(
+            f"Bisecting {counted(count, 'commit')} in a scratch tree: {about} {plain} runs{flaky}, "
+            "then a few for the hunks."
+        )
+
+    def _reproduce(self) -> bool:
+        """Only a failure that shows in the scratch tree can be followed there."""
+        options, examiner, subject = self.options, self.examiner, self.examiner.subject
+        most = options.repeat or (1 if options.deterministic else MOST_TRIES)
+        self.lab.doing("Reproducing the failure")
+        version = self.bad if options.bad is None else self._with_named_files(self.bad)
+        while len(self.premise) < most and all(each.outcome is Outcome.PASSED for each in self.premise):
+            if not options.repeat and len(self.premise) >= FEWEST_TRIES and self.lab.seconds > TRYING_SECONDS:
+                break
+            self.premise.append(examiner.run(version, self.bad))
+        if self.premise[-1].outcome is not Outcome.SAME_FAILURE:
+            return False
+        alone = examiner.narrow(version, self.bad, 1 if options.deterministic else _TRIES_ALONE)
+        self.premise += alone if subject.extent is Extent.ALONE else []
+        return True
+
+    def _with_named_files(self, commit: str) -> str:
+        """A script that the user has just written is in no commit."""
+        self.examiner.overlays[commit] = next(self._carrier(self.store.snapshot).overlays(commit))
+        return self.examiner.version_of(commit)
+
+    def _carrier(self, source: str) -> Carrier:
+        subject = self.examiner.subject
+        test = subject.test or (subject.failure.test if subject.failure else None)
+        return Carrier(self.store, source, own_files(self.store, self.recipe, self.lab.site.cwd, subject), test)
+
+    def _search(self, forced: list[str]) -> Round:
+        examiner, options = self.examiner, self.options
+        examiner.carrier = self._carrier(examiner.version_of(self.bad))
+        examiner.carrier.force(forced)
+        examiner.overlays = {self.bad: examiner.overlays.get(self.bad, {})}
+        ledger = Ledger(examiner.examine)
+        for each in self.premise:
+            ledger.record(self.bad, each)
+        aim = Aim(confidence=options.confidence, deterministic=options.deterministic, jobs=self.lab.jobs)
+        current = Round(ledger, Search(self.history, ledger, aim), examiner.overlays)
+        self.rounds.append(current)
+        self.lab.doing("Searching the commits")
+        before = self.lab.runs if self.commit_runs else 0
+        try:
+            bounds = current.search.run(self.good, self.bad)
+        finally:
+            self.commit_runs += self.lab.runs - before
+        if bounds.goods or self.answer is None:
+            self.answer = current
+        if bounds.goods:
+            self._isolate(current, bounds)
+        return current
+
+    def _isolate(self, current: Round, bounds: Bounds) -> None:
+        self.lab.doing("Searching the hunks")
+        examiner, good, judge = self.examiner, self.last_good(bounds), self._judge(current, bounds.bad)
+        passing, failing = examiner.version_of(good), examiner.version_of(bounds.bad)
+        # What was carried to the two must not pass for a part of their difference.
+        alike = examiner.version_of(bounds.bad, {**examiner.overlays[bounds.bad], **examiner.overlays[good]})
+        if self.store.tree_of(alike) != self.store.tree_of(failing) and judge.outcome(alike) is Outcome.SAME_FAILURE:
+            failing = alike
+        current.isolation = Isolation(Difference(self.store, passing, failing), judge)
+        current.isolation.run()
+
+    def last_good(self, bounds: Bounds) -> str:
+        """Of a merge's two good parents, the first: its change is told from there."""
+        parents = self.history.parents(bounds.bad)
+        return parents[0] if parents and parents[0] in bounds.goods else bounds.goods[-1]
+
+    def _judge(self, current: Round, commit: str) -> Judge:
+        return Judge(lambda tree: self.examiner.run(tree, commit), current.search.on_bad, current.search.on_good)
+
+    def _only_tests(self, current: Round) -> list[str]:
+        """The files of the hunks, if test code is all that they change."""
+        paths = [each.file.path for each in current.isolation.pieces] if current.isolation else []
+        return paths if all(kind_of(each) is FileKind.TEST for each in paths) else []
+
+    def _revert_at_the_end(self, current: Round, isolation: Isolation) -> None:
+        assert current.bounds is not None
+        self.lab.doing("Reverting the hunks in the failing version")
+        if current.bounds.bad == self.bad:
+            self.cures = True
+        elif tree := isolation.difference.unmade_in(self.examiner.version_of(self.bad), isolation.pieces):
+            self.cures = self._judge(current, self.bad).outcome(tree) is Outcome.PASSED
+
+    def _check_that_the_code_matters(self) -> None:
+        """A control. If every commit fails, the command may be running an installed program or a stale build."""
+        self.lab.doing("Checking that the command runs the code under test")
+        version, carrier = self.examiner.version_of(self.bad), self.examiner.carrier
+        own, files = carrier.own if carrier else [], self.store.entries(version)
+        sources = [path for path in files if kind_of(path) is FileKind.SOURCE and path not in own]
+        invalid = self.store.write(b")]} no language reads this\n")
+        if sources:
+            spoilt = self.store.edited(version, {path: replace(files[path], id=invalid.id) for path in sources})
+            self.ignores_the_code = self.examiner.run(spoilt, self.bad).is_like_the_first

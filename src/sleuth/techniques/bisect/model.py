@@ -1,0 +1,95 @@
+"""What a bisection found. The fields are the JSON's fields."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sleuth.codebase.changes.patch import Event
+from sleuth.techniques.report import TechniqueReport
+
+
+class Result(StrEnum):
+    FOUND = "found"
+    RANGE = "range"
+    """The commits before the first that fails cannot be tested."""
+    NO_GOOD_COMMIT = "no-good-commit"
+    """It fails at --good too, or as far back as history goes."""
+    OTHER_CODE = "other-code"
+    """The failure does not depend on the code of the version under test."""
+    NOT_REPRODUCED = "not-reproduced"
+    UNFINISHED = "unfinished"
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Change:
+    """One hunk. Its lines count in the version that first fails."""
+
+    path: str
+    start: int
+    end: int
+    event: Event
+    symbol: str | None
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+    omitted_lines: int
+    now: Place | None
+    """Where it stands in the version that the search began from. None if it was changed since."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Commit:
+    commit: str | None
+    """The full hash. None for the uncommitted changes."""
+    subject: str
+    author: str
+    date: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Culprit(Commit):
+    hunks: tuple[Change, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tested(Commit):
+    failed: int
+    passed: int
+    skipped: str | None
+    """Why it could not be tested."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Bisection(TechniqueReport):
+    result: Result
+    culprit: Culprit | None = None
+    candidates: tuple[str, ...] = ()
+    """The commits that may be the culprit, oldest first."""
+    symptom: str | None = None
+    test: str | None = None
+    confidence: float | None = None
+    """The probability that the culprit is among the candidates. None where --deterministic held."""
+    rate: float | None = None
+    """The share of the runs of bad commits that showed the failure."""
+    last_good: Tested | None = None
+    first_bad: Tested | None = None
+    hunks: tuple[Change, ...] = ()
+    """Those that cause the failure, of all between `last_good` and `first_bad`."""
+    all_hunks: int = 0
+    confirmed: bool = False
+    """`first_bad` passes with them reverted."""
+    cures: bool | None = None
+    """Whether the version that the search began from passes with them reverted. None if that was not tried."""
+    carried: tuple[str, ...] = ()
+    """Newer files that were laid over older commits."""
+    tested: tuple[Tested, ...] = ()
+    commit_runs: int = 0
+    """How many of the runs it took to find the commit."""
+
+    @property
+    def is_answer(self) -> bool:
+        return self.culprit is not None
