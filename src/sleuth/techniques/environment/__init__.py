@@ -1,0 +1,1 @@
+"""Snapshots of an environment, their differences, and the variables that flip a command."""

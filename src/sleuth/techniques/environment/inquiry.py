@@ -1,0 +1,95 @@
+"""The three things that `sleuth env` does: record, compare, and flip."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from sleuth.errors import SleuthError
+from sleuth.phrasing import counted
+from sleuth.techniques.environment import sides
+from sleuth.techniques.environment.comparison import differences
+from sleuth.techniques.environment.flipping import Flipping
+from sleuth.techniques.environment.model import FORMAT, WITHHELD, EnvReport, Kind, Relevance, Snapshot, Verdict
+from sleuth.techniques.environment.snapshot import take
+from sleuth.techniques.report import Step, finished, sleuth_line
+from sleuth.triage.shell import as_path
+from sleuth.trials.lab import Lab
+from sleuth.trials.recipe import Recipe
+
+
+def record(lab: Lab, output: str | None = None) -> EnvReport:
+    snapshot = take(lab.repository, lab.redactor)
+    counts = f"{counted(len(snapshot.packages), 'package')} and {counted(len(snapshot.variables), 'variable')}"
+    if output is None:
+        step = Step("Save it, to compare with another machine or day:", sleuth_line(lab, "env", "--output", "env.json"))
+        report = EnvReport(summary=f"This environment has {counts}.", next=step)
+    else:
+        _save(lab, snapshot, output)
+        step = Step("Where it behaves otherwise, compare:", sleuth_line(lab, "env", as_path(output)))
+        report = EnvReport(summary=lab.shown(f"Saved {counts} to {output}."), next=step, output=lab.shown(output))
+    return replace(_finished(report, lab, snapshot), snapshot=snapshot)
+
+
+def compare(lab: Lab, files: Sequence[str], recipe: Recipe | None = None) -> EnvReport:
+    """With one file, the other side is the present environment. With none, the first is a bare one."""
+    if files.count("-") > 1:
+        raise SleuthError("bad-argument", "Standard input can be only one of the sides.", "Save the other to a file.")
+    given = [sides.read(lab, name) for name in files] or [sides.bare(lab)]
+    here = sides.here(lab, with_facts=len(given) == 1 and bool(given[0].snapshot.system))
+    a, b = (*given, here)[:2]
+    found = differences(lab, a, b)
+    likely = sum(each.relevance is Relevance.HIGH for each in found)
+    summary = f"{counted(len(found), 'difference')} from {a.label} to {b.label}"
+    summary = f"{summary}; {likely:,} likely to matter." if found else f"No difference from {a.label} to {b.label}."
+    report = EnvReport(summary=summary, a=a.label, b=b.label, differences=found)
+    ranked = [each.name for each in found if each.kind is Kind.VARIABLE]
+    if recipe is not None:
+        flipping = Flipping(lab, recipe, (a, b), here, ranked)
+        with lab.bounded():
+            flipping.search()
+        step = _next(lab, flipping, recipe, report)
+        summary, causes = lab.shown(flipping.summary), tuple(flipping.causes)
+        report = replace(report, summary=summary, verdict=flipping.verdict, causes=causes, next=step)
+    elif ranked:
+        report = replace(report, next=Step("To find the variables that make a command fail, add: -- CMD"))
+    return _finished(report, lab, a.snapshot, b.snapshot)
+
+
+def _next(lab: Lab, flipping: Flipping, recipe: Recipe, report: EnvReport) -> Step | None:
+    if flipping.verdict is Verdict.FLIPPED:
+        line = flipping.causes[0].failing_command
+        return Step("See it fail:", line) if line else None
+    if flipping.is_intermittent:
+        return Step("Find out what varies:", sleuth_line(lab, "flaky", *recipe.words()))
+    others = (each for each in report.differences if each.kind is not Kind.VARIABLE)
+    if other := next((each for each in others if each.relevance is not Relevance.LOW), None):
+        return Step(f"Only variables were changed. Of the other differences, try {other.name} first.")
+    if flipping.verdict is Verdict.BOTH_FAIL:
+        return Step("Diagnose the failure itself:", sleuth_line(lab, "run", *recipe.words()))
+    return None
+
+
+def _finished(report: EnvReport, lab: Lab, *snapshots: Snapshot) -> EnvReport:
+    """Withheld values are counted by variable, since most of them are known by their names alone."""
+    report = finished(report, lab)
+    count = len({name for each in snapshots for name, value in each.variables.items() if WITHHELD in value})
+    return replace(report, redacted={"secret": count} if count else {})
+
+
+def _save(lab: Lab, snapshot: Snapshot, output: str) -> None:
+    """`sleuth env -o .env` is an easy slip, and that file has no copy in git."""
+    shown, path = lab.shown(output)[:200], Path(output)
+    try:
+        if output == "-":
+            raise SleuthError("bad-output", "--output takes a file.", "For standard output, use --json.")
+        if path.is_file() and path.stat().st_size:
+            with path.open("rb") as file:
+                if FORMAT.encode() not in file.read(sides.MAX_BYTES):
+                    message = f"'{shown}' exists, and is no snapshot."
+                    raise SleuthError("bad-output", message, "Give --output another name, or remove that file.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(asdict(snapshot), indent=2) + "\n", encoding="ascii")
+    except (OSError, ValueError) as error:
+        message = f"'{shown}' cannot be written: {getattr(error, 'strerror', None) or error}."
+        raise SleuthError("bad-output", message, "Give --output a file in a folder that you can write to.") from None

@@ -1,0 +1,1 @@
+"""The smallest input that gives the same failure."""
