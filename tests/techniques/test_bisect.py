@@ -288,10 +288,12 @@ def test_a_new_test_is_carried_back_without_the_neighbours_that_old_code_cannot_
     )
 
 
+@pytest.mark.parametrize("is_committed", [True, False])
 @pytest.mark.parametrize(("expected", "blames_the_test"), [(6, False), (7, True)])
-def test_a_changed_test_is_blamed_only_if_it_never_passed(root, expected, blames_the_test):
+def test_a_changed_test_is_blamed_only_if_it_never_passed(root, expected, blames_the_test, is_committed):
     good, culprit = python_history(root)
-    changed = commit(root, "Test more", {"tests/test_shop.py": f"{OLD_TEST}    assert double(3) == {expected}\n"})
+    write(root, {"tests/test_shop.py": f"{OLD_TEST}    assert double(3) == {expected}\n"})
+    changed = commit(root, "Test more") if is_committed else None
     report = found(root, (sys.executable, "-c", "from tests.test_shop import *; test_two()"), good=good)
     assert report.culprit.commit == (changed if blames_the_test else culprit)
     assert any("either the test is wrong" in each for each in report.notes) == blames_the_test
@@ -325,7 +327,7 @@ def test_a_go_test_is_carried_back(root):
         		t.Fatal("wrong")
         	}
         }
-    """  # noqa: E101, W191
+    """  # noqa: E101
     commit(root, "Test", {"name.go": 'package shop\n\nconst Name = "x"\n', "shop_test.go": test})
     report = found(root, ("go", "test", "-vet=off", "./..."), good=good)
     assert (report.culprit.commit, places(report)) == (culprit, [("shop.go", 4, 4)])

@@ -49,7 +49,7 @@ def outputs(root, commits, *command, **options):
 
 
 def python_project(root):
-    """The versions have the same size, and the oldest keeps its package elsewhere. The environment is in the project."""
+    """The versions have the same size, and the oldest keeps its package elsewhere."""
     commits = [commit(root, "Flat", {"shop/__init__.py": "", "shop/rates.py": "RATE = 0\n", ".gitignore": ".venv\n"})]
     (root / "src").mkdir()
     (root / "shop").rename(root / "src" / "shop")

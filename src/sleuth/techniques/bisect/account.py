@@ -190,7 +190,7 @@ def _notes_on_hunks(work: Investigation, found: Bisection, *, is_merge: bool) ->
         notes.append(
             "Only test code changed. No older commit passes with that change carried back, so either the test is "
             "wrong, or it asks for something that never worked."
-            if len(work.rounds) > 1 and (bounds := work.rounds[-1].bounds) and bounds.is_settled
+            if any(each.bounds and each.bounds.is_settled and not each.bounds.goods for each in work.rounds)
             else "Only test code changed, so it may have exposed an older fault."
         )
     return notes + [each for each in work.versions.differences() if "was copied" in each]

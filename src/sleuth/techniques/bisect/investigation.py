@@ -46,7 +46,7 @@ class BisectOptions:
 
 @dataclass(slots=True)
 class Round:
-    """One search. Another follows if it ends at a change to the tests, with that change carried back."""
+    """One search. Another follows, with more or fewer tests carried back, if those decided its result."""
 
     ledger: Ledger
     search: Search
@@ -81,17 +81,17 @@ class Investigation:
         self._announce()
         if not self._reproduce():
             return
-        forced: list[str] = []
-        for _ in range(_MOST_ROUNDS):
+        forced, tried = self._tests_being_edited(), []
+        while forced not in tried and len(tried) < _MOST_ROUNDS:
+            if tried:
+                which = "carried back" if forced else "as each commit had it"
+                self.lab.say(f"The test has changed over time. Searching again with the test {which}.")
+            tried.append(forced)
             current = self._search(forced)
-            tests = self._only_tests(current)
-            if not tests or set(tests) <= set(forced):
-                break
-            forced += tests
-            self.lab.say("So far, that is where the test changed. Searching again with the test carried back.")
-        if not any(each.passed for each in current.ledger.tallies.values()):
+            forced = sorted({*forced, *self._only_tests(current)}) if current.isolation else []
+        if any(not each.ledger.total(each.ledger.tallies).passed for each in self.rounds):
             self._check_that_the_code_matters()
-        elif self.answer and self.answer.isolation and self.answer.isolation.is_confirmed:
+        if self.answer and self.answer.isolation and self.answer.isolation.is_confirmed:
             self._revert_at_the_end(self.answer, self.answer.isolation)
 
     def _announce(self) -> None:
@@ -133,6 +133,14 @@ class Investigation:
         subject = self.examiner.subject
         test = subject.test or (subject.failure.test if subject.failure else None)
         return Carrier(self.store, source, own_files(self.store, self.recipe, self.lab.site.cwd, subject), test)
+
+    def _tests_being_edited(self) -> list[str]:
+        """Someone who edits a test and then bisects has most likely made it show an older fault."""
+        if not self.store.is_uncommitted(self.bad):
+            return []
+        before, now = self.store.entries(self.store.head), self.store.entries(self.bad)
+        edited = (path for path in self._carrier(self.bad).own if path in before and before[path] != now[path])
+        return sorted(path for path in edited if kind_of(path) is FileKind.TEST)
 
     def _search(self, forced: list[str]) -> Round:
         examiner, options = self.examiner, self.options
