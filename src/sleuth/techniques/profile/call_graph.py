@@ -37,6 +37,7 @@ class CallGraph:
         self._project = {frame for frame in self._own if project.path_of(frame.file)}
 
     def count_into(self, samples: Samples) -> None:
+        samples.traced.update(frame.file for frame in self._own)
         samples.calls.update({frame: self._calls[frame] for frame in self._project})
         samples.calls_from.update({pair: n for pair, n in self._counts.items() if self._project.issuperset(pair)})
 

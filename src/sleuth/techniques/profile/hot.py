@@ -43,11 +43,12 @@ def heavy_lines(peak: Ledger, end: Ledger) -> list[Finding]:
         function, line = places[0]
         high, left = (sum(held[place] for place in places) for held in (at_peak, at_end))
         amount = max(high, left)
-        calls = {spot: size for spot, size in peak.spots.get(function, {}).items() if spot.line == line}
+        spots = (peak if high >= left else end).spots[function]
+        calls = {spot: size for spot, size in spots.items() if spot.line == line}
         others = [f"{shown(most[each])} at line {each[1]}" for each in places[:3] if most[each] >= amount / 10]
         call = max(calls, key=calls.__getitem__).call if calls else None
         clauses = (
-            f"{shown(high)} near the peak ({high / (peak.total or 1):.0%})",
+            f"{shown(high)} near the peak ({high / peak.total:.0%})" if high >= amount / 20 else None,
             f"{shown(left)} still held at the end" if left >= amount / 20 else "freed by the end",
             ", ".join(others) if len(others) > 1 else f"allocated at line {line}" + (f" in {call}" if call else ""),
         )

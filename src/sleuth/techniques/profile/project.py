@@ -66,11 +66,12 @@ class Project:
         return lines[number - 1] if 0 < number <= len(lines) else ""
 
     def line_calling(self, function: Function, name: str) -> int:
-        """The first line in the function's body that calls something of this name, or 0."""
-        called = re.compile(rf"(?<!\w)(?<!def )(?<!function ){re.escape(name.rpartition('.')[2])}\(")
+        """The first line in the function's body that calls something of this name, or else passes it on; or 0."""
+        word = rf"(?<!\w)(?<!def )(?<!function ){re.escape(name.rpartition('.')[2])}"
         last = function.end or len(self.repository.lines(function.path))
         numbers = range(function.start + (function.start < last), last + 1)
-        return next((number for number in numbers if called.search(self.line(function.path, number))), 0)
+        patterns = (re.compile(word + end) for end in (r"\(", r"\b"))
+        return next((n for each in patterns for n in numbers if each.search(self.line(function.path, n))), 0)
 
     def _symbols_in(self, path: str) -> list[Symbol]:
         if path not in self._symbols:

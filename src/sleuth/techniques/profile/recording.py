@@ -116,17 +116,23 @@ class _Watch:
             self.timed_out = began is not None and time.monotonic() - began > self._timeout
             self.is_out_of_budget = self._lab.seconds_left < margin
             if self.timed_out or self.is_out_of_budget:
-                self._save()
+                # Only a process that has just answered is sure to be the command's still.
+                for pid in self._save():
+                    send(pid, signal.SIGINT)
                 return
 
-    def _save(self) -> None:
+    def _save(self) -> list[int]:
+        """Gives the processes that did so."""
+        asked = {each: pid for each in self._unsaved() if (pid := int(each.stem.partition("-")[0]))}
         (self._folder / "save").touch()
         deadline = time.monotonic() + _SAVING_SECONDS
-        for each in self._unsaved():
-            if each.suffix == ".python" and hasattr(signal, "SIGURG") and (pid := int(each.stem.partition("-")[0])):
-                send(pid, signal.SIGURG)
+        for each in (each for each in asked if each.suffix == ".python" and hasattr(signal, "SIGURG")):
+            send(asked[each], signal.SIGURG)
+        if self.spies:
+            self.spies.stop()
         while self._unsaved() and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
+        return [pid for each, pid in asked.items() if each.with_suffix(".json").exists()]
 
     def _unsaved(self) -> list[Path]:
         started = (each for each in self._folder.iterdir() if each.suffix in (".python", ".node"))
@@ -134,7 +140,7 @@ class _Watch:
 
 
 @contextlib.contextmanager
-def _before_interrupts(act: Callable[[], None]) -> Iterator[None]:
+def _before_interrupts(act: Callable[[], object]) -> Iterator[None]:
     """Once an interrupt is raised, the command's processes are ended within a second."""
     is_main = threading.current_thread() is threading.main_thread()
     numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]

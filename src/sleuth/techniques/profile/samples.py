@@ -54,6 +54,8 @@ class Samples:
     calls: Counter[Frame] = field(default_factory=Counter)
     calls_from: Counter[tuple[Frame, Frame]] = field(default_factory=Counter)
     """By caller, then callee."""
+    traced: set[str] = field(default_factory=set)
+    """Every file that cProfile saw, since its stacks leave out the light ones."""
     profilers: set[Profiler] = field(default_factory=set)
     processes: int = 0
     lost: int = 0

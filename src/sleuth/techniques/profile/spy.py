@@ -45,6 +45,9 @@ class Spies:
             self._threads[request.stem] = thread
             thread.start()
 
+    def stop(self) -> None:
+        self._is_over = True
+
     def finish(self) -> None:
         """Each writes when its process has ended. One that has not noticed is interrupted, and writes then."""
         for patience in (0.5, _WRITING_SECONDS):

@@ -35,7 +35,7 @@ class Version:
         """The profile itself shows whose code ran. The checkout's would make both versions look the same."""
         checkout = Project(self._lab.repository)
         frames = (*samples.calls, *(frame for thread in samples.threads for stack in thread.stacks for frame in stack))
-        for file in {frame.file for frame in frames}:
+        for file in {*samples.traced, *(frame.file for frame in frames)}:
             path = None if "-packages" in file or self.project.path_of(file) else checkout.path_of(file)
             if path and checkout.repository.has(path):
                 raise SleuthError(

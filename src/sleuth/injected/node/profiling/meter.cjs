@@ -2,6 +2,7 @@
 'use strict';
 
 const { Session } = require('node:inspector');
+const waiting = require('./waiting.cjs');
 
 const INTERVAL_MICROSECONDS = 1000;
 const isOwn = (url) => /^(?:file:|\/|[A-Za-z]:)/.test(url) && !/[\\/]node_modules[\\/]/.test(url);
@@ -27,10 +28,14 @@ exports.start = (mode) => {
     post('Profiler.startPreciseCoverage', { callCount: true, detailed: false });
     return () => ({ maps, counts: counts(post) });
   }
-  const waits = require('./waiting.cjs').watch();
+  const waitsIn = waiting.watch();
   post('Profiler.setSamplingInterval', { interval: INTERVAL_MICROSECONDS });
   post('Profiler.start');
-  return () => ({ maps, nodes: timed(post('Profiler.stop').profile), waits: [...waits.values()] });
+  return () => {
+    const stopped = waiting.now();
+    const { profile } = post('Profiler.stop');
+    return { maps, nodes: timed(profile), waits: waitsIn(profile, stopped) };
+  };
 };
 
 /** The tree of calls, each node with its own seconds. */

@@ -12,8 +12,8 @@ const { writeFileSync, renameSync } = fs;
 const { setTimeout, clearTimeout } = globalThis;
 
 /** Returns the function that saves the readings, once. */
-function measure(folder, mode) {
-  const stem = path.join(folder, `${process.pid}-${threads.threadId}-${process.hrtime.bigint()}`);
+function measure(folder, mode, pid) {
+  const stem = path.join(folder, `${pid}-${threads.threadId}-${process.hrtime.bigint()}`);
   writeFileSync(`${stem}.${threads.isMainThread ? 'node' : 'worker'}`, '');
   let stop = require('./meter.cjs').start(mode);
   return () => {
@@ -86,10 +86,12 @@ function passOn() {
   };
 }
 
-function install([folder, mode]) {
+function install([folder, mode, , , namespace]) {
   if (!folder || mode === 'memory') return;
   if (threads.isMainThread && LAUNCHER.test(process.argv[1] ?? '')) return passOn();
-  const save = measure(folder, mode);
+  // In a container or sandbox of its own, this process's number means another process to Sleuth.
+  const isReachable = !namespace || fs.readlinkSync('/proc/self/ns/pid') === namespace;
+  const save = measure(folder, mode, isReachable ? process.pid : 0);
   process.on('exit', save);
   outliveTerminate(save);
   if (threads.isMainThread) {

@@ -2,10 +2,13 @@
 // Async hooks would see more, but they slow every promise, and so would distort the profile.
 'use strict';
 
-const { performance } = require('node:perf_hooks');
-
 const FRAMES = 12;
-const idle = () => performance.nodeTiming.idleTime;
+const SHORTEST_MICROSECONDS = 300;
+const MOST_WAITS = 500_000;
+const LOOK_AHEAD = 50;
+// Tests replace the clocks.
+const { bigint } = process.hrtime;
+const now = (exports.now = () => Number(bigint() / 1000n));
 
 /** The callers of `below`, outermost first, as name, URL, line and column from 0. */
 function callers(below) {
@@ -28,21 +31,37 @@ function place(site) {
   return [site.getFunctionName() ?? '', site.getFileName() ?? '', ...position];
 }
 
-/** Returns a map that fills with pairs of a stack and its seconds. */
+/** Pairs of a stack and its seconds. Each idle sample goes to the next wait to end, of those that were under way. */
+function charged(waits, { nodes, samples, timeDeltas, endTime, startTime }, stopped) {
+  const idle = nodes.find((node) => node.callFrame.functionName === '(idle)')?.id;
+  const totals = new Map();
+  let [time, next] = [stopped - (endTime - startTime), 0];
+  samples.forEach((id, at) => {
+    time += timeDeltas[at];
+    while (waits[next]?.end < time) next++;
+    const wait = id === idle && waits.slice(next, next + LOOK_AHEAD).find(({ start }) => start <= time);
+    if (wait) totals.set(wait.stack, (totals.get(wait.stack) ?? 0) + timeDeltas[at] / 1e6);
+  });
+  return [...totals].map(([stack, seconds]) => [JSON.parse(stack), seconds]);
+}
+
+/** Returns a function that takes the finished profile, and the time at which it was stopped. */
 exports.watch = () => {
-  const waits = new Map();
-  let charged = 0;
+  const waits = [];
+  const stacks = new Map();
 
   /** Returns the function to call when the wait is over. */
   function begin(name, below) {
-    const [sites, since] = [callers(below), idle()];
+    const sites = callers(below);
+    const start = now();
+    let isOver = false;
     return () => {
-      const seconds = (idle() - Math.max(since, charged)) / 1000;
-      charged = idle();
-      if (seconds <= 0) return;
-      const stack = [...sites.map(place).reverse(), [name, '', 0, 0]];
-      const key = JSON.stringify(stack);
-      waits.set(key, [stack, (waits.get(key)?.[1] ?? 0) + seconds]);
+      const end = now();
+      if (isOver || end - start < SHORTEST_MICROSECONDS || waits.length >= MOST_WAITS) return;
+      isOver = true;
+      const stack = JSON.stringify([...sites.map(place).reverse(), [name, '', 0, 0]]);
+      if (!stacks.has(stack)) stacks.set(stack, stack);
+      waits.push({ stack: stacks.get(stack), start, end });
     };
   }
 
@@ -87,5 +106,5 @@ exports.watch = () => {
   wrap(globalThis, 'fetch', 'fetch', untilSettled);
   wrap(Socket.prototype, 'write', 'a reply on a socket', untilAnswered);
   wrap(Socket.prototype, 'push', '', answered);
-  return waits;
+  return (profile, stopped) => charged(waits, profile, stopped);
 };

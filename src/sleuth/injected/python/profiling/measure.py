@@ -38,6 +38,7 @@ class Measure:
         # Tests replace these with mocks and frozen clocks.
         self._open, self._replace, self._getpid, self._sleep = open, os.replace, os.getpid, time.sleep
         self._pid = 0
+        self._is_saving = self._is_terminated = False
         self._outlive_signals()
         self._outlive_exit()
         if mode != "memory":
@@ -64,6 +65,7 @@ class Measure:
         meter, self._meter = self._meter, None
         if meter is None or self._pid != self._getpid():
             return
+        self._is_saving = True
         try:
             readings = {**meter.stop(), "cwd": meter.cwd, "waits": list(self._awaiting.waits.items())}
             with self._open(f"{self._stem}.part", "w", encoding="ascii") as file:
@@ -71,6 +73,17 @@ class Measure:
             self._replace(f"{self._stem}.part", f"{self._stem}.json")
         except Exception:  # Sleuth counts the processes that left nothing.
             pass
+        self._is_saving = False
+        if self._is_terminated:
+            self._terminate()
+
+    def _terminate(self, number: int = 0, frame: object = None) -> None:
+        """The signal may come while a worker that is leaving anyway saves its readings."""
+        self._is_terminated = self._is_saving
+        if not self._is_saving:
+            self.save()
+            _signal.signal(_signal.SIGTERM, _signal.SIG_DFL)
+            os.kill(self._getpid(), _signal.SIGTERM)
 
     def _is_attached(self) -> bool:
         """Asks Sleuth to point py-spy here, and waits for the answer."""
@@ -87,13 +100,7 @@ class Measure:
 
     def _outlive_signals(self) -> None:
         """A pool ends its workers with SIGTERM. Before ending a run, Sleuth sends SIGURG, which is harmless."""
-
-        def ended(number: int, frame: object) -> None:
-            self.save()
-            _signal.signal(number, _signal.SIG_DFL)
-            os.kill(self._getpid(), number)
-
-        for name, handler in (("SIGTERM", ended), ("SIGURG", lambda number, frame: self.save())):
+        for name, handler in (("SIGTERM", self._terminate), ("SIGURG", lambda number, frame: self.save())):
             if hasattr(_signal, name) and _signal.getsignal(getattr(_signal, name)) == _signal.SIG_DFL:
                 _signal.signal(getattr(_signal, name), handler)
 
