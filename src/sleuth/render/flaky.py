@@ -27,9 +27,8 @@ def _rates(report: FlakyReport) -> list[Block]:
     if not rates:
         return []
     width = max(len(each.condition) for each in rates)
-    is_repeated = any(each.condition == report.rate.condition for each in report.evidence)
     rows = [line((f"{'':{width}}  {'failed':>10}  95% interval", "dim"))]
-    rows += [_row(report.rate, width, "")] if report.rate.runs and not is_repeated else []
+    rows += [_row(report.rate, width, "")] if report.rate.runs else []
     rows += [_row(each, width, "confirmed" * (not at)) for at, each in enumerate(report.evidence)]
     need = Need.FULL_ONLY if report.evidence else Need.MEDIUM
     return [Block(rows), *(Block([_row(each, width, "")], need, "rate") for each in report.tried)]

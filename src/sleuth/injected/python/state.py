@@ -216,7 +216,7 @@ def _digest(value: Any) -> str:
             return _shown(each) if depth <= DEEPEST else _identity(each)
         for base in (set, frozenset):
             if issubclass(kind, base):
-                return sorted(map(_shown, base.__iter__(each)))  # type: ignore[arg-type]
+                return sorted(map(_shown, base.__iter__(each)))
         if issubclass(kind, dict):
             return dict.__len__(each), [outline(pair, depth + 1) for pair in islice(dict.items(each), _MOST_PARTS)]
         for sequence in (list, tuple, sys.modules["collections"].deque):

@@ -4,13 +4,15 @@ from sleuth.errors import SleuthError
 from sleuth.phrasing import counted, duration, listed
 from sleuth.techniques.flaky.evidence import Evidence
 from sleuth.techniques.flaky.prober import Prober
-from sleuth.techniques.flaky.setting import GIVEN
+from sleuth.techniques.flaky.setting import GIVEN, Setting
+from sleuth.trials.runners.contract import Arrangement, Result
 
 FEWEST_PASSES, MOST_PASSES = 30, 150
 """Thirty passes rule out a rate of 10%, and 150 one of 2%."""
 _CHEAP_SECONDS = 15
 _FEWEST_ONCE_FAILED = 3
 _TRIES_TO_START = 3
+_MOST_TRIED_ALONE = 8
 
 
 def measure(prober: Prober, evidence: Evidence, repeat: int | None) -> None:
@@ -45,12 +47,26 @@ def _start(prober: Prober, evidence: Evidence) -> None:
     )
 
 
+def _passing_alone(prober: Prober) -> str | None:
+    failing = prober.subject.failing[:_MOST_TRIED_ALONE]
+    if len(failing) < 2 or prober.narrowed(GIVEN) == GIVEN:
+        return None
+    prober.doing("Running the failing tests alone", len(failing))
+    for test in failing:
+        listing = prober.attempt(Setting(arrangement=Arrangement(tests=(test,)))).trial.record.listing
+        if listing and listing.results.get(test) is Result.PASSED:
+            return test
+    return None
+
+
 def _prefer_a_changing_test(prober: Prober, evidence: Evidence) -> None:
     """A test that is plainly broken must not hide one that is flaky."""
     if prober.subject.test is None:
         return
     changing = [test for test, tally in prober.by_test.items() if tally.is_mixed]
-    if changing and not evidence.given.passed:
-        evidence.tallies[GIVEN] = prober.follow(changing[0])
+    if not evidence.given.passed:
+        chosen = next(iter(changing), None) or _passing_alone(prober)
+        if chosen and chosen != prober.subject.test:
+            evidence.tallies[GIVEN] = prober.follow(chosen)
     if others := [test for test, tally in prober.by_test.items() if tally.failed and test != prober.subject.test]:
         prober.lab.notes.append(f"One failure was followed. These tests failed too: {listed(others)}.")

@@ -54,6 +54,8 @@ class _Investigation:
             self._reproducer = reproducer_for(prober, evidence, finding.worse.setting if finding else self._likeliest())
         if finding and finding.cause is Cause.ORDER:
             self._leaks = leaks_of(prober, finding)
+        if finding and evidence.given.failed and (evidence.given.passed or finding.cause is not Cause.ORDER):
+            self._top_up(GIVEN, 0, 40)
 
     def _find(self) -> Finding | None:
         """Cheap and certain questions come first."""
@@ -155,7 +157,7 @@ class _Investigation:
             polluters=tuple(map(lab.shown, polluters)),
             dependence=finding.dependence if finding else None,
             test=subject.test and lab.shown(subject.test),
-            symptom=lab.shown(" · ".join(race.message.split("\n")[:3])) if race else subject.symptom,
+            symptom=lab.shown(wording.race(race)) if race else subject.symptom,
             rate=rate,
             evidence=finding.evidence if finding else (),
             tried=tuple(tried),
@@ -196,7 +198,8 @@ class _Investigation:
         advice = wording.advice(self._finding) if self._finding else None
         if reproducer is None:
             return Step(advice) if advice else None
-        advice = advice or "Look for a clock, a service, or randomness that takes no seed."
+        own = "the order of a map or a select, " if self._prober.runner.name == "go test" else ""
+        advice = advice or f"Look for {own}a clock, a service, or randomness that takes no seed."
         return Step(
             f"{advice} This failed in {reproducer.rate.failed} of {counted(reproducer.rate.runs, 'run')}:",
             reproducer.command,

@@ -20,7 +20,7 @@ _WORD = re.compile(r"[^\W\d]\w+")
 
 @dataclass(frozen=True, slots=True)
 class _State:
-    entries: dict[str, tuple[str, ...]]
+    entries: dict[str, tuple[str, str, str]]
     """By name: its kind, its text and its digest."""
     modules: frozenset[str]
     own: tuple[str, ...]
@@ -87,8 +87,7 @@ def _is_news(kind: str, name: str, after: _State, alone: _State) -> bool:
 
 def _rank(leak: Leak, mentioned: set[str]) -> tuple[bool, int]:
     """The failure's own text often names what matters."""
-    last = _WORD.findall(leak.name)[-2:]
-    is_named = leak.kind not in ("path", "process") and not mentioned.isdisjoint(last[-1:] or last)
+    is_named = leak.kind not in ("path", "process") and not mentioned.isdisjoint(_WORD.findall(leak.name)[-1:])
     return not is_named, _KINDS.index(leak.kind)
 
 

@@ -53,7 +53,7 @@ class Prober:
         if known := self._seconds[_size(setting)]:
             return median(known)
         usual = self._seconds[setting.arrangement.tests is None, False] or self._seconds[_size(GIVEN)] or [1.0]
-        return median(usual) * (_SLOWDOWN_UNDER_LOAD if setting.under_load else 1)
+        return median(usual) * (_SLOWDOWN_UNDER_LOAD if setting.load else 1)
 
     def narrowed(self, setting: Setting) -> Setting:
         """Unchanged where the test is all that the command runs."""
@@ -168,4 +168,4 @@ def _arranged(bench: Bench, arrangement: Arrangement, folder: Path) -> Invocatio
 
 def _size(setting: Setting) -> tuple[bool, bool]:
     tests = setting.arrangement.tests
-    return tests is None or len(tests) > 10, setting.under_load
+    return tests is None or len(tests) > 10, setting.load is not None

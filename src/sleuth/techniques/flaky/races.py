@@ -15,7 +15,9 @@ _TRIES = 3
 def explain(prober: Prober, evidence: Evidence) -> Finding | None:
     """What the detector reports twice is real. It is the confirmed cause if -race or -cpu changes the outcome."""
     if prober.runner.name != "go test":
-        return None
+        # A script or a makefile may run the detector itself.
+        prober.race = prober.race_in(prober.subject.first) if prober.subject.first else None
+        return Finding(cause=Cause.DATA_RACE, worse=Arm(GIVEN, "as given"), evidence=()) if prober.race else None
     prober.doing("Asking the race detector")
     racing = replace(GIVEN.with_flags("-race"), seeks_race=True)
     outcome = evidence.fails(racing, TOPIC)

@@ -44,6 +44,7 @@ def explain(evidence: Evidence, base: Setting, seeder: Seeder) -> Finding | None
     bad, good = pair
     base = _cheapest(evidence, base, seeder, bad, good)
     by_hash = seeder.has_hashes and evidence.fails(seeder.pinned(base, bad, good))
+    choices: list[tuple[tuple[int | None, int | None], ...]]
     if by_hash:
         choices = [((bad, None), (good, None)), ((bad, good), (good, good))]
     else:

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 
 from sleuth.trials.runners.contract import Arrangement, Invocation
@@ -17,13 +18,18 @@ _NODE_HOOK = f"--require {json.dumps((_INJECTED / 'node' / 'seeding.cjs').as_pos
 _PYTHON_RUNNERS, _NODE_RUNNERS = ("pytest", "unittest", "python"), ("jest", "vitest", "node")
 
 
+class Load(StrEnum):
+    BUSY = "busy"
+    STALLS = "stalls"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Setting:
     """As it comes, it is the command as given."""
 
     arrangement: Arrangement = field(default_factory=Arrangement)
     variables: tuple[tuple[str, str], ...] = ()
-    under_load: bool = False
+    load: Load | None = None
     seeks_race: bool = False
     """Then the failure is a report of Go's race detector, and no other."""
 
@@ -59,7 +65,7 @@ def spelled(setting: Setting, command: Sequence[str], runner: str | None) -> tup
 
 
 def load_words(setting: Setting) -> tuple[str, ...]:
-    return (sys.executable, "-I", str(_INJECTED / "under_load.py")) if setting.under_load else ()
+    return (sys.executable, "-I", str(_INJECTED / "under_load.py"), setting.load.value) if setting.load else ()
 
 
 def _variables(setting: Setting, inherited: Mapping[str, str], runner: str | None) -> dict[str, str]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from sleuth.techniques.flaky.evidence import Arm, Evidence, Finding, Tally
 from sleuth.techniques.flaky.model import Cause
-from sleuth.techniques.flaky.setting import GIVEN, Setting
+from sleuth.techniques.flaky.setting import Load, Setting
 from sleuth.trials.statistics import chance_of_excess
 
 _TOPICS = {Cause.TIMEZONE: "in other time zones", Cause.LOCALE: "in other locales"}
-_WORTH_CONFIRMING = 0.06
+_WORTH_CONFIRMING = 0.08
 """Screening may be generous, since only fresh runs can confirm."""
 
 
@@ -19,10 +19,10 @@ class Variation:
     label: str
     variables: Mapping[str, str] = field(default_factory=dict)
     flags: tuple[str, ...] = ()
-    under_load: bool = False
+    load: Load | None = None
 
     def on(self, base: Setting) -> Setting:
-        return replace(base.with_variables(self.variables).with_flags(*self.flags), under_load=self.under_load)
+        return replace(base.with_variables(self.variables).with_flags(*self.flags), load=self.load)
 
     @property
     def topic(self) -> str:
@@ -38,8 +38,7 @@ def explain(evidence: Evidence, base: Setting, variations: Iterable[Variation]) 
         if is_worse is None:
             continue
         cheapest = _cheapest(evidence, base, variation) if is_worse and not usual.failed else base
-        plain = "as given" if cheapest == GIVEN else "without that" if is_worse else "otherwise"
-        arms = (Arm(variation.on(cheapest), variation.label), Arm(cheapest, plain))
+        arms = (Arm(variation.on(cheapest), variation.label), Arm(cheapest, "unchanged"))
         if finding := evidence.confirm(variation.cause, *(arms if is_worse else arms[::-1])):
             return finding
     return None
@@ -50,7 +49,7 @@ def _breaks_the_run(evidence: Evidence, base: Setting, variation: Variation) -> 
     setting, wanted = variation.on(base), not evidence.tallies[base].failed
     tries = 1
     if variation.cause is Cause.TIMING:
-        tries = evidence.allowance(setting, 4, 20, 6) if wanted else 2
+        tries = evidence.allowance(setting, 5, 12, 3) if wanted else 2
     if evidence.shows(setting, wanted, tries, variation.topic):
         return wanted if evidence.shows(setting, wanted, 2 * tries, variation.topic) else None
     return None
@@ -60,7 +59,7 @@ def _shifts_the_rate(evidence: Evidence, base: Setting, variation: Variation) ->
     """For a command with both outcomes: whether the variation seems to make it worse or better, if either."""
     setting, usual, seen = variation.on(base), evidence.tallies[base], Tally()
     is_timing = variation.cause is Cause.TIMING
-    most = evidence.allowance(setting, 12, 30, 8) if is_timing else 5
+    most = evidence.allowance(setting, 20, 30, 8) if is_timing else 5
     for _ in range(most):
         seen += Tally.of(evidence.fails(setting, variation.topic))
         # A zone or a locale that matters settles the outcome, and hardly ever just shifts its rate.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sleuth.techniques.flaky.locales import locale_variables
 from sleuth.techniques.flaky.model import Cause
-from sleuth.techniques.flaky.setting import SWITCH_INTERVAL, may_be_node, may_be_python
+from sleuth.techniques.flaky.setting import SWITCH_INTERVAL, Load, may_be_node, may_be_python
 from sleuth.techniques.flaky.surroundings import Variation
 from sleuth.trials.runners.contract import Runner
 
@@ -69,7 +69,9 @@ def timings(runner: Runner, *, is_timed: bool) -> Iterator[Variation]:
         yield Variation(cause=Cause.TIMING, label=f"with {flag}", flags=(flag,))
     if is_timed:
         return
-    yield Variation(cause=Cause.TIMING, label="under load", under_load=True)
+    yield Variation(cause=Cause.TIMING, label="under load", load=Load.BUSY)
+    if sys.platform != "win32":
+        yield Variation(cause=Cause.TIMING, label="with short stalls", load=Load.STALLS)
     if may_be_python(runner.name):
         for label, seconds in (("often", "0.000001"), ("seldom", "1")):
             variables = {SWITCH_INTERVAL: seconds}

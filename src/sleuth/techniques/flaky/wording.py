@@ -1,9 +1,11 @@
 """The sentences of the report."""
 
+import re
+
+from sleuth.failure.model import Failure
 from sleuth.phrasing import counted, listed
 from sleuth.techniques.flaky.evidence import Finding
 from sleuth.techniques.flaky.model import Cause, Dependence, Rate
-from sleuth.trials.statistics import rarest_excluded
 
 _DEPENDS_ON = {
     Cause.HASH_SEED: "Python's hash seed",
@@ -37,10 +39,10 @@ def summary(cause: Cause, finding: Finding | None, test: str | None, rate: Rate,
         return f"Not flaky: {test or 'the command'} failed in every run, whatever was varied."
     if cause is Cause.UNKNOWN:
         why = "nothing that was varied explains it" if is_complete else "the cause was not yet found"
-        return f"{subject} {'fails' if rate.failed and not rate.failed < rate.runs else 'fails sometimes'}, and {why}."
+        return f"{subject} {'fails' if rate.failed == rate.runs else 'fails sometimes'}, and {why}."
     if not rate.runs:
         return "No run came to its end."
-    bound = percent(rarest_excluded(rate.runs))
+    bound = percent(rate.high)
     return f"No failure in {counted(rate.runs, 'run')} as given, so its rate here is below {bound}, at 95% confidence."
 
 
@@ -50,6 +52,12 @@ def advice(finding: Finding) -> str:
     if finding.dependence:
         return "Move that out of the import." if finding.is_import else "Let the polluter undo what it changes."
     return ADVICE[finding.cause]
+
+
+def race(failure: Failure) -> str:
+    accesses = (re.sub(r" at 0x\w+", "", each) for each in failure.message.split("\n")[1:3])
+    place = f" at {failure.origin.path}:{failure.origin.line}" if failure.origin else ""
+    return " · ".join((f"DATA RACE{place}", *accesses))
 
 
 def plain_name(name: str, test: str | None) -> str:
