@@ -1,8 +1,9 @@
 """A snapshot, a comparison or a flip for the terminal."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import takewhile
+from operator import eq
 
 from sleuth.render.screen import Block, Fit, Need, labelled, line
 from sleuth.render.technique import framed
@@ -73,7 +74,7 @@ def _cause(cause: Cause, view: View, is_first: bool) -> list[Block]:
 
 def _contrasted(one: str | None, other: str | None, absent: str, view: View) -> tuple[str, str]:
     """Long values are cut to where they begin to differ."""
-    shared = len(os.path.commonprefix([one or "", other or ""]))
+    shared = sum(1 for _ in takewhile(bool, map(eq, one or "", other or "")))
 
     def shown(value: str | None) -> str:
         if value is None:

@@ -25,6 +25,8 @@ REPLICATIONS = 4
 """Of each outcome, in turn. A command that fails by chance gets through once in 256 times at most."""
 MOST_CAUSES = 5
 
+_UNFINISHED = "No variable was singled out in that time."
+
 
 class Flipping:
     """After `search`, or as far as it came, the fields hold what is known."""
@@ -35,8 +37,9 @@ class Flipping:
         self._rank = {name: at for at, name in enumerate(ranked)}
         self._subject = Subject(lab, recipe)
         self._is_plain = False
+        self._symptoms: list[str] = []
         self.verdict = Verdict.INCONCLUSIVE
-        self.summary = "No variable was singled out in that time."
+        self.summary = _UNFINISHED
         self.causes: list[Cause] = []
         self.is_intermittent = False
 
@@ -49,9 +52,11 @@ class Flipping:
             untested = tuple(name for name in pair.untested if name in untested or not number)
             lab.doing("Running both sides")
             if found := self._direction(pair, is_first=not number):
-                untested = pair.untested
+                untested, self.verdict = pair.untested, Verdict.INCONCLUSIVE
+                self.summary = _UNFINISHED
                 self._isolate(*found)
                 break
+        lab.notes += self._symptoms if self.verdict is Verdict.BOTH_FAIL else []
         if untested:
             lab.notes.append(
                 f"A snapshot withholds the value of {listed(untested)}, so that difference was not tested. "
@@ -91,7 +96,7 @@ class Flipping:
             self.verdict, self.summary = Verdict.BOTH_FAIL, f"The command fails {both}."
             said = self._said(first), self._said(second)
             labels = (self._a.label, self._b.label) if said[0] != said[1] else ("both",)
-            self._lab.notes += [f"With {label}: {each}" for label, each in zip(labels, said, strict=False)]
+            self._symptoms = [f"With {label}: {each}" for label, each in zip(labels, said, strict=False)]
 
     def _is_failure(self, attempt: Attempt, variables: Variables) -> bool:
         """A missing variable often crashes the tests while they load. That is a failure, though no test ran."""
@@ -177,7 +182,8 @@ class Flipping:
     def _line(self, variables: Variables, names: Sequence[str]) -> str | None:
         """A secret of the present environment is inherited, and any other makes the line one that cannot be shown."""
         present = self._here.values
-        names = [name for name in names if variables.get(name) != present.get(name) or not self._is_secret(name)]
+        inherited = {name for name in variables if variables[name] == present.get(name) and self._is_secret(name)}
+        names = [name for name in names if name not in inherited]
         if any(self._is_secret(name) and variables.get(name, STAND_IN) != STAND_IN for name in names):
             return None
         unset = (word for name in sorted(names) if name not in variables for word in ("-u", name))

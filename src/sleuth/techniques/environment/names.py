@@ -8,6 +8,7 @@ _SESSION = re.compile(
     r"|(?:SSH|GPG|DBUS|XDG_SESSION|TERM|ITERM|KITTY|VSCODE|GNOME|KDE|XPC|WT|STARSHIP|DIRENV|BASH_FUNC|_)_\S*"
     r"|(?:GITHUB|RUNNER|CIRCLE|BUILDKITE|CI_(?:JOB|PIPELINE|RUNNER|COMMIT|PROJECT|SERVER))_\w+",
 )
+_SET_ON_PURPOSE = re.compile(r"_(?:ACTIONS|TOKEN|SECRET|KEY|PASSWORD|CLIENT_ID|APP_ID|HOST|USER|ORG|REPO)$")
 _LOCATION = re.compile(
     r"(?i:PATH|HOME|USER|USERNAME|LOGNAME|TMP|TEMP|TMPDIR|MANPATH|INFOPATH|VIRTUAL_ENV|SYSTEMROOT|WINDIR|COMSPEC|PATHEXT"
     r"|USERPROFILE|(?:LOCAL)?APPDATA|GOROOT|GOPATH|GOCACHE|GOMODCACHE|GEM_PATH|XDG_\w+_(?:HOME|DIRS?)"
@@ -21,7 +22,7 @@ _BEHAVIOUR = re.compile(
 
 def is_session(name: str) -> bool:
     """It differs between any two shells or CI jobs."""
-    return name != "GITHUB_ACTIONS" and bool(_SESSION.fullmatch(name))
+    return bool(_SESSION.fullmatch(name)) and not _SET_ON_PURPOSE.search(name)
 
 
 def is_local(name: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sleuth.techniques.environment import names
 from sleuth.techniques.environment.sides import Side
 
-STAND_IN = "stand-in"
+STAND_IN = "xxxxxxxx"
 _NEVER_TAKEN = frozenset(("_", "PWD", "OLDPWD", "SHLVL"))
 
 Variables = dict[str, str]
@@ -20,13 +20,14 @@ class Pair:
     """They differ, but a snapshot withholds the value, so both runs get the same."""
 
 
-def pairs(a: Side, b: Side, here: Side, *, stand_ins: bool, local: bool) -> Pair:
+def _pair(a: Side, b: Side, here: Side, *, stand_ins: bool, local: bool) -> Pair:
     """`local` takes over what belongs to a machine too, if it differs between the sides."""
     one, other, untested = dict(here.values), dict(here.values), []
     every = {name for side in (a, b, here) for name in side.snapshot.variables if _can_be_set(name)}
     for name in sorted(every - _NEVER_TAKEN):
         is_same = a.agrees(b, name) is not False
-        if names.is_local(name) and (is_same or not local) and _is_whole_in(name, a, b):
+        # A `.env` file that sets HOME or USER means it; a dump of another machine does not.
+        if names.is_local(name) and (is_same or not local) and name not in a.own | b.own:
             continue
         (is_held, first), (is_also_held, second) = _value(a, name, here, b), _value(b, name, here, a)
         if not (is_held and is_also_held):
@@ -46,7 +47,7 @@ def widening(a: Side, b: Side, here: Side) -> Iterator[Pair]:
     """First what is surely meant, then what may break the command for reasons of its own."""
     tried: list[tuple[Variables, Variables]] = []
     for stand_ins, local in ((False, False), (True, False), (False, True)):
-        pair = pairs(a, b, here, stand_ins=stand_ins, local=local)
+        pair = _pair(a, b, here, stand_ins=stand_ins, local=local)
         if (pair.a, pair.b) not in tried:
             tried.append((pair.a, pair.b))
             yield pair
@@ -60,11 +61,6 @@ def taking(base: Variables, source: Variables, chosen: Sequence[str]) -> Variabl
     """`base`, with the chosen variables as they are in `source`, unset ones included."""
     kept = {name: value for name, value in base.items() if name not in chosen}
     return kept | {name: source[name] for name in chosen if name in source}
-
-
-def _is_whole_in(name: str, *sides: Side) -> bool:
-    """A `.env` file that sets HOME or USER means it; a dump of another machine does not."""
-    return not any(name in side.own for side in sides)
 
 
 def _value(side: Side, name: str, *others: Side) -> tuple[bool, str | None]:

@@ -182,7 +182,9 @@ def _number(text: str, found: re.Match[str]) -> Number:
     is_code = bool(_BEFORE_CODE.search(before) or _CODE.fullmatch(found[0]))
     is_placed = _BEFORE_POSITION.search(before) or _AFTER_POSITION.match(text, found.end())
     is_time = re.fullmatch(r"[\d.]+m?s", found[0])
-    return Number(found[0], bool(is_time or (is_placed and found[0].isdigit() and not is_code)), is_code)
+    return Number(
+        found[0], bool(is_time or (is_placed and found[0].replace(".", "").isdigit() and not is_code)), is_code
+    )
 
 
 def _before_recursion(stack: tuple[Place, ...]) -> tuple[Place, ...]:

@@ -9,7 +9,7 @@ from sleuth.techniques.reduce.search import Search
 from sleuth.techniques.reduce.trees import Node
 
 _DEEP = 12
-_MOST_HOISTED_BYTES = 20_000
+_MOST_HOISTED_BYTES, _MOST_CHECKED_BYTES = 20_000, 200_000
 
 Span = tuple[int, int]
 
@@ -25,7 +25,9 @@ def prune(search: Search, form: Format) -> None:
                 parents = _children(parents)
         if not (nodes := _children(parents)):
             return
-        search.sweep(nodes, partial(_with_only, parsed, parents), form.is_valid if form.is_code else None)
+        # Pruning breaks data only by taking all of it, which is not worth parsing a large document again and again.
+        is_checked = form.is_code or len(parsed) <= _MOST_CHECKED_BYTES
+        search.sweep(nodes, partial(_with_only, parsed, parents), form.is_valid if is_checked else None)
         depth, parents = depth + 1, nodes
 
 

@@ -75,7 +75,7 @@ def is_json(data: bytes) -> bool:
 
 
 def is_json_lines(data: bytes) -> bool:
-    return all(is_json(each) for each in data.split(b"\n") if each.strip())
+    return bool(data.strip()) and all(is_json(each) for each in data.split(b"\n") if each.strip())
 
 
 def xml_tree(data: bytes) -> Node:
