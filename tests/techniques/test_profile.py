@@ -1,7 +1,6 @@
 """`profile` on one run. Planted costs are mostly sleeps, which take no processor time and outlast any load."""
 
 import json
-import os
 import shutil
 import signal
 import subprocess
@@ -9,7 +8,7 @@ import sys
 import time
 
 import pytest
-from support import commit, git, missing, require, require_node_packages, write
+from support import commit, git, missing, require, require_node_packages, shell, write
 
 from sleuth.codebase.home import home_of
 from sleuth.codebase.repository import Repository
@@ -17,7 +16,10 @@ from sleuth.errors import SleuthError
 from sleuth.render.profile import render_profile
 from sleuth.render.view import View
 from sleuth.techniques.profile import recording
+from sleuth.techniques.profile.charging import charge
 from sleuth.techniques.profile.model import Measure, Options
+from sleuth.techniques.profile.project import Project
+from sleuth.techniques.profile.samples import Frame, Thread
 from sleuth.techniques.profile.spy import find_py_spy
 from sleuth.trials.lab import Conditions
 from sleuth.trials.recipe import DEFAULT_TIMEOUT, Recipe
@@ -116,7 +118,9 @@ def test_py_spy_behind_a_shell_and_pytest(tmp_path, monkeypatch):
 @pytest.mark.parametrize("python", ["python3.8", "python3.13"])
 def test_without_py_spy(tmp_path, without_py_spy, python):
     write(tmp_path, {"shop.py": SHOP, "main.py": "import shop\nshop.report()\n", "json.py": "raise SystemExit(9)"})
-    report = profiled(tmp_path, require(python), "main.py", top=9, output=tmp_path / "out.json")
+    if shell(f"{python} -V", None).returncode:
+        missing(python)
+    report = profiled(tmp_path, python, "main.py", top=9, output=tmp_path / "out.json")
     assert_shop(report)
     assert "cProfile" in report.profilers
     assert "time.sleep at line 12" in by_name(report)["in_child"].reason
@@ -146,6 +150,27 @@ def test_a_refused_py_spy_gives_way_and_callbacks_count_for_themselves(tmp_path,
     assert (key.symbol, key.calls, key.confidence, order.symbol, order.line) == ("key", 10, "HIGH", "order", 6)
     assert order.amount < key.amount / 3
     assert "py-spy could not attach (Permission Denied), so cProfile was used." in report.notes
+
+
+def test_waiting_counts_unless_a_child_was_running_the_projects_code(tmp_path):
+    project = Project(Repository(write(tmp_path, {"app.py": "def start():\n    run()\ndef work():\n    pass\n"})))
+    start, work = (Frame("", str(tmp_path / "app.py"), line, line) for line in (2, 4))
+    waiting = Thread("parent", {(start, Frame("wait", "/usr/lib/python3.11/subprocess.py", 1)): 3}, lineage="1/2/")
+    for lineage, seconds in (("1/2/4/", 1), ("1/3/", 3)):
+        own = charge([waiting, Thread("other", {(work,): 2}, lineage=lineage)], project, with_imports=False).own()
+        assert {each.name: amount for each, amount in own.items()} == pytest.approx({"start": seconds, "work": 2})
+
+
+def test_callbacks_of_one_name_stay_apart_and_are_matched_across_versions(tmp_path):
+    routes = [f"app.get('/{name}', () => {{\n  work();\n}});\n" for name in ("cart", "rates")]
+
+    def handlers(folder, texts):
+        project = Project(Repository(write(tmp_path / folder, {"app.js": "".join(texts)})))
+        return [project.function_at(Frame("(anonymous)", str(tmp_path / folder / "app.js"), line)) for line in (1, 4)]
+
+    cart, rates = handlers("before", routes)
+    assert cart != rates
+    assert handlers("after", reversed(routes)) == [rates, cart]
 
 
 def test_imports_are_set_aside_and_an_installed_copy_is_the_projects(tmp_path, without_py_spy):
@@ -277,7 +302,7 @@ def test_the_home_folder_gives_way_to_the_cache(tmp_path, monkeypatch):
     shutil.rmtree(root / ".sleuth")
     (root / ".sleuth").symlink_to(root / "kept")
     assert home_of(root, "profiles").is_relative_to(tmp_path / "cache")
-    assert os.listdir(root / "kept") == ["file"]
+    assert [each.name for each in (root / "kept").iterdir()] == ["file"]
     (root / ".sleuth").unlink()
     (root / ".sleuth").touch()  # Unlike a read-only folder, this stops root too.
     assert home_of(root).is_relative_to(tmp_path / "cache")

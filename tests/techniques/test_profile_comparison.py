@@ -16,7 +16,7 @@ from sleuth.techniques.profile import recording
 from sleuth.techniques.profile.charging import calls_in, charge
 from sleuth.techniques.profile.difference import Difference, Measured
 from sleuth.techniques.profile.model import Measure, Options
-from sleuth.techniques.profile.project import Function, Project
+from sleuth.techniques.profile.project import Project
 from sleuth.techniques.profile.samples import Frame, Thread
 from sleuth.techniques.profile.significance import LOOKS, Pair, Shift, shifts, upper_tail
 from sleuth.trials.lab import Conditions, Lab
@@ -46,6 +46,7 @@ def test_more_calls_point_at_the_caller_and_reverting_confirms_it(tmp_path):
     caller, callee = report.suspects[:2]
     assert (caller.path, caller.symbol, caller.confidence, caller.changed) == ("cart.py", "total", "HIGH", True)
     assert "calls rate 41 times, 1 before" in caller.reason
+    assert caller.line == 5
     assert (callee.symbol, callee.start, callee.changed, callee.calls, callee.calls_before) == ("rate", 5, False, 41, 1)
     assert (report.regressed, report.confirmed, report.good, report.exit_status) == (True, True, good, 0)
     assert any("ran today's main.py" in each for each in report.notes)
@@ -109,7 +110,7 @@ def measured(root, bodies, seconds, calls=None):
         stacks = {tuple(frames[name] for name in names.split()): each * stretch for names, each in seconds.items()}
         side.ledgers.append(charge([Thread("main", stacks)], project, with_imports=True))
         side.wholes.append(sum(stacks.values()))
-    side.calls = [Counter({Function("app.py", name): count for name, count in (calls or {}).items()})] * 2
+    side.calls = [Counter({project.function_at(frames[name]): count for name, count in (calls or {}).items()})] * 2
     return side
 
 
@@ -132,6 +133,11 @@ def test_who_is_blamed(tmp_path, bodies, seconds, calls, blamed):
     good = measured(tmp_path / "good", before, {"a": 1, "a b": 0.2}, {"b": 2})
     now = measured(tmp_path / "now", before | bodies, seconds, {"b": 2} | calls)
     assert [each.function.name for each in Difference(good, now, Measure.TIME).findings()] == blamed
+
+
+def test_a_renamed_entry_point_is_no_regression(tmp_path):
+    good, now = (measured(tmp_path / name, {name: "work"}, {name: 1}) for name in ("old", "new"))
+    assert Difference(good, now, Measure.TIME).findings() == []
 
 
 @pytest.mark.parametrize(("t", "freedom", "tail"), [(6.314, 1, 0.05), (4.541, 3, 0.01), (4.501, 8, 0.001), (0, 5, 0.5)])

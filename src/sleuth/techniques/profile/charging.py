@@ -86,14 +86,16 @@ def mean_of(ledgers: Sequence[Ledger]) -> Ledger:
     return mean
 
 
-def charge(threads: Iterable[Thread], project: Project, *, with_imports: bool) -> Ledger:
+def charge(threads: Sequence[Thread], project: Project, *, with_imports: bool) -> Ledger:
     ledger = Ledger()
-    sorted_out = [list(_sort_out(thread, project)) for thread in threads]
+    # The heaviest come last, so that theirs are the lines of the calls.
+    sorted_out = [sorted(_sort_out(thread, project), key=lambda row: row[-1]) for thread in threads]
     work = [sum(amount for *_, use, amount in rows if use is _Use.WORK) for rows in sorted_out]
-    for own_work, rows in zip(work, sorted_out, strict=True):
-        # Waiting for the project's other threads and processes would count their work twice.
+    for thread, own_work, rows in zip(threads, work, sorted_out, strict=True):
+        # Waiting for the project's code in other threads or in child processes would count their work twice.
         waited = sum(amount for *_, use, amount in rows if use is _Use.HAND_OFF)
-        unexplained = max(1 - (sum(work) - own_work) / waited, 0) if waited else 0
+        family = (each for other, each in zip(threads, work, strict=True) if other.lineage.startswith(thread.lineage))
+        unexplained = max(1 - (sum(family) - own_work) / waited, 0) if waited else 0
         for frames, spot, use, amount in rows:
             chain = tuple(function for function, _ in frames)
             if use is _Use.IMPORT:

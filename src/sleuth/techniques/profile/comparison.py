@@ -82,7 +82,7 @@ class Comparison:
         """A clause, if it failed."""
         self._measured[version] = Measured(version.project)
         trial = self._count(version).trial
-        trouble = trial and trouble_in(trial, self._recipe)
+        trouble = trouble_in(trial, self._recipe) if trial else None
         return trouble and version.tree.as_in_checkout(trouble)
 
     def _count(self, version: Version) -> Recording:

@@ -153,6 +153,9 @@ class Difference:
         """Whether its callers and callees lost what it gained."""
         chains = (chain for ledger in (self._before, self._after) for chain in ledger.chains if key in chain)
         relatives = {each for chain in chains for each in chain if each != key and self._has_changed(each)}
+        if self._good.project.source_of(key) is None:
+            # It has no caller that both versions share, and may be a renamed callback or entry point.
+            relatives |= {each for each in self.pairs if each != WHOLE and self._now.project.source_of(each) is None}
         lost = -sum(min(self._growth(each), 0) for each in relatives)
         return lost >= max(self._growth(key) * 0.7, self.least)
 
@@ -180,7 +183,10 @@ class Difference:
         return after >= max(before * _MORE_CALLS, before + 2)
 
     def _call_line(self, caller: Function, callee: Function) -> int:
-        return self._after.call_lines.get((caller, callee)) or self._now.project.line_calling(caller, callee.name)
+        """A call that was added or edited, else the one that took longest."""
+        caller, now = self._current.get(caller, caller), self._now.project
+        edited = now.line_calling(caller, callee.name, set(self._good.project.source_of(caller) or ()))
+        return edited or self._after.call_lines.get((caller, callee)) or now.line_calling(caller, callee.name)
 
     def _grown_spot(self, function: Function) -> tuple[int, str | None]:
         """Lines are matched by their text, since they move."""

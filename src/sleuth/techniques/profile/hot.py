@@ -8,7 +8,7 @@ from sleuth.locate.model import Confidence
 from sleuth.phrasing import counted, duration
 from sleuth.techniques.profile.charging import Ledger
 from sleuth.techniques.profile.model import Measure
-from sleuth.techniques.profile.project import Function
+from sleuth.techniques.profile.project import Function, Project
 from sleuth.techniques.profile.suspects import Finding, main_spot
 
 LEAST = {Measure.TIME: 0.002, Measure.MEMORY: 10_000}
@@ -19,14 +19,14 @@ _TEST_WEIGHT = 0.5
 _SMALL_SHARE = 0.05
 
 
-def hot_functions(ledger: Ledger, calls: Counter[Function]) -> list[Finding]:
+def hot_functions(ledger: Ledger, calls: Counter[Function], project: Project) -> list[Finding]:
     """Those that spent the time, then the callers that asked for it, then the small change."""
     own, total = ledger.own(), ledger.total
     weighed = {each: own[each] * (_TEST_WEIGHT if _is_test(each) else 1) for each in own}
     ranked = sorted((each for each in own if own[each] >= LEAST[Measure.TIME]), key=lambda each: -weighed[each])
     large = [each for each in ranked if own[each] >= total * _SMALL_SHARE]
     findings = [_hot(each, ledger, calls) for each in large]
-    callers = list(_callers(large, ledger)) if large else []
+    callers = list(_callers(large, ledger, project)) if large else []
     listed = {each.function for each in (*findings, *callers)}
     return [*findings, *callers, *(_hot(each, ledger, calls) for each in ranked if each not in listed)]
 
@@ -82,7 +82,7 @@ def _hot(function: Function, ledger: Ledger, calls: Counter[Function]) -> Findin
     )
 
 
-def _callers(hot: list[Function], ledger: Ledger) -> Iterator[Finding]:
+def _callers(hot: list[Function], ledger: Ledger, project: Project) -> Iterator[Finding]:
     """The fault may be that a function is called too often, or with too much."""
     inclusive, own, callee, seen = ledger.inclusive(), ledger.own(), hot[0], set(hot)
     while (caller := main_caller(callee, ledger)) and caller.name and not _is_test(caller) and len(seen) < len(hot) + 2:
@@ -91,7 +91,7 @@ def _callers(hot: list[Function], ledger: Ledger) -> Iterator[Finding]:
         seen.add(caller)
         yield Finding(
             function=caller,
-            line=ledger.call_lines.get((caller, callee), 0),
+            line=ledger.call_lines.get((caller, callee)) or project.line_calling(caller, callee.name),
             confidence=Confidence.LOW,
             clauses=(f"calls {callee}", f"{duration(inclusive[caller])} with what it calls"),
             amount=own.get(caller, 0),

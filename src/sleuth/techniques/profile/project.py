@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -24,6 +26,8 @@ class Function:
     """Empty for the code outside any function."""
     start: int = field(default=0, compare=False)
     end: int = field(default=0, compare=False)
+    variant: str = ""
+    """Tells namesakes apart, such as a property's getter and setter, or the callbacks of two routes."""
 
     def __str__(self) -> str:
         return self.name or f"the top level of {self.path}"
@@ -36,6 +40,7 @@ class Project:
         self.repository = repository
         self._paths: dict[str, str | None] = {}
         self._symbols: dict[str, list[Symbol]] = {}
+        self._identities: dict[str, dict[Symbol, Function]] = {}
         self._functions: dict[Frame, Function | None] = {}
 
     def path_of(self, file: str) -> str | None:
@@ -53,7 +58,7 @@ class Project:
         """Its lines without their indentation. None if this version has no such function."""
         lines, symbols = self.repository.lines(function.path), self._symbols_in(function.path)
         if function.name:
-            own = [each for each in symbols if each.name == function.name]
+            own = [each for each in self._identities_in(function.path).values() if each == function]
             numbers = {number for each in own for number in range(each.start, each.end + 1)}
         else:
             inner = {number for each in symbols for number in range(each.start, each.end + 1)}
@@ -65,11 +70,15 @@ class Project:
         lines = self.repository.lines(path)
         return lines[number - 1] if 0 < number <= len(lines) else ""
 
-    def line_calling(self, function: Function, name: str) -> int:
-        """The first line in the function's body that calls something of this name, or else passes it on; or 0."""
+    def line_calling(self, function: Function, name: str, unlike: Collection[str] = ()) -> int:
+        """The first line in the function's body that calls something of this name, or else passes it on; or 0.
+
+        `unlike` holds lines to pass over, without their indentation.
+        """
         word = rf"(?<!\w)(?<!def )(?<!function ){re.escape(name.rpartition('.')[2])}"
         last = function.end or len(self.repository.lines(function.path))
-        numbers = range(function.start + (function.start < last), last + 1)
+        body = range(function.start + (function.start < last), last + 1)
+        numbers = [number for number in body if self.line(function.path, number).strip() not in unlike]
         patterns = (re.compile(word + end) for end in (r"\(", r"\b"))
         return next((n for each in patterns for n in numbers if each.search(self.line(function.path, n))), 0)
 
@@ -78,10 +87,20 @@ class Project:
             self._symbols[path] = symbols_in(path, self.repository.text(path))
         return self._symbols[path]
 
+    def _identities_in(self, path: str) -> dict[Symbol, Function]:
+        if path not in self._identities:
+            seen: Counter[tuple[str, str]] = Counter()
+            found = self._identities[path] = {}
+            for each in self._symbols_in(path):
+                opening = self.line(path, each.start).strip() if each.name.endswith(")") else ""
+                seen[each.name, opening] += 1
+                found[each] = Function(path, each.name, each.start, each.end, f"{seen[each.name, opening]}{opening}")
+        return self._identities[path]
+
     def _function(self, path: str, frame: Frame) -> Function:
         is_top = frame.name == "<module>" or (frame.name in _TOP_LEVEL and frame.line == 0)
         symbol = None if is_top else enclosing(self._symbols_in(path), frame.line)
-        return Function(path, symbol.name, symbol.start, symbol.end) if symbol else Function(path, "")
+        return self._identities_in(path)[symbol] if symbol else Function(path, "")
 
     def _path_of(self, file: str) -> str | None:
         real, root = Path(os.path.realpath(file)), self.repository.root

@@ -25,10 +25,14 @@ def read_folder(folder: Path, project: Project) -> Samples:
         readings = json.loads(saved.read_bytes()) if saved.exists() else {}
         name = f"{process.suffix[1:]} {number}"
         samples.processes += 1
+        known = len(samples.threads)
         if process.suffix == ".python":
             _read_python(readings, sampled, name, samples, project)
         elif readings:
             read_v8(readings, name, samples)
+        lineage = process.read_text("utf-8", "replace")
+        for thread in samples.threads[known:]:
+            thread.lineage = lineage
         # Node starts workers of its own, such as for a loader, and ends them unannounced.
         samples.lost += not (readings or sampled.exists() or process.suffix == ".worker")
     return samples

@@ -65,7 +65,8 @@ def record(lab: Lab, bench: Bench, project: Project, mode: Mode) -> Recording:
     samples = read_folder(folder, project)
     remove(folder)
     is_whole = lab.ending is Ending.FINISHED and not watch.timed_out
-    return Recording(samples, trial if is_whole else None, watch.timed_out, watch.spies and watch.spies.refusal)
+    refusal = watch.spies.refusal if watch.spies else None
+    return Recording(samples, trial if is_whole else None, watch.timed_out, refusal)
 
 
 def _invocation(bench: Bench, folder: Path, mode: Mode) -> Invocation:

@@ -35,6 +35,8 @@ class Thread:
     """Seconds, or bytes."""
     is_background: bool = False
     """The program ended without waiting for it."""
+    lineage: str = ""
+    """Names its process. That of a descendant starts with it."""
 
     def add(self, stack: Stack, amount: float) -> None:
         if amount > 0:

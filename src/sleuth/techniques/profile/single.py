@@ -49,7 +49,7 @@ def _time(samples: Samples, project: Project, lab: Lab) -> tuple[list[Finding], 
         ledger = charge(samples.threads, project, with_imports=True)
     elif imports >= max(ledger.total / 4, ENOUGH[Measure.TIME]):
         lab.notes.append(_import_note(ledger, imports))
-    return hot_functions(ledger, calls_in(samples, project)[0]), ledger.total
+    return hot_functions(ledger, calls_in(samples, project)[0], project), ledger.total
 
 
 def _import_note(ledger: Ledger, imports: float) -> str:

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sleuth import __version__
 from sleuth.codebase.home import home_of
 from sleuth.errors import SleuthError
 from sleuth.techniques.profile.model import Measure, Options
@@ -87,7 +86,7 @@ def _document(parts: Sequence[Part], lab: Lab, measure: Measure) -> dict[str, An
         {"name": texts[name], **({"file": texts[file]} if file else {}), **({"line": line} if line else {})}
         for name, file, line in numbers
     ]
-    return {"$schema": _SCHEMA, "exporter": f"sleuth@{__version__}", "shared": {"frames": shared}, "profiles": profiles}
+    return {"$schema": _SCHEMA, "exporter": "sleuth", "shared": {"frames": shared}, "profiles": profiles}
 
 
 def _profile(name: str, weights: dict[tuple[int, ...], float], measure: Measure) -> dict[str, Any]:

@@ -7,6 +7,7 @@ const path = require('node:path');
 const threads = require('node:worker_threads');
 
 const LAUNCHER = /[\\/](?:npm|npx|pnpm|pnpx|yarn|corepack|cross-env)(?:-cli)?(?:\.c?js)?$/;
+const LINEAGE = '_SLEUTH_PROFILE_LINEAGE';
 const WORKER_PATIENCE_MS = 1500;
 const { writeFileSync, renameSync } = fs;
 const { setTimeout, clearTimeout } = globalThis;
@@ -14,7 +15,9 @@ const { setTimeout, clearTimeout } = globalThis;
 /** Returns the function that saves the readings, once. */
 function measure(folder, mode, pid) {
   const stem = path.join(folder, `${pid}-${threads.threadId}-${process.hrtime.bigint()}`);
-  writeFileSync(`${stem}.${threads.isMainThread ? 'node' : 'worker'}`, '');
+  const lineage = `${process.env[LINEAGE] ?? ''}${process.pid}/`;
+  if (threads.isMainThread) process.env[LINEAGE] = lineage;
+  writeFileSync(`${stem}.${threads.isMainThread ? 'node' : 'worker'}`, lineage);
   let stop = require('./meter.cjs').start(mode);
   return () => {
     const last = stop;

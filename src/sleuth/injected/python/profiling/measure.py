@@ -14,6 +14,7 @@ import time
 from .awaiting import Awaiting
 from .meters import Calls, Memory, Meter
 
+_LINEAGE = "_SLEUTH_PROFILE_LINEAGE"
 _ATTACH_SECONDS = 10
 _PR_SET_PTRACER = 0x59616D61
 
@@ -51,7 +52,9 @@ class Measure:
         self._awaiting.waits.clear()
         self._stem = os.path.join(self._folder, f"{self._pid if self._sleuth else 0}-{os.urandom(4).hex()}")
         try:
-            self._open(f"{self._stem}.python", "w").close()
+            lineage = os.environ[_LINEAGE] = f"{os.environ.get(_LINEAGE, '')}{self._pid}/"
+            with self._open(f"{self._stem}.python", "w") as file:
+                file.write(lineage)
             is_sampled = self._mode == "sample" and self._is_attached()
         except OSError:  # The run is over, or the process now belongs to another user.
             return
