@@ -60,6 +60,7 @@ def test_a_pytest_polluter_is_named_with_what_it_leaked():
         "shop.py": """
             import time
             RATES, STARTED = {"vip": 1, "staff": 2}, time.time()
+            SIZES = {"S", "M", "L", "XL"}
             class Cart:
                 tax = 1
         """,

@@ -105,7 +105,7 @@ class Witness:
             if name.partition(".")[0] in _RUNNER:
                 continue
             fields = fields_of(module)
-            if not issubclass(type(module), ModuleType) or (fields.get("__spec__") is None and "." not in name):
+            if _is_stand_in(name, module):
                 yield "module", f"sys.modules[{name!r}]", _Text(f"a stand-in <{_NAME(type(module))}>")
                 continue
             is_own = _is_own(name, module)
@@ -135,6 +135,14 @@ class Witness:
 def _is_own(name: str, module: Any) -> bool:
     file = fields_of(module).get("__file__")
     return type(file) is str and is_project(file) and name.partition(".")[0] not in _RUNNER
+
+
+def _is_stand_in(name: str, module: Any) -> bool:
+    """Libraries make modules without an origin too: private ones, and parts of themselves."""
+    if "Mock" in _NAME(type(module)):
+        return True
+    is_made_up = not issubclass(type(module), ModuleType) or fields_of(module).get("__spec__") is None
+    return is_made_up and "." not in name and not name.startswith(("_", "cython_"))
 
 
 def _is_tests(name: str) -> bool:

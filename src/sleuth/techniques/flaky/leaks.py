@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from sleuth.techniques.flaky.evidence import Finding
 from sleuth.techniques.flaky.model import Leak
 from sleuth.techniques.flaky.prober import Prober
+from sleuth.techniques.flaky.seeds import HASH_SEED
 from sleuth.techniques.flaky.setting import GIVEN, Setting
 from sleuth.trials.runners.contract import Arrangement
 
@@ -49,7 +50,8 @@ def leaks_of(prober: Prober, finding: Finding) -> tuple[Leak, ...]:
 
 def _state(prober: Prober, setting: Setting, imports: tuple[str, ...]) -> _State | None:
     arrangement = replace(setting.arrangement, watched=prober.subject.test, imports=imports)
-    record = prober.attempt(replace(setting, arrangement=arrangement)).trial.record
+    # Equal sets must look equal in all three runs.
+    record = prober.attempt(replace(setting, arrangement=arrangement).with_variables({HASH_SEED: "0"})).trial.record
     try:
         written = json.loads(next(record.folder.glob("state-*.jsonl")).read_bytes().splitlines()[-1])
     except (StopIteration, IndexError, OSError, ValueError):

@@ -33,8 +33,10 @@ def explain(prober: Prober, evidence: Evidence) -> Finding | None:
         return None
     worse = Arm(racing, TOPIC)
     plain = prober.narrowed(GIVEN) if racing.arrangement.tests else GIVEN
-    if not evidence.given.failed:
-        finding = evidence.confirm(Cause.DATA_RACE, worse, Arm(plain, "without it"))
+    undetected = plain.with_flags("-race=false") if evidence.given.failed else plain
+    is_the_report = prober.subject.first is not None and prober.race_in(prober.subject.first) is not None
+    if is_the_report and evidence.keeps(undetected, False, 2):
+        finding = evidence.confirm(Cause.DATA_RACE, worse, Arm(undetected, "without it"))
     elif evidence.keeps(serial := plain.with_flags("-cpu=1"), False, 3, "with -cpu=1"):
         finding = evidence.confirm(Cause.DATA_RACE, Arm(plain, "on several cores"), Arm(serial, "with -cpu=1"))
     else:
