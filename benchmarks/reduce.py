@@ -97,7 +97,7 @@ def numbered_keys(rng, size):
     def event(number, user="user0"):
         return json.dumps({"at": number, "user": user, "tags": rng.sample(WORDS, 2)})
 
-    events = planted(rng, size, event, event(1, "user71"), [event(2, "user2"), event(3, "user93")])
+    events = planted(rng, size, event, event(1, "user71"), [event(n, f"user{n}") for n in (2, 93)])
     program = """
 import json
 for line in open(path):

@@ -190,6 +190,9 @@ def test_files_as_they_are_saved(tmp_path):
     write(tmp_path, {"a": text, "b": text.replace("\n", "\r\n").encode("utf-16"), "c": text.encode("utf-8-sig")})
     assert not asked("a", "b").differences
     assert not asked("c", "a").differences
+    write(tmp_path, {"d": text.replace("\n", "\r").encode(), "empty": ""})
+    assert not asked("d", "a").differences
+    assert asked("empty", "a").notes == ("There is no variable in empty.",)
 
 
 @pytest.mark.parametrize("files", [("good", "bad"), ("bad", "good")])

@@ -46,7 +46,7 @@ def test_the_command_line(tmp_path):
     assert b"then -- and the command" in sleuth("reduce", "in.txt", "cat", cwd=tmp_path).stderr
 
 
-@pytest.mark.parametrize("family", ["error_codes", "same_last_line", "opcodes", "source_lines", "two_lines"])
+@pytest.mark.parametrize("family", ["error_codes", "same_last_line", "opcodes", "numbered_keys"])
 def test_it_does_not_drift_to_a_lookalike(family, tmp_path):
     case = BENCHMARK[family](random.Random(1), 4)
     report, is_kept = BENCHMARK["attempt"](case, tmp_path)
@@ -123,6 +123,13 @@ def test_a_message_that_an_empty_file_shares_is_followed_by_its_line(tmp_path):
     assert (tmp_path / "in.reduced.txt").read_text() in ("x", "y", "z")
 
 
+def test_a_complaint_that_a_deletion_makes_elsewhere_is_another(tmp_path):
+    require("awk")
+    write(tmp_path, {"in.txt": "a;\nb;\nxy\nc;\n", "check.awk": '/[^;]$/ { print "line " NR ": no end"; exit 1 }'})
+    report = reduced(("awk", "-f", "check.awk", "{}"))
+    assert (tmp_path / report.output).read_text() in ("x", "y")
+
+
 def test_outputs(tmp_path):
     (tmp_path / "link").symlink_to("in.txt")
     (tmp_path / "hard").hardlink_to("in.txt")
@@ -187,6 +194,12 @@ def test_an_answer_that_does_not_fail_again_is_withdrawn(tmp_path):
     report = reduced(f"test -e repaired && exit; {CHECK}", conditions=Conditions(progress=repair))
     assert (report.verdict, report.output) == ("inconclusive", None)
     assert not (tmp_path / "in.reduced.txt").exists()
+
+
+def test_source_keeps_the_line_that_failed(tmp_path):
+    write(tmp_path, {"a.py": "1 // 0\n2//0\n"})
+    report = reduced((sys.executable, "-I", "-S", "{}"), "a.py")
+    assert report.excerpt == ("1 // 0",)
 
 
 def test_a_module_that_is_imported_by_another(tmp_path):

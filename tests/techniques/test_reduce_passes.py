@@ -156,13 +156,27 @@ def test_numbers_in_a_message(first, second, is_same):
 
 @pytest.mark.parametrize(
     ("message", "is_freed"),
-    [("sum is {0}", True), ("status {0}", False), ("assert {0} == 7", False), ("assert {0} == 1{0}", True)],
+    [
+        ("sum is {0}", True),
+        ("status {0}", False),
+        ("no user{0}", False),
+        ("no '{0}'", False),
+        ("assert {0} == 7", False),
+        ("assert {0} == 1{0}", True),
+    ],
 )
 def test_a_number_that_keeps_changing_is_a_count(message, is_freed):
     likeness = Likeness(traits(message.format(99), kind=Kind.TEST)[0])
     for number in range(6):
         likeness.learn(traits(message.format(number), kind=Kind.TEST))
     assert likeness.holds(traits(message.format(50), kind=Kind.TEST)) is is_freed
+
+
+def test_a_value_that_loses_digits_is_no_count():
+    likeness = Likeness(traits("no order 4711")[0])
+    for number in (471, 411, 711, 47, 4):
+        likeness.learn(traits(f"no order {number}"))
+    assert not likeness.holds(traits("no order 4"))
 
 
 def test_callers_count_but_the_depth_of_a_recursion_does_not():

@@ -30,6 +30,7 @@ def parse(text: str, outer: Mapping[str, str]) -> Listed:
     if "\0" in text:
         pairs = (each.partition("=") for each in text.split("\0"))
         return Listed({name: value for name, sign, value in pairs if sign and _PRINTED.match(f"{name}=")}, True)
+    text = text if "\n" in text else text.replace("\r", "\n")
     printed = _as_printed(text)
     if _is_whole(printed) and not re.search(r"^(?:#|export )", text) and "$PATH" not in printed.get("PATH", ""):
         return Listed(printed, True)
@@ -95,7 +96,7 @@ def _value(text: str, start: int, scope: _Scope) -> tuple[str, int]:
     if block := _ARMOURED.match(text, start + text.startswith(('"', "'"), start)):
         return block[0].rstrip(), block.end() - block[0].endswith("\n")
     end = _line_end(text, start)
-    return scope.expanded(re.split(r"[ \t]#", text[start:end], maxsplit=1)[0].strip(), {"$": "$"}), end
+    return scope.expanded(re.split(r"\s#", text[start:end], maxsplit=1)[0].strip(), {"$": "$"}), end
 
 
 def _piece(found: re.Match[str], scope: _Scope) -> str:

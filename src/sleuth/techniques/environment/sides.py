@@ -82,6 +82,8 @@ def read(lab: Lab, name: str) -> Side:
     is_prose = len(found.unread) > 2 * len(found.variables)
     if is_prose or ("\0" in text and not found.variables) or "--full shows" in text:
         raise SleuthError("unreadable-input", f"'{label}' is no list of lines such as NAME=value.", _REMEDY)
+    if not found.variables:
+        lab.notes.append(f"There is no variable in {label}.")
     if found.unread:
         lab.notes.append(f"In {label}, no assignment was found on line {listed([str(each) for each in found.unread])}.")
     return _of_variables(lab, label, found.variables, is_complete=found.is_complete)

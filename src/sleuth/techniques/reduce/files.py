@@ -49,7 +49,7 @@ class Original:
 
     @property
     def is_code(self) -> bool:
-        return kind_of(self.path.name) in (FileKind.SOURCE, FileKind.TEST) and not self._is_data()
+        return kind_of(f"x{self.path.suffix}") is FileKind.SOURCE
 
     def is_at(self, path: Path) -> bool:
         try:
@@ -69,9 +69,6 @@ class Original:
         fate = "was deleted, and has been put back" if copy == self.path else f"changed; it was saved as {copy.name}"
         message = lab.shown(f"While the command ran, {self.path.name} itself {fate}.")
         raise SleuthError("original-changed", message, "Let the command reach the file only through {}.")
-
-    def _is_data(self) -> bool:
-        return kind_of(f"x{self.path.suffix}") is not FileKind.SOURCE
 
 
 def destination(lab: Lab, original: Original, wanted: str | None, used: Iterable[Path]) -> Path:

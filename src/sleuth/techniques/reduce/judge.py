@@ -113,7 +113,7 @@ class Judge:
 
     def tally(self) -> tuple[int, Counter[str]]:
         """How many candidates hung, and the symptoms of those that only the stricter comparison refused."""
-        last = [runs[-1] for runs in self._seen.values()]
+        last = [runs[-1] for key, runs in self._seen.items() if key != _key(b"")]
         alike = (each.symptom for each in last if each.outcome is Outcome.SAME_FAILURE and not self.is_same(each))
         return sum(each.hung for each in last), Counter(alike)
 

@@ -28,9 +28,9 @@ _BEFORE_POSITION = re.compile(
 )
 _AFTER_POSITION = re.compile(r":\d|,\d+\)| ?(?:m?s|seconds|bytes|lines|rows|errors?|warnings?)\b")
 _BEFORE_CODE = re.compile(r"\b(?:error|err|errno|code|status|signal|rule|check|bug|fault|failure)\W{0,3}$", re.I)
-_CODE = re.compile(r"[A-Z]{1,6}\d{1,5}")
+_QUANTITY = re.compile(r"-?[\d.]+(?:e\d+|[kKMG]i?B)?|[0-9a-f]{8,}")
 _COMPLAINT = re.compile(r"\b(?:error|fatal|panic|invalid|cannot|unexpected|assert\w*|fail\w*)\b", re.IGNORECASE)
-_LINE_NUMBER = re.compile(r"\bline (\d{1,9})\b", re.IGNORECASE)
+_POSITION = re.compile(r"(?i)\bline (\d{1,9})\b(?:,? col(?:umn)? (\d{1,9}))?|\.[a-z]\w*:(\d{1,9})(?::(\d{1,9}))?")
 
 Place = tuple[str, str | None, int | None]
 
@@ -40,6 +40,7 @@ class Number:
     text: str
     is_position: bool
     is_code: bool
+    """It names something, as in `status 7`, `E101` or a quoted value."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +55,15 @@ class Sentence:
 
 
 @dataclass(frozen=True, slots=True)
+class Spot:
+    """What stands in the file at the position that a message gives."""
+
+    number: int
+    text: str
+    sign: str
+
+
+@dataclass(frozen=True, slots=True)
 class Trait:
     """What one failure looked like in one run."""
 
@@ -64,8 +74,7 @@ class Trait:
     """Innermost first, as far as the first frame in the file."""
     code: str | None = None
     """The line of the file at which it failed, without spaces."""
-    quoted: str | None = None
-    """The line of the file whose number the message gives."""
+    spot: Spot | None = None
     is_equation: bool = False
 
 
@@ -79,9 +88,9 @@ def traits_of(failures: Sequence[Failure], name: str, content: bytes, plain: Cal
         is_equation = is_failed_check(failure) and (failure.expected is not None or "==" in said or "!=" in said)
         if is_equation and failure.expected is not None:
             said = f"{said[:200]} {plain(failure.expected)[:100]} {plain(failure.actual or '')[:100]}"
-        code = _line(content, frames[own].printed_line or frames[own].line) if own < len(frames) else None
+        code = _bare(_line(content, frames[own].printed_line or frames[own].line)) if own < len(frames) else None
         stack = tuple((_base(each), each.function, each.line) for each in frames[:own])
-        traits.append(Trait(Sentence.of(said), (), stack[:_LINES], code, _quoted(said, content), is_equation))
+        traits.append(Trait(Sentence.of(said), (), stack[:_LINES], code, _spot(said, content), is_equation))
     return tuple(traits)
 
 
@@ -91,7 +100,7 @@ def trait_of_output(reason: str, finished: Finished, content: bytes, plain: Call
     lines = [each.strip() for each in text.split("\n") if each.strip()][:-1]
     chosen = [*filter(_COMPLAINT.search, lines), *(lines[-1:] if finished.stderr.strip() else ())]
     said = plain(reason)
-    return Trait(Sentence.of(said), tuple(map(Sentence.of, chosen[:_LINES])), quoted=_quoted(said, content))
+    return Trait(Sentence.of(said), tuple(map(Sentence.of, chosen[:_LINES])), spot=_spot(said, content))
 
 
 class Likeness:
@@ -118,9 +127,14 @@ class Likeness:
         code = wanted.code if wanted.code == other.code else None
         self._wanted = replace(wanted, said=said, context=context, stack=wanted.stack[:shared], code=code)
 
+    @property
+    def line(self) -> int | None:
+        """The line that the message names. It may be another file's, or a record's own."""
+        return self._wanted.spot.number if self._wanted.spot and self._wanted.spot.text else None
+
     def follow_line(self) -> bool:
-        """From now on the message must point at what is left of the same line. False if it points at none."""
-        self._follows_line = bool(self._wanted.quoted)
+        """From now on the message must point at what is left of the same spot. False if it points at none."""
+        self._follows_line = self.line is not None
         return self._follows_line
 
     def holds(self, traits: Sequence[Trait]) -> bool:
@@ -137,7 +151,9 @@ class Likeness:
                 if not (one and other and changed) or (wanted.is_equation and len(_differing(one, other)) < 2):
                     continue
                 for at in (at for at in changed if not one.numbers[at].is_code):
-                    self._values[one.shape, at].add(other.numbers[at].text)
+                    # Cutting digits out of a value in the input gives variety too.
+                    if not _is_left_of(other.numbers[at].text, one.numbers[at].text):
+                        self._values[one.shape, at].add(other.numbers[at].text)
                     if len(self._values[one.shape, at]) >= VARIETY:
                         self._free.add((one.shape, at))
 
@@ -150,7 +166,8 @@ class Likeness:
 
     def _is_at_the_place(self, trait: Trait) -> bool:
         wanted = self._wanted
-        if self._follows_line and not _is_left_of(trait.quoted, wanted.quoted):
+        one, other = wanted.spot if self._follows_line else None, trait.spot
+        if one and not (other and other.sign == one.sign and _is_left_of(other.text, one.text)):
             return False
         is_same_line = not wanted.code or _is_left_of(trait.code, wanted.code)
         return is_same_line and trait.stack[: len(wanted.stack)] == wanted.stack
@@ -179,7 +196,7 @@ def _differing(one: Sentence, other: Sentence) -> list[int]:
 
 def _number(text: str, found: re.Match[str]) -> Number:
     before = text[max(found.start() - 16, 0) : found.start()]
-    is_code = bool(_BEFORE_CODE.search(before) or _CODE.fullmatch(found[0]))
+    is_code = bool(_BEFORE_CODE.search(before) or before.endswith(("'", '"')) or not _QUANTITY.fullmatch(found[0]))
     is_placed = _BEFORE_POSITION.search(before) or _AFTER_POSITION.match(text, found.end())
     is_time = re.fullmatch(r"[\d.]+m?s", found[0])
     return Number(
@@ -197,16 +214,21 @@ def _base(frame: Frame) -> str:
     return re.split(r"[/\\]", frame.file or "")[-1]
 
 
-def _quoted(said: str, content: bytes) -> str | None:
-    found = _LINE_NUMBER.search(said)
-    return _line(content, int(found[1])) if found else None
-
-
-def _line(content: bytes, number: int | None) -> str | None:
-    if not number or number < 1:
+def _spot(said: str, content: bytes) -> Spot | None:
+    found = _POSITION.search(said)
+    if not found or not (text := _line(content, number := int(found[1] or found[3]))):
         return None
-    lines = decode_source(content).split("\n", number)
-    return "".join(lines[number - 1].split()) if number <= len(lines) else None
+    column = int(found[2] or found[4] or 0)
+    return Spot(number, _bare(text), text[column - 1 : column] if column else "")
+
+
+def _line(content: bytes, number: int | None) -> str:
+    lines = decode_source(content).split("\n", number) if number and number > 0 else []
+    return lines[number - 1] if number and 0 < number <= len(lines) else ""
+
+
+def _bare(text: str) -> str:
+    return "".join(text.split())
 
 
 def _is_left_of(part: str | None, whole: str | None) -> bool:

@@ -14,6 +14,7 @@ _MOST_SLID, _WIDEST = 200, 3
 _STRING = rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`"""
 _WORDS = rb"[\w\x80-\xff]++|\r\n|[ \t]++|."
 _TOKEN, _CODE_TOKEN = re.compile(_WORDS, re.DOTALL), re.compile(_STRING + b"|" + _WORDS, re.DOTALL)
+_SPACED_TOKEN = re.compile(rb"(?:%b|[\w\x80-\xff]++|\S)[ \t]*+" % _STRING)
 _CHARACTER = re.compile(rb"\r\n|[\xc2-\xf4][\x80-\xbf]{1,3}|.", re.DOTALL)
 _CLOSING = {b"(": b")", b"[": b"]", b"{": b"}"}
 
@@ -34,8 +35,14 @@ def blocks(search: Search, form: Format) -> None:
 
 
 def tokens(search: Search, form: Format) -> None:
-    if form.is_text and len(search.data) <= _MOST_TOKENIZED_BYTES:
-        search.sweep(_tokens(search.data, form), b"".join, form.is_valid)
+    data = search.data
+    if not form.is_text or len(data) > _MOST_TOKENIZED_BYTES:
+        return
+    if form.is_code:
+        # Code keeps its spacing: it reads better, and each space would cost a run and another round.
+        _sweep_spans(search, form, [each.span() for each in _SPACED_TOKEN.finditer(data)])
+    else:
+        search.sweep(_tokens(data, form), b"".join, form.is_valid)
 
 
 def characters(search: Search, form: Format) -> None:
@@ -97,13 +104,16 @@ def _literals(search: Search, form: Format) -> None:
         is_string = len(token) > 2 and token[0] in b"\"'`" and not re.search(rb"[/~\\]", token)
         if is_string or token.isdigit():
             spans += [each.span() for each in _CHARACTER.finditer(data, end - len(token) + is_string, end - is_string)]
-    search.sweep(spans, lambda kept: pruning.without(data, sorted(set(spans).difference(kept))), form.is_valid)
+    _sweep_spans(search, form, spans)
 
 
 def _long_words(search: Search, form: Format) -> None:
     """A well-formed document that stays large holds long values, such as an embedded image."""
+    _sweep_spans(search, form, [each.span() for each in re.finditer(rb"[\w+/ .-]{256,4096}", search.data)])
+
+
+def _sweep_spans(search: Search, form: Format, spans: list[pruning.Span]) -> None:
     data = search.data
-    spans = [each.span() for each in re.finditer(rb"[\w+/ .-]{256,4096}", data)]
     search.sweep(spans, lambda kept: pruning.without(data, sorted(set(spans).difference(kept))), form.is_valid)
 
 
@@ -111,7 +121,8 @@ def _together(parts: list[bytes], done: int) -> Iterator[tuple[int, bytes]]:
     for at in range(done, len(parts)):
         before = b"".join(parts[:at])
         for width in range(2, _WIDEST + 1):
-            yield at, before + b"".join(parts[at + width :])
+            if not b"".join(parts[at : at + width]).isspace():
+                yield at, before + b"".join(parts[at + width :])
         depth = 0
         for end in range(at, len(parts)) if parts[at] in _CLOSING else ():
             depth += (parts[end] == parts[at]) - (parts[end] == _CLOSING[parts[at]])

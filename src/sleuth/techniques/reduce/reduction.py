@@ -102,6 +102,7 @@ class _Reduction:
 
     def _depends_on_content(self, judge: Judge) -> bool:
         self._lab.doing("Checking that the file matters")
+        self._pin_position(judge)
         if not judge.fails(b"") or (judge.likeness and judge.likeness.follow_line() and not judge.fails(b"")):
             return True
         if judge.fails(_OTHER_CONTENT) and any(judge.is_same(judge.run(None)) for _ in range(judge.tries)):
@@ -114,6 +115,14 @@ class _Reduction:
             summary = f"An empty file fails just as {self._name} does, so a smaller one would show nothing."
             self._refusal = Verdict.EMPTY_FAILS, summary, Step(f"Look for what the file lacks. Or: {_SAY_WHICH}")
         return False
+
+    def _pin_position(self, judge: Judge) -> None:
+        """A deletion easily makes a parser's complaint anew. A position that a new line shifts is in this file."""
+        if judge.likeness and (number := judge.likeness.line):
+            lines = self._data.split(b"\n", number - 1)
+            seen = judge.run(self._encode(b"\n".join((*lines[:-1], b"", lines[-1]))))
+            if judge.is_same(seen) and any(each.spot and each.spot.number == number + 1 for each in seen.traits or ()):
+                judge.likeness.follow_line()
 
     def _confirms(self, judge: Judge, content: bytes) -> bool:
         """By the user's whole command. A miss shows that earlier refusals may have been luck."""
