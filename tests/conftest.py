@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -19,6 +20,11 @@ QUICK_STARTS = {
     "GOGC": "400",  # Go's compiler and linker, and esbuild, end long before memory matters.
     "npm_config_update_notifier": "false",
 }
+
+
+def pytest_collection_finish():
+    """The modules and the tests live to the end, so no collection of garbage need walk them."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True, scope="session")

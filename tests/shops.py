@@ -262,14 +262,14 @@ class Shop:
 
 SHOPS = {
     "pytest": Shop(PYTHON, "python -m pytest", ("shop/banner.py", "BANNER_TIMEOUT = {}\n")),
-    "jest": Shop(JAVASCRIPT, "npx --no-install jest", ("src/banner.js", "exports.bannerTimeout = {};\n")),
+    "jest": Shop(JAVASCRIPT, "node_modules/.bin/jest", ("src/banner.js", "exports.bannerTimeout = {};\n")),
     "vitest": Shop(
         JAVASCRIPT | {"vitest.config.mjs": "export default { test: { globals: true } };\n"},
-        "npx --no-install vitest run",
+        "node_modules/.bin/vitest run",
         ("src/banner.js", "exports.bannerTimeout = {};\n"),
     ),
     "go": Shop(GO, "go test ./...", ("banner/banner.go", "package banner\n\nconst Timeout = {}\n")),
-    "playwright": Shop(BROWSER, "npx --no-install playwright test", ("public/help.html", "<p>Call {}</p>\n")),
+    "playwright": Shop(BROWSER, "node_modules/.bin/playwright test", ("public/help.html", "<p>Call {}</p>\n")),
 }
 
 

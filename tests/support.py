@@ -66,9 +66,10 @@ def commit(root, message, files=None, date=None):
 
 
 def read_text(content, repo):
-    """The reading of one text or byte string against the folder `repo`."""
+    """The reading of one text or byte string against `repo`: a folder, or a Repository, which lists it just once."""
     data = content if isinstance(content, bytes) else content.encode()
-    return read([Input("input", io.BytesIO(data))], Repository(repo), Redactor())
+    repository = repo if isinstance(repo, Repository) else Repository(repo)
+    return read([Input("input", io.BytesIO(data))], repository, Redactor())
 
 
 def claims_in(text):

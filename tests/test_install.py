@@ -31,7 +31,7 @@ def test_an_install_holds_all_that_it_needs(source, tmp_path, kind):
         python("-m", "build", "--no-isolation", "--outdir", tmp_path, source)
     origin = next(tmp_path.glob("*.whl")) if kind == "wheel" else f"git+{source.as_uri()}"
     offline = ("--no-deps", "--no-index", "--no-build-isolation")
-    python("-m", "pip", "install", *offline, "--target", tmp_path / "site", origin)
+    python("-m", "pip", "install", *offline, "--no-compile", "--target", tmp_path / "site", origin)
     # Without `site`, the editable install's link to the checkout is not read.
     path = os.pathsep.join([str(tmp_path / "site"), sysconfig.get_path("platlib")])
     report = python("-S", "-m", "sleuth", "diagnose", "--example", cwd=tmp_path, env=os.environ | {"PYTHONPATH": path})

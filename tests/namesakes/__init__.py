@@ -4,7 +4,10 @@ Every test appends a word to the file that RAN names. The failing one's is `targ
 """
 
 import json
+import shlex
 from dataclasses import dataclass
+
+from support import NODE_MODULES
 
 from namesakes.jvm import GRADLE, GRADLE_CASES, MAVEN, MAVEN_CASES, wrapper
 
@@ -263,7 +266,7 @@ SUBTESTS = {
     """,
 }
 
-NPX = "npx --no-install"
+BIN = shlex.quote(str(NODE_MODULES / ".bin"))
 NODE_TEST = javascript("node", "const { describe, it } = require('node:test');")
 PLAYWRIGHT = javascript(
     "playwright", "const { test: it } = require('@playwright/test'), { describe } = it;", "{ tag: '@slow' },"
@@ -282,22 +285,22 @@ PROJECTS = {
             + "\n        if __name__ == '__main__': unittest.main()\n"
         },
     ),
-    "jest": Project(("jest",), f"{NPX} jest", javascript("jest")),
+    "jest": Project(("jest",), f"{BIN}/jest", javascript("jest")),
     "vitest": Project(
         ("vitest",),
-        f"{NPX} vitest run --reporter=default --reporter=junit --outputFile=report.xml",
+        f"{BIN}/vitest run --reporter=default --reporter=junit --outputFile=report.xml",
         javascript("vitest", "import { describe, it } from 'vitest';"),
         XML,
     ),
     "mocha": Project(
         ("mocha",),
-        f"{NPX} mocha --recursive -R xunit > report.xml; {NPX} mocha --recursive",
+        f"{BIN}/mocha --recursive -R xunit > report.xml; {BIN}/mocha --recursive",
         javascript("mocha", options="function () { mark('target'); throw new Error('wrong total'); },"),
         XML,
     ),
     "playwright": Project(
         ("playwright",),
-        f"PLAYWRIGHT_JUNIT_OUTPUT_NAME=report.xml {NPX} playwright test --reporter=list,junit",
+        f"PLAYWRIGHT_JUNIT_OUTPUT_NAME=report.xml {BIN}/playwright test --reporter=list,junit",
         PLAYWRIGHT,
         XML,
     ),

@@ -7,6 +7,7 @@ import shutil
 import pytest
 from support import SAMPLES, read_text
 
+from sleuth.codebase.repository import Repository
 from sleuth.reading.formats import FORMATS
 
 NAMES = sorted(path.parent.name for path in SAMPLES.glob("*/expected.json"))
@@ -61,9 +62,10 @@ PASTES = {
 @pytest.mark.parametrize("name", PLAIN)
 def test_sample_reads_the_same_however_it_is_pasted(name, tmp_path):
     content, _ = load(name, tmp_path)
-    clean = essence(read_text(content, tmp_path))
+    repository = Repository(tmp_path)
+    clean = essence(read_text(content, repository))
     for paste, change in PASTES.items():
-        assert essence(read_text(change(content.decode()), tmp_path)) == clean, paste
+        assert essence(read_text(change(content.decode()), repository)) == clean, paste
 
 
 @pytest.mark.parametrize("format_", FORMATS, ids=lambda format_: format_.name)

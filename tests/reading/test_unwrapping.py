@@ -9,6 +9,7 @@ from itertools import chain, zip_longest
 import pytest
 from support import SAMPLES, read_text, write
 
+from sleuth.codebase.repository import Repository
 from sleuth.reading.unwrapping.unwrap import unwrap
 
 NAMES = sorted(path.parent.name for path in SAMPLES.glob("*/expected.json") if "wrapped-" not in path.parent.name)
@@ -158,19 +159,19 @@ def streams(text):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_sample_reads_the_same_when_wrapped(name, tmp_path):
-    text = sample(name)
-    wanted = essence(read_text(text, tmp_path))
+    text, repository = sample(name), Repository(tmp_path)
+    wanted = essence(read_text(text, repository))
     wrappings = random.Random(name).sample(sorted(AROUND_ANY_OUTPUT.items()), 3)
-    assert [key for key, wrap in wrappings if essence(read_text(wrap(text), tmp_path)) != wanted] == []
+    assert [key for key, wrap in wrappings if essence(read_text(wrap(text), repository)) != wanted] == []
 
 
 @pytest.mark.parametrize("language", TRACES)
 def test_trace_reads_the_same_in_any_wrapping(language, tmp_path):
-    text = TRACES[language]
-    wanted = essence(read_text(text, tmp_path))
+    text, repository = TRACES[language], Repository(tmp_path)
+    wanted = essence(read_text(text, repository))
     assert len(wanted) == 1
     wrappings = (AROUND_ANY_OUTPUT | AROUND_A_TRACE).items()
-    assert [key for key, wrap in wrappings if essence(read_text(wrap(text), tmp_path)) != wanted] == []
+    assert [key for key, wrap in wrappings if essence(read_text(wrap(text), repository)) != wanted] == []
 
 
 @pytest.mark.parametrize("language", ["python", "node", "java"])

@@ -187,20 +187,19 @@ def test_secrets_in_a_hunk_and_its_subject_are_redacted(shop):
     assert "ghp_" not in repr(diagnosis)
 
 
-@pytest.mark.parametrize(
-    ("text", "refusal"),
-    [
-        ("test_total has been failing since this morning.", "INSUFFICIENT_SIGNAL"),
-        ("The cart tests are red on main.", "INSUFFICIENT_SIGNAL"),
-        ("The checkout test fails about 1 in 5 runs.", "INTERMITTENT"),
-        ("The parser tests crash with a segmentation fault.", "CRASH"),
-    ],
-)
-def test_a_test_said_to_fail_is_refused_with_a_command_that_gets_its_output(shop, text, refusal):
-    account = sleuth.diagnose(text, shop).test_failure
-    assert (account.refusal, account.fix, account.confidence) == (refusal, None, "low")
+def test_a_test_said_to_fail_is_refused_with_a_command_that_gets_its_output(shop):
+    refusals = {
+        "test_total has been failing since this morning.": "INSUFFICIENT_SIGNAL",
+        "The cart tests are red on main.": "INSUFFICIENT_SIGNAL",
+        "The checkout test fails about 1 in 5 runs.": "INTERMITTENT",
+        "The parser tests crash with a segmentation fault.": "CRASH",
+    }
+    accounts = {text: sleuth.diagnose(text, shop).test_failure for text in refusals}
+    for text, account in accounts.items():
+        assert (account.refusal, account.fix, account.confidence) == (refusals[text], None, "low"), text
     edit(shop, "shop/pricing.py", "'VIP': 20", "'VIP': 25")
-    assert "shop/pricing.py:2" in shell(account.command, shop).stdout
+    for command in sorted({each.command for each in accounts.values()}):
+        assert "shop/pricing.py:2" in shell(command, shop).stdout, command
 
 
 @pytest.mark.parametrize("text", ["The total is wrong.", "No tests fail, but the total is wrong."])

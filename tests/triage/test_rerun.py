@@ -16,10 +16,8 @@ DEBIAN_FILES = {
     "mvn": ("/etc/maven/settings-debian.xml", "/usr/share/java/surefire-junit4.jar", "/usr/share/java/junit4.jar"),
     "gradle": ("/usr/share/gradle", "/usr/share/java/junit4.jar"),
 }
-QUICK_JVM = {
-    "GRADLE_OPTS": "-Dorg.gradle.daemon=false -XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-    "MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-}
+SHORT_LIVED = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+QUICK_JVM = {"GRADLE_OPTS": f"-Dorg.gradle.daemon=false {SHORT_LIVED}", "MAVEN_OPTS": SHORT_LIVED}
 
 
 class Checkout:
@@ -105,7 +103,8 @@ def test_repeated_runs_the_test_that_often(tmp_path):
         ("node-test", {"package.json": '{"scripts": {"test": "node --test test/*.js test/*/*.js"}}'}),
     ],
 )
-def test_the_whole_suite_runs(tmp_path, name, more):
+def test_the_whole_suite_runs(tmp_path, name, more, monkeypatch):
+    monkeypatch.setenv("GOFLAGS", "-count=1")  # An earlier run in a folder of the same name may be in Go's cache.
     checkout = Checkout(tmp_path, name, folder="")
     commit(checkout.root, "Add more", more)
     assert "elsewhere" in checkout.run(whole_suite(Repository(checkout.root)))[1]

@@ -29,9 +29,11 @@ from preloaded import sleuth, sleuth_json
 from shops import edit
 from support import NODE_MODULES, commit, git, require, write
 
+from sleuth.codebase.repository import Repository
 from sleuth.process import family
 from sleuth.trials.daemon import control
 from sleuth.trials.daemon.home import Home
+from sleuth.trials.environment import site_in
 
 pytestmark = posix_only
 
@@ -116,7 +118,7 @@ def test_it_sees_an_edit_that_keeps_the_size_and_the_time_without_loading_anew(r
     assert (outcome(trials, "a.test.js > no such test"), outcome(trials, "none.test.js > t")) == (None, None)
 
 
-def test_it_never_passes_on_stale_code(root):
+def test_it_never_passes_on_stale_code(root, tmp_path):
     files = {
         ".gitignore": "node_modules\n.env.local\nvalue.js\nmade.js\n",
         "vitest.config.mjs": """
@@ -132,12 +134,15 @@ def test_it_never_passes_on_stale_code(root):
         "node_modules/dep/package.json": '{"type": "module", "exports": "./1.js"}',
         "node_modules/dep/1.js": "export default 1;",
         "node_modules/dep/2.js": "export default 2;",
-        "a.test.js": """
+        "a.test.js": f"""
+            import {{ writeFileSync }} from 'node:fs';
             import dep from 'dep';
             import made from './made.js';
-            import { value } from './value';
+            import {{ value }} from './value';
             const extras = Object.keys(import.meta.glob('./extras/*.js')).length;
-            test('t', () => expect(value * made * dep * OWN * import.meta.env.VITE_N + extras).toBe(1));
+            const product = value * made * dep * OWN * import.meta.env.VITE_N * (1 + extras);
+            writeFileSync('{tmp_path / "seen"}', String(product));
+            test('t', () => expect(product).toBe(1));
         """,
     }
     open_project(root, SMALL | files)
@@ -146,26 +151,34 @@ def test_it_never_passes_on_stale_code(root):
     git(root, "switch", "-q", "main")
     trials = warm(root)
     upgrade = {"node_modules/dep/package.json": '{"type": "module", "exports": "./2.js"}'}
+    # Each change adds to the ones before it, and gives a product of its own. A text of `None` deletes its file.
     changes = [
-        {"made.js": "export default 2;"},
-        {"value.js": "export const value = 2;"},
-        {"extras/new.js": ""},
-        {"own.mjs": "export const own = 2;"},
-        {".env.local": "VITE_N=2"},
-        {"node_modules/plugin/index.js": "export default 2;"},
-        upgrade | {"node_modules/.package-lock.json": "{}"},
+        ({}, 1),
+        ({"value.js": "export const value = 3;"}, 3),
+        ({"value.js": None}, 1),
+        ({"extras/new.js": ""}, 2),
+        ({"extras/new.js": None}, 1),
+        ({"made.js": "export default 2;"}, 2),
+        ({"own.mjs": "export const own = 2;"}, 4),
+        ({".env.local": "VITE_N=2"}, 8),
+        ({"node_modules/plugin/index.js": "export default 2;"}, 16),
+        (upgrade | {"node_modules/.package-lock.json": "{}"}, 32),
     ]
-    for change in changes:
-        assert outcome(trials) == "passed"
-        write(root, change)
-        assert outcome(trials) == "failed", change
-        for path in change:
-            write(root, {path: files[path]}) if path in files else (root / path).unlink()
-    assert outcome(trials) == "passed"
+
+    def seen():
+        return outcome(trials), int((tmp_path / "seen").read_text())
+
+    for change, product in changes:
+        for path, text in change.items():
+            (root / path).unlink() if text is None else write(root, {path: text})
+        assert seen() == ("passed" if product == 1 else "failed", product), change
+    (root / "node_modules/.package-lock.json").unlink()
+    write(root, {path: files[path] for change, _ in changes for path in change if path in files})
+    assert seen() == ("passed", 1)
     git(root, "switch", "-q", "other")
-    assert outcome(trials) == "failed"
+    assert seen() == ("failed", 2)
     (root / "value.ts").unlink()
-    assert (outcome(trials), counts(root)[0]) == (None, 2 * len(changes) + 3)
+    assert (outcome(trials), counts(root)[0]) == (None, len(changes) + 3)
 
 
 def test_it_follows_the_commands_options_and_environment(root, tmp_path):
@@ -215,12 +228,17 @@ def test_it_ends_a_hung_test_when_its_client_is_killed_and_what_a_test_leaves_ru
 
 
 @pytest.mark.parametrize(("name", "state"), [("SIGKILL", "stopped"), ("SIGSTOP", "unresponsive")])
-def test_reruns_go_cold_when_it_is_dead_and_start_replaces_it(root, name, state):
+def test_reruns_go_cold_when_it_is_dead_and_start_replaces_it(root, name, state, monkeypatch):
     trials = warm(open_project(root, SMALL))
     pid = control.status(root).pid
     processes = [each.pid for each in family.members(pid)]
     os.kill(pid, getattr(signal, name))
-    assert (outcome(trials), control.status(root).state) == ("passed", state)
+    with monkeypatch.context() as patch:
+        # A suspended daemon never answers, so a short wait tells as much as a long one. Only this process is patched.
+        patch.setattr(control, "_ANSWER_SECONDS", 0.1)
+        assert (outcome(trials), control.status(root).state) == ("passed", state)
+        if state == "unresponsive":
+            control.start(site_in(Repository(root)), idle_seconds=600)
     assert daemon(root, "start")["pid"] != pid
     eventually(lambda: all(map(is_gone, processes)))
     assert (outcome(trials), counts(root)[0]) == ("passed", 1)

@@ -1,12 +1,13 @@
 """The verdict, from a real test runner."""
 
+import json
 import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from preloaded import sleuth_json
-from support import commit
+from support import commit, write
 
 from sleuth.trials.statistics import rarest_excluded
 
@@ -40,13 +41,24 @@ def run(tmp_path, tests, *options, arguments=()):
         (STEADY, "deterministic"),
         (FLAKY, "intermittent"),
         ("def test_it():\n    assert count() > 1\n", "intermittent"),
-        (POLLUTED, "order-dependent"),
         (POLLUTED.replace("append(1)", "append(1)\n    assert False"), "deterministic"),
     ],
-    ids=["steady", "flaky", "first time only", "polluted", "a failing polluter"],
+    ids=["steady", "flaky", "first time only", "a failing polluter"],
 )
 def test_the_verdict_feeds_triage(tmp_path, tests, verdict):
+    check_verdict(run(tmp_path, tests), verdict)
+
+
+def test_a_test_that_passes_alone_is_order_dependent_and_not_to_be_repeated_alone(tmp_path):
+    write(tmp_path / "project", {"seen.py": "ALL = []\ndef size():\n    return len(ALL)\n"})
+    tests = "import seen\ndef test_a():\n    seen.ALL.append(1)\ndef test_b():\n    assert seen.size() == 0\n"
     result = run(tmp_path, tests)
+    check_verdict(result, "order-dependent")
+    assert "--repeat" not in json.dumps([result["test_failure"], result["triage"]["technique"]])
+    assert "HIGH" not in [each["confidence"] for each in result["suspects"]]
+
+
+def check_verdict(result, verdict):
     reproduction = result["reproduction"]
     assert reproduction["verdict"] == verdict
     assert reproduction["runs"] >= 3

@@ -160,19 +160,42 @@ def test_the_reports_words_join_the_ranking(project):
     assert run(project, "--report", "../report.md", script="false")[1]["suspects"][0]["symbol"] == "price"
 
 
+SPIN_PY = """
+    import subprocess
+
+    print(subprocess.Popen(['sleep', '60'], start_new_session=True).pid, file=open('../pid', 'w'), flush=True)
+
+
+    def spin():
+        while True:
+            pass
+
+
+    spin()
+"""
+SPIN_JS = """
+    const { pid } = require('child_process').spawn('sleep', ['60'], { detached: true });
+    require('fs').writeFileSync('../pid', `${pid}`);
+
+    function spin() {
+      for (;;) {}
+    }
+
+    spin();
+"""
+
+
 @pytest.mark.parametrize(
     ("program", "name", "code"),
-    [
-        (sys.executable, "spin.py", "def spin():\n    while True:\n        pass\n\n\nspin()\n"),
-        ("node", "spin.js", "function spin() {\n  for (;;) {}\n}\n\nspin();\n"),
-    ],
+    [(sys.executable, "spin.py", SPIN_PY), ("node", "spin.js", SPIN_JS)],
     ids=["python", "node"],
 )
-def test_a_hang_is_reported_with_its_stack(project, program, name, code):
+def test_a_hang_is_reported_with_its_stack_and_no_child_in_its_own_session_outlives_it(project, program, name, code):
     commit(project, "Spin", {name: code})
     status, result = run(project, "--timeout", 3, "--", require(program), name)
     assert (status, result["triage"]["class"], result["suspects"][0]["symbol"]) == (124, "performance", "spin")
     assert result["failures"][0]["error_type"] == "Hang"
+    assert not is_alive(int((project.parent / "pid").read_text()))
     assert git(project, "status", "--porcelain", "--ignored") == ""
 
 
@@ -223,18 +246,6 @@ def test_with_json_no_secret_reaches_either_stream(project):
     assert b"A1b2" not in done.stdout + done.stderr
 
 
-def test_a_child_in_its_own_session_does_not_outlive_a_hang(project):
-    code = (
-        "import subprocess, time\n"
-        "print(subprocess.Popen(['sleep', '60'], start_new_session=True).pid, file=open('../pid', 'w'), flush=True)\n"
-        "time.sleep(60)\n"
-    )
-    write(project, {"hang.py": code})
-    status, _ = run(project, "--timeout", "3", "--", sys.executable, "hang.py")
-    assert status == 124
-    assert not is_alive(int((project.parent / "pid").read_text()))
-
-
 def test_the_symptom_is_the_complaint_and_what_the_run_gave_is_not_asked_for(project):
     _, result = run(project, script="echo 'tool: error: no luck' >&2; echo '  see --help' >&2; exit 2")
     assert result["reproduction"]["symptom"].endswith("tool: error: no luck")
@@ -250,12 +261,3 @@ def test_a_runner_that_finds_no_tests_makes_no_suspects(project):
     write(project, {"session.py": "def session_starts(collected):\n    return collected.items\n"})
     _, result = run(project, "--", sys.executable, "-m", "pytest", env=WITH_PLUGINS)
     assert (result["reproduction"]["verdict"], result["suspects"]) == ("nothing-ran", [])
-
-
-def test_a_test_that_passes_alone_is_not_to_be_repeated_alone(project):
-    tests = "import seen\ndef test_a():\n    seen.ALL.append(1)\ndef test_b():\n    assert seen.size() == 0\n"
-    write(project, {"seen.py": "ALL = []\ndef size():\n    return len(ALL)\n", "test_seen.py": tests})
-    _, result = run(project, "--", sys.executable, "-m", "pytest")
-    assert result["reproduction"]["verdict"] == "order-dependent"
-    assert "--repeat" not in json.dumps([result["test_failure"], result["triage"]["technique"]])
-    assert "HIGH" not in [each["confidence"] for each in result["suspects"]]
