@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 
+# Each holds all that the ones before it do.
 TARGETS = {"example": ".", "test": ".[dev]", "check": ".[dev,semantic]"}
 TASKS = {
     "example": [["sleuth", "diagnose", "--example"]],
@@ -21,17 +22,21 @@ TASKS = {
 }
 
 
+def stamp(target: str) -> Path:
+    digest = hashlib.sha256(f"{target} {ROOT}".encode() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    return VENV / f"installed-{digest[:12]}"
+
+
 def set_up(target: str) -> None:
     """Installs once for each state of pyproject.toml."""
-    digest = hashlib.sha256(f"{target} {ROOT}".encode() + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
-    stamp = VENV / f"installed-{digest[:12]}"
-    if stamp.exists():
+    targets = list(TARGETS.values())
+    if any(stamp(each).exists() for each in targets[targets.index(target) :]):
         return
     print(f"Installing {target} into {VENV.name} ...", file=sys.stderr)
     if not any(PROGRAMS.glob("pip*")):
         venv.create(VENV, with_pip=True)
     run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", target)
-    stamp.touch()
+    stamp(target).touch()
 
 
 def run(program: str, *arguments: str) -> None:
