@@ -21,6 +21,7 @@ from sleuth.trials.recipe import Recipe
 from sleuth.trials.scratch.tree import Versions
 
 _CONFIRMING_RUNS = 3
+_DOUBTFUL_SHARE = 0.1
 
 
 class Comparison:
@@ -170,7 +171,11 @@ class Comparison:
         if difference.unsure:
             key = difference.unsure[0]
             hint = f"{key} went {difference.describe(key)}"
-            return f"No verdict: {hint}, but {rounds} of each version scatter too much to tell that from noise.", None
+            doubt = f"{hint}, but {rounds} of each version scatter too much to tell that from noise."
+            # Among many functions, some small one nearly always strays.
+            if difference.pairs[key].growth >= total * _DOUBTFUL_SHARE:
+                return f"No verdict: {doubt}", None
+            self._lab.notes.append(f"The nearest case: {doubt}")
         if total < difference.least:
             self._lab.notes.append(f"The project's code took only {self._measure.shown(total)}; give it more work.")
         least = self._measure.shown(difference.least)
