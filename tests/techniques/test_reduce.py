@@ -130,6 +130,13 @@ def test_a_complaint_that_a_deletion_makes_elsewhere_is_another(tmp_path):
     assert (tmp_path / report.output).read_text() in ("x", "y")
 
 
+def test_what_it_prints_on_the_way_need_not_stay():
+    assert (
+        reduced(f"sed 's/^/processing /' {{}} | grep o >&2; echo warning: $(head -1 {{}}) >&2; {CHECK}").bytes_after
+        == 3
+    )
+
+
 def test_outputs(tmp_path):
     (tmp_path / "link").symlink_to("in.txt")
     (tmp_path / "hard").hardlink_to("in.txt")

@@ -113,9 +113,9 @@ def test_deep_and_huge_inputs_take_few_runs():
 
 def test_source_is_lifted_out_of_its_blocks():
     source = b"import os\nclass A:\n    def f(self):\n        if x:\n            a = 1\n            g(b, h(a))\n"
-    assert reduced("a.py", source, lambda each: b"a = 1" in each and b"h(a)" in each, 150) == b"a = 1\nh(a)"
+    assert reduced("a.py", source, lambda each: b"a = 1" in each and b"h(a)" in each, 150) == b"a = 1\nh(a)\n"
     source = b"function f(a) {\n  for (;;) { if (a) { boom(1, [2, 3]); } }\n}\n"
-    assert reduced("a.js", source, lambda each: b"boom(" in each, 80) == b"boom()"
+    assert reduced("a.js", source, lambda each: b"boom(" in each, 80) == b"boom()\n"
 
 
 @pytest.mark.parametrize(("name", "line"), [("a.sh", b"rm -r /tmp/x/y\n"), ("a.py", b'rmtree("/tmp/x/y")\n')])
@@ -143,7 +143,9 @@ def traits(message, *stack, kind=Kind.CRASH):
         ("error 17 at line 90 column 4", "error 17 at line 1 column 2", True),
         ("in.c:90:4: bad [12] after 1.5s", "in.c:1:1: bad [0] after 0.2s", True),
         ("index out of range [5] with length 5", "index out of range [0] with length 0", True),
+        ("input:90: bad", "input:1: bad", True),
         ("error 17", "error 23", False),
+        ("no id:17", "no id:23", False),
         ("line 3: error:17", "line 3: error:23", False),
         ("E101 too long", "E202 too long", False),
         ("no user 'u71'", "no user 'u7'", False),

@@ -23,13 +23,14 @@ _VOLATILE = re.compile(r"""[^\s'"]*/(?:tmp|temp|var/folders)/[^\s'":]*|\[REDACTE
 _NUMBER = re.compile(r"(?:(?<!\w)-)?(?<![A-Za-z0-9])[A-Za-z]*+\d[A-Za-z0-9]*+(?:\.\d+)?")
 _BEFORE_POSITION = re.compile(
     r"(?:\b(?:line|lineno|row|col|column|char|character|offset|pos|position|index|byte|length|len|size|depth|pid)"
-    r"[ :=#(]{0,3}|\S:|\[|\.\w+\()$",
+    r"[ :=#(]{0,3}|(?:\.\w+|\d):|\[|\.\w+\()$",
     re.IGNORECASE,
 )
 _AFTER_POSITION = re.compile(r":\d|,\d+\)| ?(?:m?s|seconds|bytes|lines|rows|errors?|warnings?)\b")
 _BEFORE_CODE = re.compile(r"\b(?:error|err|errno|code|status|signal|rule|check|bug|fault|failure)\W{0,3}$", re.I)
 _QUANTITY = re.compile(r"-?[\d.]+(?:e\d+|[kKMG]i?B)?|[0-9a-f]{8,}")
 _COMPLAINT = re.compile(r"\b(?:error|fatal|panic|invalid|cannot|unexpected|assert\w*|fail\w*)\b", re.IGNORECASE)
+_CHATTER = re.compile(r"(?i)\b(?:warn(?:ing)?|info|debug|note)\b|^\W*(?:\w+ing|loaded|read|ok)\b(?<!missing)|^\+ ")
 _POSITION = re.compile(r"(?i)\bline (\d{1,9})\b(?:,? col(?:umn)? (\d{1,9}))?|\.[a-z]\w*:(\d{1,9})(?::(\d{1,9}))?")
 
 Place = tuple[str, str | None, int | None]
@@ -98,6 +99,7 @@ def trait_of_output(reason: str, finished: Finished, content: bytes, plain: Call
     """The last line may be the same for every failure, as "1 error found" is."""
     text = inert(plain((finished.stderr.strip() or finished.stdout)[-65536:].decode(errors="replace")))
     lines = [each.strip() for each in text.split("\n") if each.strip()][:-1]
+    lines = [each for each in lines if not _CHATTER.search(each)]
     chosen = [*filter(_COMPLAINT.search, lines), *(lines[-1:] if finished.stderr.strip() else ())]
     said = plain(reason)
     return Trait(Sentence.of(said), tuple(map(Sentence.of, chosen[:_LINES])), spot=_spot(said, content))
@@ -197,7 +199,8 @@ def _differing(one: Sentence, other: Sentence) -> list[int]:
 def _number(text: str, found: re.Match[str]) -> Number:
     before = text[max(found.start() - 16, 0) : found.start()]
     is_code = bool(_BEFORE_CODE.search(before) or before.endswith(("'", '"')) or not _QUANTITY.fullmatch(found[0]))
-    is_placed = _BEFORE_POSITION.search(before) or _AFTER_POSITION.match(text, found.end())
+    is_between_colons = before.endswith(":") and text.startswith(":", found.end())
+    is_placed = is_between_colons or _BEFORE_POSITION.search(before) or _AFTER_POSITION.match(text, found.end())
     is_time = re.fullmatch(r"[\d.]+m?s", found[0])
     return Number(
         found[0], bool(is_time or (is_placed and found[0].replace(".", "").isdigit() and not is_code)), is_code
