@@ -231,4 +231,4 @@ def test_mixed_results_or_the_users_word_make_it_intermittent(shop):
     for text in (passing + failing, f"This passed on retry.\n{failing}"):
         diagnosis = sleuth.diagnose(text, shop)
         assert (diagnosis.test_failure.refusal, diagnosis.triage.class_) == ("INTERMITTENT", "timing-race")
-    assert diagnosis.test_failure.command.startswith("sleuth run --repeat 20 -- python -m pytest")
+    assert diagnosis.test_failure.command.startswith("sleuth flaky -- python -m pytest")

@@ -7,7 +7,7 @@ from namesakes import NAME, PROJECTS
 from support import commit, missing, read_text, require, require_node_packages, shell
 
 from sleuth.codebase.repository import Repository
-from sleuth.triage.rerun import REPEATS, RUNNERS, rerun_of, whole_suite
+from sleuth.triage.rerun import RUNNERS, rerun_of, whole_suite
 
 FOLDER = "-my apps/shop"
 NODE_PACKAGES = ("jest", "vitest", "mocha", "playwright")
@@ -66,11 +66,11 @@ def test_each_command_runs_the_failed_test_and_not_its_neighbours(tmp_path, name
     assert checkout.failure(output).format == name.partition(",")[0]
     rerun = checkout.rerun(output)
     reports = [next(checkout.folder.glob(each)).read_bytes() for each in checkout.project.reports]
-    lines = {rerun.once, rerun.closer_look, rerun.profiled, *(checkout.rerun(each).once for each in reports)}
+    lines = {rerun.once, rerun.closer_look, *(checkout.rerun(each).once for each in reports)}
     for line in sorted(lines - {None}):
         done, ran = checkout.run(line)
         assert ran == ["target", *checkout.project.inseparable], f"{line}\n{done.stdout}"
-        assert "cumulative time" in done.stdout if line == rerun.profiled else done.returncode != 0
+        assert done.returncode != 0
 
     measuring = checkout.rerun(output, was_run=False).closer_look
     assert (measuring not in lines) == name.startswith(("pytest", "unittest", "jest", "vitest", "go-test"))
@@ -89,9 +89,9 @@ def test_a_googletest_case_that_ctest_knows_is_rerun_through_ctest(tmp_path):
     assert checkout.run(checkout.rerun(printed).once)[1] == ["target"]
 
 
-def test_repeated_runs_the_test_that_often(tmp_path):
+def test_a_handover_builds_first_and_runs_just_that_test(tmp_path):
     checkout = Checkout(tmp_path, "ctest", folder="")
-    assert checkout.run(checkout.rerun(checkout.output()).repeated)[1] == ["target"] * REPEATS
+    assert checkout.run(checkout.rerun(checkout.output()).handover.to("run", "--repeat", "3"))[1] == ["target"] * 3
 
 
 @pytest.mark.parametrize(

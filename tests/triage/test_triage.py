@@ -160,7 +160,7 @@ def test_a_slow_test_gets_a_profile(tmp_path):
     edit(tmp_path, "shop/jobs.py", "= 0.01", "= 1.2")
     technique = sleuth.diagnose(shell("python -m pytest", tmp_path).stdout, tmp_path).triage.technique
     assert technique.name == "profiling"
-    assert "cumtime" in shell(technique.command, tmp_path).stdout
+    assert "went to wait_for_job" in shell(technique.command, tmp_path).stdout
 
 
 def test_every_phrase_can_match():

@@ -39,6 +39,10 @@ class Repository:
             ) from None
         return cls(Path(folder).expanduser())
 
+    def option(self) -> tuple[str, ...]:
+        """The words that give this repository to a Sleuth command. None are needed where it is the default."""
+        return () if Repository.open().root == self.root else ("--repo", str(self.root))
+
     @cached_property
     def files(self) -> tuple[str, ...]:
         """Every file that is tracked or not ignored, sorted. A tracked file may be missing from the disk."""

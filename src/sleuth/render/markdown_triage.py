@@ -33,6 +33,10 @@ def triage_section(diagnosis: Diagnosis) -> Iterator[str]:
     )
     if triage.technique.command:
         yield fenced(triage.technique.command, "sh")
+    for each in triage.experiments:
+        if each.command and each.command != triage.technique.command:
+            yield f"Or {each.name} ({each.cost}). {each.action}"
+            yield fenced(each.command, "sh")
     for advice in triage.advice:
         yield from _advice(advice)
 

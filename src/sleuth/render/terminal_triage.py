@@ -123,6 +123,9 @@ def next_blocks(diagnosis: Diagnosis) -> Iterator[Block]:
     if account:
         lines = _step("next" if own_step else "then", account.next_step, account.command)
         yield Block(lines, Need.ALWAYS if own_step else Need.FULL_ONLY)
+    shown = account.command if account and own_step else technique.command if technique else None
+    for number, each in enumerate(each for each in diagnosis.triage.experiments if each.command != shown):
+        yield Block(_step("or", each.action, each.command), Need.LOW if number else Need.MEDIUM, "experiment")
 
 
 def _step(label: str, text: str, command: str | None) -> list[Line]:

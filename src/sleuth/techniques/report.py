@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from sleuth.codebase.repository import Repository
 from sleuth.failure.redaction import rewritten
 from sleuth.triage.shell import command
 from sleuth.trials.lab import Ending, Lab
@@ -63,5 +62,4 @@ def shell_line(lab: Lab, *words: str) -> str | None:
 
 def sleuth_line(lab: Lab, name: str, *words: str) -> str | None:
     """Another Sleuth command for the same repository."""
-    is_implied = Repository.open().root == lab.repository.root
-    return shell_line(lab, "sleuth", name, *(() if is_implied else ("--repo", str(lab.repository.root))), *words)
+    return shell_line(lab, "sleuth", name, *lab.repository.option(), *words)

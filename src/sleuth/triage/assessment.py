@@ -13,7 +13,8 @@ from sleuth.triage import routes
 from sleuth.triage.classify import classify
 from sleuth.triage.compounds import compounds
 from sleuth.triage.evidence import missing_evidence
-from sleuth.triage.first_step import first_command
+from sleuth.triage.experiments import experiments, own_experiment
+from sleuth.triage.first_step import first_check, first_command
 from sleuth.triage.intake import Intake
 from sleuth.triage.model import Advice, FailureClass, Handoff, Severity, Technique, Triage
 from sleuth.triage.rerun import rerun_of
@@ -37,8 +38,10 @@ def triage(
     route = _route(found.class_, intake)
     suspect = next(iter(suspects), None)
     rerun = rerun_of(failure, repository, was_run=intake.was_run) if failure else None
-    if rerun and intake.passes_alone:
-        rerun = None
+    handover = intake.handover or (rerun.handover if rerun else None)
+    check, own = first_check(found.class_, own_advice), own_experiment(found.class_, handover, timeline)
+    command = check or first_command(found.class_, suspect, rerun, in_git=timeline.has_commits)
+    technique = Technique(name=route.technique, cost=route.cost, action=route.action, command=command)
     severity, reason = assess(severity, intake.sentences)
     return Triage(
         failure=intake.lead,
@@ -48,12 +51,7 @@ def triage(
         runner_up=found.runner_up,
         category=route.category,
         level=_level(found.class_, suspects, failure),
-        technique=Technique(
-            name=route.technique,
-            cost=route.cost,
-            action=route.action,
-            command=first_command(found.class_, suspect, rerun, own_advice, in_git=timeline.has_commits),
-        ),
+        technique=replace(technique, action=own.action, command=own.command) if own and not check else technique,
         missing_evidence=missing_evidence(route, intake, good_is_known=timeline.knows_good),
         severity=severity,
         severity_reason=reason,
@@ -61,6 +59,7 @@ def triage(
         compounds=tuple(compounds(intake.failures, intake.causes, intake.remarks)),
         handoffs=tuple(_handoffs(route, severity, own_advice)),
         advice=tuple(advice),
+        experiments=experiments(found.class_, handover, timeline),
     )
 
 

@@ -1,7 +1,6 @@
 """The command that starts a class's technique."""
 
 import re
-import sys
 from collections.abc import Sequence
 
 from sleuth.locate.budget import Suspect
@@ -9,23 +8,18 @@ from sleuth.triage.model import Advice, FailureClass
 from sleuth.triage.rerun import Rerun
 from sleuth.triage.shell import command
 
-_VARIABLE_NAMES = "awk 'BEGIN { for (name in ENVIRON) print name }' | sort"
-"""Names without their values, so that two environments can be compared in the open."""
+
+def first_check(class_: FailureClass, advice: Sequence[Advice]) -> str | None:
+    """A known error's own check takes a moment, so it comes before any technique."""
+    return next((each.command for each in advice if each.command and each.class_ is class_), None)
 
 
-def first_command(
-    class_: FailureClass, suspect: Suspect | None, rerun: Rerun | None, advice: Sequence[Advice], *, in_git: bool
-) -> str | None:
+def first_command(class_: FailureClass, suspect: Suspect | None, rerun: Rerun | None, *, in_git: bool) -> str | None:
     """Without a test to rerun, it finds the first suspect's callers; without a suspect, the latest changes."""
-    if checked := next((each.command for each in advice if each.command and each.class_ is class_), None):
-        return checked
-    if class_ is FailureClass.CONFIGURATION and sys.platform != "win32":
-        return _VARIABLE_NAMES
     if class_ is FailureClass.TOOLING:
         return command("git", "status", "--short", "--branch", "--ignored") if in_git else None
     if rerun:
-        special = {FailureClass.TIMING_RACE: rerun.repeated, FailureClass.PERFORMANCE: rerun.profiled}
-        return special.get(class_) or rerun.closer_look
+        return rerun.closer_look
     if suspect and (name := re.fullmatch(r"[A-Za-z_]\w{2,80}", (suspect.symbol or "").rpartition(".")[2])):
         return command(
             "git", "grep", *(["--untracked"] if in_git else ["--no-index", "--exclude-standard"]), "-nIw", name[0]

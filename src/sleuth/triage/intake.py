@@ -5,6 +5,7 @@ from functools import cached_property
 
 from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure
+from sleuth.triage.handover import Handover
 from sleuth.triage.language.phrases import Hit, find
 from sleuth.triage.language.sentences import Sentence, of_error, of_prose
 from sleuth.triage.model import AFTER_OTHER_TESTS, FailureClass, Signal
@@ -23,6 +24,8 @@ class Intake:
     was_run: bool = False
     measured: tuple[Signal, ...] = ()
     """What running the command showed. It outweighs anything that is only said."""
+    handover: Handover | None = None
+    """The command that was run, if it showed a failure."""
 
     @cached_property
     def sentences(self) -> list[Sentence]:

@@ -130,6 +130,8 @@ class Triage:
     compounds: tuple[Compound, ...]
     handoffs: tuple[Handoff, ...]
     advice: tuple[Advice, ...]
+    experiments: tuple[Technique, ...] = ()
+    """The techniques that Sleuth can perform on this failure, the most fitting first."""
 
 
 NOTHING_FAILED = Triage(

@@ -48,6 +48,9 @@ class Recipe:
 
     def words(self) -> tuple[str, ...]:
         """The end of a Sleuth command line that gives this recipe again, from its options to the command."""
+        return (*self.options(), "--", *self.command)
+
+    def options(self) -> tuple[str, ...]:
         options = {
             "--fails-if": self.fails_if,
             "--passes-if": self.passes_if,
@@ -57,5 +60,4 @@ class Recipe:
             "--reset": self.reset,
             "--timeout": None if self.timeout == DEFAULT_TIMEOUT else f"{self.timeout:g}",
         }
-        given = (word for name, value in options.items() if value is not None for word in (name, str(value)))
-        return (*given, "--", *self.command)
+        return tuple(word for name, value in options.items() if value is not None for word in (name, str(value)))

@@ -18,6 +18,7 @@ from sleuth.progress import Progress
 from sleuth.reading.anchoring.doubts import doubts
 from sleuth.reading.reader import Reading
 from sleuth.settings import load_settings
+from sleuth.triage.handover import Handover
 from sleuth.triage.intake import Intake
 from sleuth.triage.model import NOTHING_FAILED, Signal
 from sleuth.triage.severity import parse_severity
@@ -52,7 +53,11 @@ class Diagnoser:
         self.redactor = Redactor()
 
     def diagnose(
-        self, reading: Reading, measured: Sequence[Signal] = (), observed: Observed | None = None
+        self,
+        reading: Reading,
+        measured: Sequence[Signal] = (),
+        observed: Observed | None = None,
+        handover: Handover | None = None,
     ) -> Diagnosis:
         """`measured` and `observed` are what running the command showed, if it was run."""
         was_run, observed = observed is not None, observed or Observed()
@@ -65,6 +70,7 @@ class Diagnoser:
             prose=reading.prose,
             was_run=was_run,
             measured=tuple(measured),
+            handover=handover,
         )
         if reading.passed and not intake.complains:
             return self._of_a_pass(reading)

@@ -1,10 +1,13 @@
 """`run`: reproduce a command's failure, and rank by what it executed."""
 
+import contextlib
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
+from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
 from sleuth.failure.execution import Observed, Value
 from sleuth.failure.inert import inert
@@ -13,6 +16,7 @@ from sleuth.failure.redaction import Redactor
 from sleuth.process.capture import Echo
 from sleuth.progress import Progress, silent
 from sleuth.reading.reader import Input, Reading, read
+from sleuth.triage.handover import Handover
 from sleuth.triage.model import AFTER_OTHER_TESTS, FailureClass, Signal
 from sleuth.trials.account import account_of
 from sleuth.trials.bench import Bench
@@ -23,6 +27,7 @@ from sleuth.trials.oracle import Ground
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import Attempt, Reproducer
 from sleuth.trials.runners import runner_for
+from sleuth.trials.runners.contract import Runner
 from sleuth.trials.stacks import STACK_DUMP
 from sleuth.workflows.diagnoser import Diagnoser, Options
 from sleuth.workflows.diagnosis import RunReport
@@ -31,6 +36,8 @@ TIMED_OUT = 124
 INTERRUPTED = 130
 _SIGNAL_BASE = 128
 _MOST_VALUES = 60
+_WORTH_REDUCING_BYTES = 200
+_PROFILED = ("python", "pytest", "unittest", "node", "jest", "vitest")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,12 +71,36 @@ def run(
     reproduction = account_of(reproducer, runner.name, fidelity, redactor)
     observed = replace(observed, values=tuple(_redacted(each, redactor) for each in observed.values[:_MOST_VALUES]))
     reading = _reading(told, reproduction, report)
-    diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed)
+    handover = _handover(recipe, runner, redactor) if reproducer.failed else None
+    diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed, handover)
     if _never_started(told, reading) and not report:
         diagnosis = replace(diagnosis, suspects=())
     inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}
     result = RunReport(**inherited, reproduction=reproduction, values=observed.values, exit_status=status)
     return diagnoser.finished(result)
+
+
+def _handover(recipe: Recipe, runner: Runner, redactor: Redactor) -> Handover | None:
+    """None for a command that holds a secret."""
+    site = runner.site
+    files = (word for word in recipe.command[1:] if not runner.repeatable and _is_data(site.cwd, word))
+    written = " ".join(recipe.words())
+    if redactor.redact(written) != written:
+        return None
+    return Handover(
+        command=recipe.command,
+        options=(*site.repository.option(), *recipe.options()),
+        can_be_profiled=runner.name in _PROFILED,
+        input_file=next(files, None) if Path.cwd().resolve() == site.cwd else None,
+    )
+
+
+def _is_data(folder: Path, word: str) -> bool:
+    with contextlib.suppress(OSError, ValueError):
+        file = folder / word
+        is_large = file.is_file() and file.stat().st_size >= _WORTH_REDUCING_BYTES
+        return is_large and language_of(word) is None and not os.access(file, os.X_OK)
+    return False
 
 
 def _never_started(told: Attempt, reading: Reading) -> bool:

@@ -24,9 +24,13 @@ class Judge:
     on_bad: Tally
     on_good: Tally
 
+    @property
+    def allows_for_chance(self) -> bool:
+        return bool(self.on_bad.passed or self.on_good.failed)
+
     def outcome(self, tree: str, odds: float = _ODDS) -> Outcome:
         """Wald's sequential test."""
-        if not (self.on_bad.passed or self.on_good.failed):
+        if not self.allows_for_chance:
             return self.run(tree).outcome
         bad = self.on_bad.failed / (self.on_bad.runs + 1)
         good = min(max(self.on_good.failed / (self.on_good.runs + 1), 1e-9), bad / 2)
@@ -71,8 +75,8 @@ class Isolation:
         self.is_confirmed, self.is_minimal = outcome is Outcome.PASSED and bool(causes), True
 
     def _sufficient(self, pieces: list[Piece], found: list[Piece]) -> list[Piece]:
-        def fails(some: list[Piece]) -> bool:
-            holds = self._outcome(self.difference.with_only(some), _ODDS) is Outcome.SAME_FAILURE
+        def fails(some: list[Piece], odds: float = _ODDS) -> bool:
+            holds = self._outcome(self.difference.with_only(some), odds) is Outcome.SAME_FAILURE
             self.pieces = [*found, *some] if holds else self.pieces
             return holds
 
@@ -81,7 +85,9 @@ class Isolation:
         # A file's pieces often need each other, so whole files go first.
         files = list(dict.fromkeys(each.file for each in pieces))
         kept = minimize(files, lambda some: fails([each for each in pieces if each.file in some]))
-        return minimize([each for each in pieces if each.file in kept], fails)
+        pieces = minimize([each for each in pieces if each.file in kept], fails)
+        # A piece may have stayed only because the runs without it passed by luck.
+        return minimize(pieces, lambda some: fails(some, _FINAL_ODDS)) if self._judge.allows_for_chance else pieces
 
     def _reverted(self, pieces: list[Piece], odds: float = _ODDS) -> Outcome:
         if len(pieces) == len(self.difference.pieces):

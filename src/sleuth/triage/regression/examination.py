@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from sleuth.codebase.changes.ahead import ReadAhead
@@ -11,10 +11,13 @@ from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure, Kind
 from sleuth.locate.model import Lead
+from sleuth.triage.experiments import bisection, flaky_search
+from sleuth.triage.handover import Handover
 from sleuth.triage.intake import Intake
 from sleuth.triage.language.phrases import find
+from sleuth.triage.model import Technique
 from sleuth.triage.regression.account import account
-from sleuth.triage.regression.model import Refusal, TestFailure
+from sleuth.triage.regression.model import Certainty, Refusal, TestFailure
 from sleuth.triage.regression.recent import RecentChanges
 from sleuth.triage.regression.refusals import refusal
 from sleuth.triage.regression.scope import Known
@@ -40,15 +43,31 @@ def examine(intake: Intake, known: Known, windows: ReadAhead, repository: Reposi
     examined = {failure: recent.for_failure(failure) for failure in dict.fromkeys(filter(None, (test, *firsts)))}
     leads = [lead for each in examined.values() or [recent.for_report(intake.text)] for lead in recent.leads(each)]
     rerun = rerun_of(test, repository, was_run=intake.was_run) if test else None
-    result = None
+    result, handover = None, intake.handover or (rerun.handover if rerun else None)
     if refused and refused[0] is Refusal.INTERMITTENT and intake.passes_alone:
-        result = _order_dependent(test, rerun)
+        result = _order_dependent(test, rerun, handover)
     elif refused:
-        result = _refused(*refused, test, rerun, repository)
+        result = _refused(*refused, test, rerun, handover, repository)
     elif test:
         result = account(test, examined[test], rerun, repository, quoter)
+        result = _with_bisection(result, bisection(handover, windows.timeline), was_run=intake.was_run)
     notes = (*filter(None, [windows.timeline.limit()]), *_inner_repositories(intake, repository), *recent.notes())
     return Examination(result, tuple(dict.fromkeys(leads)), notes)
+
+
+def _with_bisection(result: TestFailure, search: Technique | None, *, was_run: bool) -> TestFailure:
+    """Where reading has given all that it can, the machine tries the history faster than a person would."""
+    if search is None or search.command is None:
+        return result
+    if result.question and not result.fix and not result.bug_report:
+        step = "Find whether the changed test ever passed, and what broke it."
+    elif result.changes and result.confidence is Certainty.LOW:
+        step = f"This is only a lead. {search.action}"
+    elif was_run and not result.changes:
+        step = search.action
+    else:
+        return result
+    return replace(result, next_step=step, command=search.command)
 
 
 def _failed_test(intake: Intake) -> Failure | None:
@@ -71,13 +90,14 @@ def _is_said_to_fail(intake: Intake) -> bool:
     return any(hit.rule.label == "said-to-fail" and not hit.denied for hit in hits)
 
 
-def _order_dependent(test: Failure | None, rerun: Rerun | None) -> TestFailure:
+def _order_dependent(test: Failure | None, rerun: Rerun | None, handover: Handover | None) -> TestFailure:
     return TestFailure(
         test=test.test if test else None,
         refusal=Refusal.INTERMITTENT,
         hypothesis="The test fails only after other tests, so the cause is likely in one of them or in what they call.",
         rerun=rerun.once if rerun else None,
-        next_step="Run it after each half of the tests before it, until the one that leaves state behind is left.",
+        next_step="Find the test that leaves state behind, and what it leaves.",
+        command=flaky_search(handover).command if handover else None,
     )
 
 
@@ -89,7 +109,12 @@ def _inner_repositories(intake: Intake, repository: Repository) -> Iterator[str]
 
 
 def _refused(
-    why: Refusal, quote: str, test: Failure | None, rerun: Rerun | None, repository: Repository
+    why: Refusal,
+    quote: str,
+    test: Failure | None,
+    rerun: Rerun | None,
+    handover: Handover | None,
+    repository: Repository,
 ) -> TestFailure:
     suite = whole_suite(repository)
     run_suite = suite and f"sleuth run -- {suite}"
@@ -106,8 +131,8 @@ def _refused(
         ),
         Refusal.INTERMITTENT: (
             f"The test does not fail every time ({quote}), so no one change can be blamed from one run.",
-            "Repeat it to learn how often it fails, and whether it fails alone.",
-            rerun.repeated if rerun else suite and f"sleuth run --repeat 5 -- {suite}",
+            "Measure how often it fails, and find what that depends on.",
+            flaky_search(handover).command if handover else suite and f"sleuth flaky -- {suite}",
         ),
     }[why]
     return TestFailure(

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure, Kind
+from sleuth.triage.handover import Handover, in_folder
 from sleuth.triage.rerun import compiled, javascript, jvm, php, python, ruby
 from sleuth.triage.rerun.selection import Selection
-from sleuth.triage.shell import as_path, command
-
-REPEATS = 20
 
 _PYTHON_TEST = re.compile(r"(?:^|/)test_\w+\.py$|_test\.py$")
 
@@ -56,8 +54,7 @@ class Rerun:
     once: str
     closer_look: str
     """It reruns the test's file under `sleuth run`; where that is done or would add nothing, the test verbosely."""
-    repeated: str
-    profiled: str | None
+    handover: Handover
 
 
 def rerun_of(failure: Failure, repository: Repository, *, was_run: bool) -> Rerun | None:
@@ -70,13 +67,9 @@ def rerun_of(failure: Failure, repository: Repository, *, was_run: bool) -> Reru
     if not found or not once:
         return None
     closer = ("sleuth", "run", "--", *found.measured) if found.measured and not was_run else found.words + found.verbose
-    profiled = ("python", "-m", "cProfile", "-s", "cumulative", *found.words[1:])
-    return Rerun(
-        once=once,
-        closer_look=_line(found, closer) or once,
-        repeated=_line(found, ("sleuth", "run", "--repeat", str(REPEATS), "--", *found.words)) or once,
-        profiled=_line(found, profiled) if found.words[:2] == ("python", "-m") else None,
-    )
+    is_profiled = failure.language in ("python", "javascript", "typescript")
+    handover = Handover(command=found.words, folder=found.folder, build=found.build, can_be_profiled=is_profiled)
+    return Rerun(once=once, closer_look=_line(found, closer) or once, handover=handover)
 
 
 def whole_suite(repository: Repository) -> str | None:
@@ -99,6 +92,4 @@ def _has_test_script(manifest: str) -> bool:
 
 
 def _line(found: Selection, words: tuple[str, ...]) -> str | None:
-    steps = (("cd", as_path(found.folder)) if found.folder else (), found.build, words)
-    lines = [command(*step) for step in steps if step]
-    return " && ".join(filter(None, lines)) if all(lines) else None
+    return in_folder(found.folder, found.build, words)
