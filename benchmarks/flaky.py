@@ -74,8 +74,14 @@ def order(options):
                     report = flaky(folder, "--", options.peer or sys.executable, "-m", "pytest", "-q")
                     is_right, search = report["polluters"] == [name], report["order_runs"]
                 else:
-                    words = ["-m", "detect_test_pollution", "--failing-test", "test_19.py::test_999", "--tests", "."]
-                    done = subprocess.run([options.peer, *words], cwd=folder, env=ENV, capture_output=True, text=True)
+                    words = ["--failing-test", "test_19.py::test_999", "--tests", "."]
+                    done = subprocess.run(
+                        [Path(options.peer).with_name(tool), *words],
+                        cwd=folder,
+                        env=ENV,
+                        capture_output=True,
+                        text=True,
+                    )
                     is_right, search = f"the polluting test is: {name}\n" in done.stdout, None
                 runs, seconds = len((folder / "conftest.py.runs").read_text()), time.monotonic() - started
                 print(

@@ -173,7 +173,7 @@ def few_variations(monkeypatch):
 
 @pytest.mark.usefixtures("few_variations")
 def test_without_a_cause_it_says_what_is_known():
-    stable, broken = in_shell("true"), in_shell("exit 3")
+    stable, broken = in_shell("true"), in_shell("exit 3", repeat=1)
     assert (stable.cause, stable.exit_status, stable.reproducer) == ("not-observed", 1, None)
     assert (stable.rate.runs, stable.rate.high) == (30, pytest.approx(0.116, abs=0.001))
     assert "below 12%" in stable.summary

@@ -102,6 +102,13 @@ def test_vitest_runs_files_in_the_order_asked_for(prober_for, tmp_path):
     assert prober.company(arranged(tests=tests), True).tests == tests[:1]
 
 
+def test_a_runner_that_refuses_a_flag_has_not_failed(prober_for):
+    source = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): pass"
+    prober = prober_for({"test_it.py": source}, sys.executable, "-m", "unittest")
+    assert prober.outcomes([GIVEN, GIVEN.with_flags("--not-in-this-version")]) == [False, None]
+    assert prober.subject.first is None
+
+
 def test_a_race_that_a_script_prints_is_recognised(prober_for):
     access = "Write at 0x00c0 by goroutine 7:\n  main.add()\n      /app/main.go:9 +0x3c\n"
     report = f"==================\nWARNING: DATA RACE\n{access}\n"

@@ -52,6 +52,8 @@ class _Investigation:
             self._note_leftovers(files)
         if finding or prober.subject.first:
             self._reproducer = reproducer_for(prober, evidence, finding.worse.setting if finding else self._likeliest())
+        if finding and not self._reproducer:
+            self._lab.notes.append("No command is given, since none without a secret in it reproduced the failure.")
         if finding and finding.cause is Cause.ORDER:
             self._leaks = leaks_of(prober, finding)
         if finding and evidence.given.failed and (evidence.given.passed or finding.cause is not Cause.ORDER):
@@ -84,7 +86,7 @@ class _Investigation:
             return finding
         if evidence.tallies[base].failed and self._ever_passed:
             self._top_up(base, 20, 60)
-        usual, had_failed = evidence.tallies[base], prober.subject.first is not None
+        usual = evidence.tallies[base]
         places = chain(
             variations.time_zones(runner, always_fails=not usual.passed), variations.locales(runner, self._lab.notes)
         )
@@ -92,7 +94,7 @@ class _Investigation:
         finding = surroundings.explain(
             evidence, base, chain(timings, places) if usual.is_mixed else chain(places, timings)
         )
-        if finding is None and not had_failed and prober.subject.first:
+        if finding is None and prober.subject.first and not (usual.failed or evidence.given.failed):
             # A rare failure showed under some variation by chance.
             finding = self._by_seeds(prober.narrowed(GIVEN), is_rare=True)
         return finding
@@ -173,8 +175,7 @@ class _Investigation:
             return self._finding.cause
         if self._prober.subject.first is None:
             return Cause.NOT_OBSERVED
-        is_constant = self._is_complete and not self._ever_passed and self._evidence.given.failed > 1
-        return Cause.DETERMINISTIC if is_constant else Cause.UNKNOWN
+        return Cause.DETERMINISTIC if self._is_complete and not self._ever_passed else Cause.UNKNOWN
 
     def _notes(self) -> tuple[str, ...]:
         evidence, notes = self._evidence, []

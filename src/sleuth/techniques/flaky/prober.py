@@ -109,7 +109,7 @@ class Prober:
 
     def _outcome(self, setting: Setting) -> bool | None:
         attempt = self.attempt(setting)
-        outcome = self._judged(attempt, setting)
+        outcome = None if self._was_refused(attempt, setting) else self._judged(attempt, setting)
         with self.lab.lock:
             self._seconds[_size(setting)].append(attempt.trial.record.finished.seconds)
             is_kept = self.examples.setdefault((setting, outcome), attempt) is attempt
@@ -119,6 +119,15 @@ class Prober:
         if not is_kept and attempt is not self.subject.first:
             self.lab.discard(attempt.trial)
         return outcome
+
+    def _was_refused(self, attempt: Attempt, setting: Setting) -> bool:
+        """A runner that is too old for one of the flags exits before any test. That is not the failure to follow."""
+        is_listed = bool(self.by_test) and not self.recipe.judges_the_whole_run
+        if attempt.trial.record.listing or not is_listed or setting.arrangement == Arrangement():
+            return False
+        if attempt is self.subject.first:
+            self.subject = Subject(self.lab, self.recipe)
+        return True
 
     def _note_tests(self, attempt: Attempt) -> bool:
         """Whether any test ended as it had not before, which makes the attempt worth keeping."""
