@@ -29,7 +29,7 @@ def test_it_checks_the_runners_in_use_and_runs_nothing_of_the_project(tmp_path):
     path = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
     result = sleuth_json("doctor", "--repo", "project", cwd=tmp_path, env=path)
     assert {each["name"]: each["health"] for each in result["checks"]} == dict.fromkeys(
-        ("git", "python", "pytest", "go", "cargo", "cache"), "ok"
+        ("git", "python", "pytest", "go", "cargo", "py-spy", "cache"), "ok"
     )
     assert (result["ready"], result["daemons"][0]["state"], list(tmp_path.rglob("ran"))) == (True, "stopped", [])
 

@@ -1,0 +1,1 @@
+"""What running services report: the sink and its store, log files, Prometheus and Jaeger."""
