@@ -1,0 +1,48 @@
+"""`sleuth boundary`."""
+
+from typing import Any
+
+import click
+
+from sleuth.cli import console, options
+
+
+@click.command("boundary", short_help="Compare two HTTP exchanges or JSON bodies, and check them against a schema.")
+@click.argument("files", nargs=-1, required=True, metavar="A [B]")
+@click.option(
+    "--schema", metavar="FILE[#POINTER]", help="An OpenAPI, Swagger or JSON Schema file, or one schema inside it."
+)
+@click.option(
+    "--entry",
+    "entries",
+    multiple=True,
+    metavar="N|TEXT",
+    help="Choose an exchange by its number, or by words of its method, address and status. Twice: for A, then B.",
+)
+@options.repo
+@options.output
+def command(files: tuple[str, ...], schema: str | None, entries: tuple[str, ...], **given: Any) -> int:
+    """List how B differs from A, what matters most first. A is what was sent, or what works.
+
+    Each is a HAR file, the output of curl -v, raw HTTP or a JSON body; - is standard input. Given one recording, it
+    compares a request that failed with one like it that worked. Nothing is sent anywhere. The exit status is 1 if a
+    difference matters or the schema is broken.
+
+    \b
+    Examples:
+      sleuth boundary sent.json received.json
+      sleuth boundary works.har fails.har --entry 'POST /orders'
+      curl -sv localhost:8000/orders/7 2>&1 | sleuth boundary - --schema openapi.yaml
+    """
+    if len(files) > 2 or len(entries) > 2:
+        raise click.UsageError("Give at most two files, and --entry at most twice.")
+
+    from sleuth.codebase.repository import Repository
+    from sleuth.render.boundary import render_boundary
+    from sleuth.render.json import render_json
+    from sleuth.workflows.boundary import boundary
+
+    report = boundary(files, Repository.open(given["repo"]), console.stdin(), schema=schema, entries=entries)
+    as_json = options.format_from(given) == "json"
+    console.show(render_json(report) if as_json else render_boundary(report, options.view_from(given)))
+    return 0 if report.agrees else 1
