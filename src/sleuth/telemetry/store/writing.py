@@ -1,0 +1,187 @@
+"""Adds to the store. When a call returns, what it wrote survives the death of the process."""
+
+import json
+import os
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock
+
+from sleuth.codebase.home import home_of
+from sleuth.errors import SleuthError
+from sleuth.telemetry.model import Event
+from sleuth.telemetry.store import layout, pruning
+from sleuth.telemetry.store.index import SEGMENT, seal, storable
+from sleuth.telemetry.store.tally import tally
+
+_KEY_BYTES = 32
+_INSERT = f"INSERT INTO events VALUES ({', '.join('?' * 16)})"
+_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+
+
+class Writer:
+    """Several may be open at once, in any processes."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._connection = connection
+        self.path = path
+
+    @classmethod
+    def open(cls, root: Path) -> Self:
+        folder = folder_for(root)
+        path = folder / layout.FILE
+        try:
+            connection = sqlite3.connect(
+                path, timeout=layout.BUSY_SECONDS, isolation_level=None, check_same_thread=False
+            )
+        except sqlite3.Error as error:
+            raise layout.explained(error, path) from error
+        writer = cls(connection, path)
+        try:
+            # SQLite does not wait for a rival while it switches a new file to its write-ahead log.
+            with FileLock(folder / "setup.lock"):
+                writer._prepare()
+        except BaseException:
+            writer.close()
+            raise
+        return writer
+
+    def _prepare(self) -> None:
+        try:
+            is_new = not layout.version_of(self._connection, self.path)
+            for setting in ("auto_vacuum = INCREMENTAL", "journal_mode = WAL") if is_new else ():
+                self._connection.execute(f"PRAGMA {setting}")
+            for setting in ("synchronous = NORMAL", "wal_autocheckpoint = 4000", "journal_size_limit = 33554432"):
+                self._connection.execute(f"PRAGMA {setting}")
+        except sqlite3.Error as error:
+            raise layout.explained(error, self.path) from error
+        if is_new:
+            with self.transaction() as connection:
+                for statement in (*layout.TABLES, f"PRAGMA user_version = {layout.VERSION}"):
+                    connection.execute(statement)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All that is written within it is stored, or none."""
+        if self._connection.in_transaction:
+            yield self._connection
+            return
+        try:
+            self._connection.execute("BEGIN IMMEDIATE")
+            yield self._connection
+            self._connection.commit()
+        except sqlite3.Error as error:
+            raise layout.explained(error, self.path) from error
+        finally:
+            self._connection.rollback()
+
+    def add(self, events: Iterable[Event]) -> None:
+        """`events` are redacted already. Each gets the next id, whatever its own is."""
+        now = time.time()
+        with self.transaction() as connection:
+            first = connection.execute("SELECT last_id FROM counter").fetchone()[0] + 1
+            rows = [_row(number, now, event) for number, event in enumerate(events, first)]
+            end = first + len(rows)
+            try:
+                connection.executemany(_INSERT, rows)
+            except UnicodeEncodeError:
+                connection.execute("DELETE FROM events WHERE id >= ?", (first,))
+                mended = ([storable(each) if isinstance(each, str) else each for each in row] for row in rows)
+                connection.executemany(_INSERT, mended)
+            connection.execute("UPDATE counter SET last_id = ?", (end - 1,))
+            tally(connection, "id >= :first", {"first": first}, 1)
+            for segment in range(first // SEGMENT, end // SEGMENT):
+                seal(connection, segment)
+
+    def is_first_delivery(self, digest: bytes) -> bool:
+        """Also notes it. Call it in the transaction that adds the item's events."""
+        with self.transaction() as connection:
+            return bool(
+                connection.execute("INSERT OR IGNORE INTO deliveries VALUES (?, ?)", (digest, time.time())).rowcount
+            )
+
+    def refuse(self, run: str | None, reasons: Mapping[str, int]) -> None:
+        with self.transaction() as connection:
+            connection.executemany(
+                """INSERT INTO refusals VALUES (?, ?, ?, ?) ON CONFLICT (run, reason)
+                DO UPDATE SET count = count + excluded.count, received = excluded.received""",
+                [(run or "", reason, count, time.time()) for reason, count in reasons.items()],
+            )
+
+    def cite(self, case: str, runs: Iterable[str] = (), event_ids: Iterable[int] = ()) -> None:
+        """Pruning spares these from now on, besides what the case cited before."""
+        with self.transaction() as connection:
+            for table, cited in (("cited_runs", runs), ("cited_events", event_ids)):
+                connection.executemany(f"INSERT OR IGNORE INTO {table} VALUES (?, ?)", [(each, case) for each in cited])
+
+    def release(self, case: str) -> None:
+        """Ends the case's citations."""
+        with self.transaction() as connection:
+            for table in ("cited_runs", "cited_events"):
+                connection.execute(f"DELETE FROM {table} WHERE case_name = ?", (case,))
+
+    def pruning(self, before: float, most_bytes: int) -> Iterator[int]:
+        """Drops what arrived before that time, then the oldest until the rest fits. Yields a count for each step."""
+        for dropped in pruning.steps(self.transaction, before, most_bytes):
+            if dropped:
+                try:
+                    # This runs only as far as it is stepped, and a script is stepped to its end.
+                    self._connection.executescript("PRAGMA incremental_vacuum")
+                except sqlite3.Error as error:
+                    raise layout.explained(error, self.path) from error
+            yield dropped
+
+    def key(self) -> bytes:
+        """What opaque ids are made with. It has a file of its own, so that the database can be passed on without it."""
+        path = self.path.with_name("key")
+        with FileLock(path.with_name("setup.lock")):
+            if not path.is_file() or path.stat().st_size != _KEY_BYTES:
+                path.touch(0o600)
+                path.write_bytes(os.urandom(_KEY_BYTES))
+            return path.read_bytes()
+
+
+def folder_for(root: Path) -> Path:
+    """The store's folder, which exists and is the user's alone."""
+    folder = home_of(root, layout.FOLDER)
+    # A clone may bring links of its own, and writing through one would change files elsewhere.
+    if link := next((each for each in folder.iterdir() if each.is_symlink()), None):
+        raise SleuthError("store-unusable", f"{link} is a link, and Sleuth writes through none.", "Delete it.")
+    if folder.stat().st_uid == os.getuid():
+        folder.chmod(0o700)
+    return folder
+
+
+def _row(number: int, now: float, event: Event) -> tuple[Any, ...]:
+    attributes = event.attributes
+    return (
+        number,
+        now,
+        str(event.kind),
+        event.time,
+        str(event.level),
+        event.project,
+        event.run,
+        event.tag,
+        event.service,
+        event.trace_id,
+        event.span_id,
+        event.parent_id,
+        event.duration,
+        event.message,
+        _encode(attributes if type(attributes) is dict else dict(attributes)),
+        event.stack,
+    )
