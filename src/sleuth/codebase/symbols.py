@@ -13,7 +13,7 @@ LONG_CALLBACK_LINES = 60
 """A callback inside a named function is part of it, unless it is longer than this."""
 
 _CALLEE = re.compile(rb"[A-Za-z_$][\w$.]{0,60}+(?=\s?[(\"':]|\s(?:do\b|[A-Z{]))")
-_ASSIGNED = re.compile(rb"(?:export |const |let |var |val |private |public |static |final ){1,4}+(\w{1,60})\s?[=:]")
+_ASSIGNED = re.compile(rb"(?>export |const |let |var |val |private |public |static |final ){1,4}+(\w{1,60})\s?[=:]")
 _TEST_ATTRIBUTE = re.compile(rb"#\[(?:cfg\((?:all\()?test\b|(?:\w{1,20}::)?(?:rs)?test\b)")
 
 

@@ -12,7 +12,7 @@ from sleuth.codebase.kinds import FileKind, kind_of, language_of
 
 _MAX_COMPARED_LINES = 600
 _MAX_LINE_CHARS = 1_000
-_PIECES = r"""(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)')|(\w+(?:\.\d+)?|\S)"""
+_PIECES = r"""(?:"((?>[^"\\]|\\.)*+)"|'((?>[^'\\]|\\.)*+)')|(\w+(?:\.\d+)?|\S)"""
 _TOKENS = {
     "hash": re.compile(rf"(?:^|(?<=\s))#.*|{_PIECES}"),
     "slash": re.compile(rf"(?:^|(?<=[\s;]))//.*|/\*.*?(?:\*/|$)|^\s{{0,40}}\*(?:/|\s.*|$)|{_PIECES}"),
@@ -20,7 +20,7 @@ _TOKENS = {
 }
 _HASH_COMMENTS = (".py", ".pyi", ".rb", ".sh", ".bash", ".yaml", ".yml", ".toml", ".cfg", ".ini")
 _INDENTED = (".py", ".pyi", ".yaml", ".yml")
-_DOCSTRING = re.compile(r'(?:\A|:[ \t]*+\n)\s{0,200}+(r?"""(?:[^"]|"(?!""))*+""")')
+_DOCSTRING = re.compile(r'(?:\A|:[ \t]*+\n)\s{0,200}+(r?"""(?>[^"]|"(?!""))*+""")')
 
 
 def tokens(path: str, lines: Sequence[str]) -> list[str]:

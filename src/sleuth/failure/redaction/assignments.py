@@ -29,7 +29,7 @@ _OPENING = re.compile(rf"(?:Some\(|[bru@])?({_QUOTE})")
 # A quoted value never runs over what would be structure in JSON or XML, whatever quotes it opened with.
 _STRUCTURE = r"""\n|</|"(?:[,:}\]>]|/>|[ ]\w++=["'])|'(?:/?>|[ ]\w++=["'])|\]\]>"""
 _NO_VALUE = re.compile(r"[\s,:;)\]}>]|/>|[+.] ")
-_BARE = re.compile(r"""(?:(?!\]\]>|[&;,][\w. -]{1,30}+[=:]|&(?:quot|apos|lt|gt|amp|\#\w{1,4});)[^\s"'`<\\]){1,256}+""")
+_BARE = re.compile(r"""(?>(?!\]\]>|[&;,][\w. -]{1,30}+[=:]|&(?:quot|apos|lt|gt|amp|\#\w{1,4});)[^\s"'`<\\]){1,256}+""")
 _REST = re.compile(r"[\w+/=.~%-]*+")
 _ENDS_ARGUMENT = re.compile(r"""$| -|["'\\]""", re.MULTILINE)
 _ENDS_STATEMENT = re.compile(r"""[ \t]*+(?:$|\#|\\[nr"]|["'])|[ ][\w.-]{1,30}+[=:]""", re.MULTILINE)
@@ -45,24 +45,24 @@ _CERTAIN = re.compile(
 _LIKELY = re.compile(r"token$|(?:^|[_.-])(?:auth|pass)$|credentials?$|sess(?:ion)?id$")
 _NOT_SECRET = re.compile(r"(?:page|next|continuation|cancellation|public|primary|foreign|cache|idempotency)[_-]?[tk]")
 _SENTENCE = re.compile(r"(?i)\b(?:is|are|must|required|invalid|not|should|cannot|enter|your|too|the|missing)\b")
-_PATH = re.compile(r"(?:~|\.\.?)?(?:/[a-z_.][\w.-]*+){2,}+/?$|[A-Za-z]:$|\w++://")
+_PATH = re.compile(r"(?:~|\.\.?)?(?>/[a-z_.][\w.-]*+){2,}+/?$|[A-Za-z]:$|\w++://")
 _CODE = re.compile(
     r"[A-Za-z_][\w.:?>-]*+[(\[]|[(\[{|>]|[&*!@:$-]{1,2}+[A-Za-z_]++[.:-]|\w++(?:\?\.|::|->)\w"
     r"|[&*!@:-]{1,2}+[A-Za-z_]++$|0x[0-9a-f]++$|\d{1,3}$|\d++:\d|\W++$|[uif](?:8|16|32|64)$"
 )
 _SURE_VARIABLE = re.compile(
-    r"(?:self|this|args|settings|config|os|process)\.\w|(?:[a-z]++[_.])++(?:password|pwd|secret|token|key)$"
+    r"(?:self|this|args|settings|config|os|process)\.\w|(?>[a-z]++[_.])++(?:password|pwd|secret|token|key)$"
     r"|(?:new|old|raw|plain|hashed|user|current|access|api)(?:Password|Secret|Token|Key)$"
 )
 _LIKELY_VARIABLE = re.compile(
-    r"(?i:[a-z_]{0,30}(?:pass|pwd|secret|token|key)[a-z_]*+\d?)$|_*+[a-z]++(?:[A-Z][a-z]++)++$"
-    r"|[A-Za-z]++\d{0,2}+(?:_[a-z]++|_[A-Z]++)++(?:\.\w++)*+$|[A-Za-z_]++(?:\.[A-Za-z_]\w*+)++!?$"
+    r"(?i:[a-z_]{0,30}(?:pass|pwd|secret|token|key)[a-z_]*+\d?)$|_*+[a-z]++(?>[A-Z][a-z]++)++$"
+    r"|[A-Za-z]++\d{0,2}+(?>_[a-z]++|_[A-Z]++)++(?>\.\w++)*+$|[A-Za-z_]++(?>\.[A-Za-z_]\w*+)++!?$"
 )
 _WORD = re.compile(r"[A-Za-z_]++[?!]?$")
 _ORDINARY_WORD = re.compile(
     r"(?i:str|string|bytes|int|bool|boolean|number|any|object|text|value|val|data|raw|input|args?|new|await|this|self"
     r"|yes|no|required|optional|invalid|missing|empty|incorrect|wrong|expired|unknown|failed|denied|unset|ok|pw|.{1,2}"
-    r"|\w*(?:error|exception))\W?$|[A-Z]++(?:_[A-Z]++)++$"
+    r"|\w*(?:error|exception))\W?$|[A-Z]++(?>_[A-Z]++)++$"
 )
 
 
@@ -145,7 +145,7 @@ def _value(text: str, name: _Name, link: re.Match[str]) -> tuple[int, int] | Non
 
 def _until(quote: str) -> re.Pattern[str]:
     closing = re.escape(quote)
-    return re.compile(rf"(?:(?!{closing}|{_STRUCTURE})(?:\\.|.)){{0,1024}}+(?={closing})")
+    return re.compile(rf"(?>(?!{closing}|{_STRUCTURE})(?:\\.|.)){{0,1024}}+(?={closing})")
 
 
 def _is_secret_literal(name: _Name, value: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sleuth.failure.redaction.secret import WORD_START, Secret
 
 _DOMAIN = re.compile(r"(?:@|%40)((?:[^\W_][\w-]{0,62}+\.){1,8}([a-z]{2,24}+|[A-Z]{2,24}+))(?![\w(@]|[.-]\w|:\d)")
-_REVERSED_LOCAL_PART = re.compile(r"(?:[\w.+-]|'(?=[A-Za-z]\b)|B2%){1,64}+")
+_REVERSED_LOCAL_PART = re.compile(r"(?>[\w.+-]|'(?=[A-Za-z]\b)|B2%){1,64}+")
 _ESCAPE_TAIL = re.compile(r"(?<=\\)(?:u[0-9a-fA-F]{4}|x[0-9a-f]{2}|[nrtbf])|(?<=%)[0-9A-F]{2}")
 _NOT_A_DOMAIN = re.compile(
     r"v?\d++\.\d|(?:self|this|np|torch)\."

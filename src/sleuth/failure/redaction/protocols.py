@@ -15,7 +15,7 @@ _GO_DSN = re.compile(r"""\w:([^\s:"'<>\\]{1,128})@(?:tcp|unix)\(""")
 _ORACLE = re.compile(r"""oracle:thin:\w{1,64}+/([^\s@"'<>\\]{1,128}+)@""")
 _QUERY = re.compile(r"[?&;](?:key|sig|code|auth|jwt|sid|session|hmac|[\w-]{0,20}signature)=([\w%.+/=~-]++)")
 
-_QUOTE = r"""(?:\\{0,3}+["']|&quot;)"""
+_QUOTE = r"""(?>\\{0,3}+["']|&quot;)"""
 _GIVEN = rf"""{_QUOTE}?\]?[ \t]{{0,8}}+(?:=>|[:=]|(?<=["']),)[ \t]{{0,8}}+\[?(?:\[\]string\{{)?(?:[bf]?{_QUOTE})?"""
 _CREDENTIAL = r"[\w.~+/=:|%-]++"
 _SCHEME = r"(?:bearer|basic|token|negotiate|ntlm|apikey|api-key|key|bot|ssws|oauth|jwt)"
@@ -24,20 +24,20 @@ _BEARER = re.compile(rf"bearer(?: |%20)({_CREDENTIAL})")
 _BASIC = re.compile(r"basic ([a-z0-9+/]{8,}+={1,2}+)")
 _DIGEST = re.compile(r'response=\\?"([0-9a-f]{32,64}+)')
 _NOT_A_CREDENTIAL = re.compile(
-    r"[a-z]{1,14}\.?$|[A-Z][a-z]++\.?$|[A-Za-z_]++(?:\.[A-Za-z_]++)++$|[a-z]++(?:_[a-z]++)++$"
+    r"[a-z]{1,14}\.?$|[A-Z][a-z]++\.?$|[A-Za-z_]++(?>\.[A-Za-z_]++)++$|[a-z]++(?>_[a-z]++)++$"
 )
 
 _COOKIE_HEADER = re.compile(rf"cookies?{_GIVEN}")
 _COOKIE = re.compile(
-    r"""([\w.$%-]{1,80}+)=((?:(?!&quot;|&apos;)[^\s;,"'<>\\()\[\]])*+)(; ?(?:(?i:secure|httponly); ?){0,2})?"""
+    r"""([\w.$%-]{1,80}+)=((?>(?!&quot;|&apos;)[^\s;,"'<>\\()\[\]])*+)(; ?(?:(?i:secure|httponly); ?){0,2})?"""
 )
 _COOKIE_ATTRIBUTES = frozenset({"path", "domain", "expires", "max-age", "samesite", "priority", "version"})
 _COOKIE_JAR = re.compile(rf"cookies{_QUOTE}?[ \t]{{0,8}}+[:=][ \t]{{0,8}}+\{{([^{{}}\n]{{1,2000}}+)")
 _JAR_ENTRY = re.compile(r""": ?\\?["']([^\s"'\\<>\]&]++)""")
 
-_ARGUMENT = rf"""{_QUOTE}?+(?![,}}\]])((?:(?!&quot;|\]\]>)[^\s"'<>\\])++)"""
+_ARGUMENT = rf"""{_QUOTE}?+(?![,}}\]])((?>(?!&quot;|\]\]>)[^\s"'<>\\])++)"""
 _GAP = r"""(?:[ =]|["'], (?=["'][^\s"']{1,200}+["'][^:]))"""
-_LITERAL = r"""(?:(?!&quot;|\]\]>)[^\s"'<>\\]){1,128}+"""
+_LITERAL = r"""(?>(?!&quot;|\]\]>)[^\s"'<>\\]){1,128}+"""
 # Where a word may also be a field's name or a label, only one with a letter and a digit is a password.
 _MIXED = r"""(?=[^\s"'<>\\\d]{0,128}+\d)(?=[^\s"'<>\\A-Za-z]{0,128}+[A-Za-z])(?![Pp]ass(?:word)?_?\d["'])"""
 _USER_AND_PASSWORD = re.compile(

@@ -41,10 +41,10 @@ _WEBHOOK_HOSTS = ("hooks.slack.com", "/api/webhooks/", "api.telegram.org")
 
 _KEY_MARK = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_CHARS = 16_000
-_KEY_LINE = re.compile(r"(?:[^\n\\&]|\\(?![\\nr])|&(?!#1[03];))++|(?<!\\)\\++[nr]|&#1[03];")
-_BASE64 = r"(?:[A-Za-z0-9+/=]|\\/)"
+_KEY_LINE = re.compile(r"(?>[^\n\\&]|\\(?![\\nr])|&(?!#1[03];))++|(?<!\\)\\++[nr]|&#1[03];")
+_BASE64 = r"(?>[A-Za-z0-9+/=]|\\/)"
 _BARE_BASE64 = re.compile(rf"""[\s"'`>|#*E+-]{{0,40}}?(?<![A-Za-z0-9])({_BASE64}{{2,}}+)[\s"'`,;+)\\]*+$""")
-_LONG_BASE64 = re.compile(rf"(?<![A-Za-z0-9+/=])({_BASE64}{{40,}}+(?: {_BASE64}++)*+|{_BASE64}{{3,39}}(?<==)$)")
+_LONG_BASE64 = re.compile(rf"(?<![A-Za-z0-9+/=])({_BASE64}{{40,}}+(?> {_BASE64}++)*+|{_BASE64}{{3,39}}(?<==)$)")
 _NO_KEY_TEXT = re.compile(r"\W*+$|\\++[nr]$|&#1[03];|\W*+(?:Proc-Type|DEK-Info|Version|Comment):")
 
 

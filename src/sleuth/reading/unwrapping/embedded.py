@@ -13,13 +13,13 @@ from sleuth.reading.unwrapping.terminal import plain
 _MAX_ESCAPINGS = 3
 _REPORT_CUES = tuple(cue for each in FORMATS if each.role is Role.REPORT for cue in each.cues)
 _BREAK_BEFORE_FRAME = re.compile(
-    r"(?:(?<!\\)(\\{1,4}+)n|#012)(?: |\\{1,4}+t|\t|#011){0,16}+"
+    r"(?:(?<!\\)(\\{1,4}+)n|#012)(?> |\\{1,4}+t|\t|#011){0,16}+"
     r"""(?:at [\w<$/]|File \\{0,7}+"|#\d{1,3} |from [^\s:]{1,300}+:\d|/[^\s:\\]{1,300}?\.(?:go|rb):\d|goroutine \d)"""
 )
-_STRING = re.compile(r""""((?:[^"\\]|\\.)*+)(?:"|\\?$)|(?<![^\W_bu])'((?:[^'\\]|\\.)*+)(?:'|\\?$)""")
+_STRING = re.compile(r""""((?>[^"\\]|\\.)*+)(?:"|\\?$)|(?<![^\W_bu])'((?>[^'\\]|\\.)*+)(?:'|\\?$)""")
 _ESCAPE = re.compile(r"""\\(?:u([0-9a-fA-F]{4})|x(1b)|([nrt"'/\\]))""")
 _CHARACTERS = {"n": "\n", "r": "\r", "t": "\t"}
-_FIELD = re.compile(r'(?<![\w.])([\w.]{1,40}+)="((?:[^"\\]|\\.)*+)"')
+_FIELD = re.compile(r'(?<![\w.])([\w.]{1,40}+)="((?>[^"\\]|\\.)*+)"')
 
 
 def extract(stream: Stream) -> list[Stream]:

@@ -15,7 +15,7 @@ _GAP = r"(?:[ \t]|$)"
 _PACKAGE = r"(?:@[\w.-]{1,80}+/)?[a-z][\w.-]{0,80}+"
 _VERB = r"(?:build|test|lint|dev|start|serve|check|type-?check|check-types|e2e|compile|tsc|ci|coverage)"
 _TASK = rf"{_VERB}(?:[:-][a-z][\w-]{{0,40}}+){{0,3}}"
-_FOLDER = r"[\w@.-]{0,80}+(?:/[\w@.-]{1,80}+){1,6}+"
+_FOLDER = r"[\w@.-]{0,80}+(?>/[\w@.-]{1,80}+){1,6}+"
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL)"
 _NOT_A_NAME = rf"(?!(?i:{_LEVEL}|cause|errors|stdout|stderr|gw\d++)\]|Pipeline\]|xUnit)"
 
@@ -145,10 +145,10 @@ KNOWN = {
         )
     ),
     "turborepo, any task": Prefix(
-        _pattern(rf"(?P<source>(?P<package>{_PACKAGE})(?::[a-z][\w-]{{0,40}}+){{1,3}}+):{_GAP}"), _on_every_line
+        _pattern(rf"(?P<source>(?P<package>{_PACKAGE})(?>:[a-z][\w-]{{0,40}}+){{1,3}}+):{_GAP}"), _on_every_line
     ),
     "pnpm, any task": Prefix(
-        _pattern(rf"(?P<source>(?P<package>{_FOLDER}|\.)(?:[ :][a-z][\w-]{{0,40}}+){{1,3}}+):{_GAP}"), _on_every_line
+        _pattern(rf"(?P<source>(?P<package>{_FOLDER}|\.)(?>[ :][a-z][\w-]{{0,40}}+){{1,3}}+):{_GAP}"), _on_every_line
     ),
     "nx, lerna": Prefix(_pattern(rf"(?P<source>(?P<package>{_PACKAGE})):{_GAP}"), _around_a_report),
     "named container": Prefix(_pattern(rf"(?P<source>[a-z][\w.-]{{1,100}}+) {{1,60}}+\|{_GAP}"), _on_every_line),

@@ -19,7 +19,7 @@ _LEVEL = (
 )
 _PART = re.compile(
     rf"(?P<source>(?:(?<=rank)|(?<=pid[= ])|(?<=[Ww]orker[-_ ])|(?<=[Tt]hread-)|(?<=exec-))\d++|(?<=\[)\d++(?=\]))"
-    rf"|(?P<level>\b(?:{_LEVEL})\b)|(?P<id>\b(?=[a-f]{{0,7}}\d)[0-9a-f]{{8,}}+(?:-[0-9a-f]{{4,}}+)*+\b)"
+    rf"|(?P<level>\b(?:{_LEVEL})\b)|(?P<id>\b(?=[a-f]{{0,7}}\d)[0-9a-f]{{8,}}+(?>-[0-9a-f]{{4,}}+)*+\b)"
     r"|(?P<number>\d++)|(?P<space>[ \t]++)|.",
 )
 _ANY = {"level": rf"(?:{_LEVEL})", "id": r"[0-9a-f-]{8,64}+", "number": r"\d{1,20}+", "space": r"[ \t]{1,60}+"}

@@ -9,7 +9,7 @@ from sleuth.reading.unwrapping.frames import AT_FRAME, PYTHON_FRAME
 _FENCE = "```"
 _BLOCK_TAG = r"</?(?:pre|code|details|blockquote)>|\{noformat\}|\{code(?::[\w=|.]{1,40}+)?\}"
 _OPENING = re.compile(
-    rf" {{0,3}}+(?:(?:{_BLOCK_TAG})++|`{{3,}}+(?![\w+#-]{{0,20}}+\s*+$)"
+    rf" {{0,3}}+(?:(?>{_BLOCK_TAG})++|`{{3,}}+(?![\w+#-]{{0,20}}+\s*+$)"
     r"|`{1,2}+(?=[^`]*+$)(?=Traceback |panic: |thread '|Exception in |Uncaught |[\w.]{0,100}(?:Error|Exception)\b))"
 )
 _CLOSING = re.compile(rf"(?:(?:{_BLOCK_TAG}){{1,4}}|(?<![`\s])```)$")

@@ -25,7 +25,7 @@ ESCAPE_SPELLINGS = (
 _SPELLED = re.compile(
     rf"(?:{'|'.join(map(re.escape, ESCAPE_SPELLINGS))}|&#27;|&#x1[bB];)\[(?:[\d;]{{0,40}}+[mK]|\??\d{{1,4}}+[A-Jhl])"
 )
-_BEHEADED = re.compile(r"\[(?:\d{1,3}+(?:;\d{1,3}+){0,10}+m|[012]?K(?![A-Za-z]{0,8}\])|m(?![a-z]))(?!\]|s\])")
+_BEHEADED = re.compile(r"\[(?:\d{1,3}+(?>;\d{1,3}+){0,10}+m|[012]?K(?![A-Za-z]{0,8}\])|m(?![a-z]))(?!\]|s\])")
 _BEHEADED_RESET = re.compile(r"\[(?:0|00|39|22|0;39)m(?!\]|s\])")
 _OVERSTRIKE = re.compile(r"[^\n\x08]\x08")
 _ODD_SPACE = re.compile(r"[\xa0\u2002-\u200a\u202f]")

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 _NAME = r"[A-Za-z_][\w.-]{0,200}+"
 _START = re.compile(rf"[ \t]*+(?:(?:export|declare -\w++|typeset -\w++)[ \t]++)?({_NAME})(?:[ \t]*+=|:[ ]|(?=\n|\Z))")
-_PIECE = re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\.)*+)"|`([^`]*+)`|\$'((?:[^'\\]|\\.)*+)'|\\(')""", re.DOTALL)
-_QUOTED = re.compile(rf"[ \t]*+((?:{_PIECE.pattern})++)[ \t]*+;?[ \t]*+(?:#[^\n]*+)?(?=\n|\Z)", re.DOTALL)
-_ARMOURED = re.compile(r"-----BEGIN [^\n]*+\n(?:[\w+/=:, ]*+\n)*+(?:-----END [^\n]*+)?")
+_PIECE = re.compile(r"""'([^']*+)'|"((?>[^"\\]|\\.)*+)"|`([^`]*+)`|\$'((?>[^'\\]|\\.)*+)'|\\(')""", re.DOTALL)
+_UNCAPTURED_PIECE = r"""'[^']*+'|"(?>[^"\\]|\\.)*+"|`[^`]*+`|\$'(?>[^'\\]|\\.)*+'|\\'"""
+_QUOTED = re.compile(rf"[ \t]*+((?>{_UNCAPTURED_PIECE})++)[ \t]*+;?[ \t]*+(?:#[^\n]*+)?(?=\n|\Z)", re.DOTALL)
+_ARMOURED = re.compile(r"-----BEGIN [^\n]*+\n(?>[\w+/=:, ]*+\n)*+(?:-----END [^\n]*+)?")
 _SPECIAL = re.compile(r"\\(.)|\$\{(\w++)(?:(:?-)([^{}]*+))?\}|\$([A-Z_][A-Z0-9_]*+)", re.DOTALL)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "'": "'", "\\": "\\", "$": "$", "`": "`", "\n": ""}
 _PRINTED = re.compile(r"^([A-Za-z_][\w.()%-]{0,200}+)=", re.MULTILINE)

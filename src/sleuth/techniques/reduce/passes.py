@@ -11,7 +11,7 @@ from sleuth.techniques.reduce.search import Search
 _MOST_PARTS = 20_000
 _MOST_TOKENIZED_BYTES = 200_000
 _MOST_SLID, _WIDEST = 200, 3
-_STRING = rb""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`"""
+_STRING = rb""""(?>[^"\\\n]|\\.)*+"|'(?>[^'\\\n]|\\.)*+'|`[^`]*+`"""
 _WORDS = rb"[\w\x80-\xff]++|\r\n|[ \t]++|."
 _TOKEN, _CODE_TOKEN = re.compile(_WORDS, re.DOTALL), re.compile(_STRING + b"|" + _WORDS, re.DOTALL)
 _SPACED_TOKEN = re.compile(rb"(?:%b|[\w\x80-\xff]++|\S)[ \t]*+" % _STRING)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-_ROW = re.compile(rb'(?:[^"\n]++|"[^"]*+"|")++\n?|\n')
+_ROW = re.compile(rb'(?>[^"\n]++|"[^"]*+"|")++\n?|\n')
 _NUMBER = re.compile(rb'\s*"?[-+]?[\d.]*"?\s*')
 _SAMPLE_ROWS = 200
 
@@ -19,7 +19,7 @@ class Table:
         return _ROW.findall(data)
 
     def cells(self, row: bytes) -> list[bytes]:
-        cell = rb'(?:^|%b)((?:"[^"]*+"|[^%b])*+)' % (re.escape(self.delimiter), re.escape(self.delimiter))
+        cell = rb'(?:^|%b)((?>"[^"]*+"|[^%b])*+)' % (re.escape(self.delimiter), re.escape(self.delimiter))
         row = row.rstrip(b"\r\n")
         return re.findall(cell, row) if b'"' in row else row.split(self.delimiter)
 

@@ -12,7 +12,7 @@ MAX_CHARS = 12_000
 
 _LONGEST_QUOTE = 110
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
-_TOKEN = re.compile(r"[A-Za-z0-9_]++(?:(?:[./\\'’]|://|::)[A-Za-z0-9_]++)*+|[%,]")
+_TOKEN = re.compile(r"[A-Za-z0-9_]++(?>(?:[./\\'’]|://|::)[A-Za-z0-9_]++)*+|[%,]")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+(?:\.\d+)*")
 _NAMES_AN_ERROR = re.compile(r"(?:Error|Exception|Timeout|Violation|Denied|Exceeded|Failure|Killed|BackOff)$")
 _NAMES_A_TEST = re.compile(r"^test_|^Test[A-Z]|[._](?:test|spec)(?:\.|$)|::test|Tests?(?:\.|$)")

@@ -17,7 +17,7 @@ MAX_PROJECT_BYTES = 256 * 1024
 DATA = Path(__file__).with_name("data")
 
 _HEADER = "\n[patterns."
-_MATCH = re.compile(r'^match = (".*+|\[\n(?: .*+\n)++)', re.MULTILINE)
+_MATCH = re.compile(r'^match = (".*+|\[\n(?> .*+\n)++)', re.MULTILINE)
 _STRING = re.compile(r'"(.*)"')
 
 

@@ -13,7 +13,7 @@ from sleuth.triage.shell import as_path
 
 _MOST_FILES_SEARCHED = 2_000
 _GO_MODULE = re.compile(r'^module ++"?([^\s"]++)', re.MULTILINE)
-_GO_TAGS = re.compile(r"^//go:build (\w++(?: && \w++)*+)$", re.MULTILINE)
+_GO_TAGS = re.compile(r"^//go:build (\w++(?> && \w++)*+)$", re.MULTILINE)
 _RUST_NAME = re.compile(r"\w[\w:#]*+")
 _INTEGRATION_TEST = re.compile(r"tests/(\w[\w-]*+)(?:/main)?\.rs")
 _MOST_CMAKE_PROJECTS = 20

@@ -66,7 +66,7 @@ def _test(failure: Failure, repository: Repository) -> _Test | None:
         return None
     stem, source = posixpath.basename(path).partition(".")[0], repository.text(path)
     named = re.match(
-        rf"(?:\w++\.)*?({re.escape(stem)}(?:\$\w++)*+)(?!\w)(?:(?:\.| > )(\w++)(.*+))?", failure.test or ""
+        rf"(?:\w++\.)*?({re.escape(stem)}(?>\$\w++)*+)(?!\w)(?:(?:\.| > )(\w++)(.*+))?", failure.test or ""
     )
     if not named:
         return None

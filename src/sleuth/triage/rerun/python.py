@@ -9,7 +9,7 @@ from sleuth.triage.rerun.selection import Selection, file_of, nearest, paths_of,
 from sleuth.triage.shell import as_path
 
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
-_DOTTED = re.compile(r"[^\W\d]\w*+(?:\.[^\W\d]\w*+)*+")
+_DOTTED = re.compile(r"[^\W\d]\w*+(?>\.[^\W\d]\w*+)*+")
 _UNITTEST = ("python", "-m", "unittest")
 
 

@@ -13,8 +13,8 @@ from sleuth.reading.formats.layout import dedented
 _MAX_MESSAGE_LINES = 60
 _MAX_DATA_LINES = 16
 _SUFFIX = r"(?:`\d\[[^\]]{0,400}+\])?(?: \([\w -]{1,24}+\))?(?: ?:\s?|\s*+$)"
-_TYPED = re.compile(rf"\s*+((?:\w++[.+])++\w++|\w{{0,80}}Exception){_SUFFIX}")
-_TYPE_IN_TEXT = re.compile(rf"(?<![\w.+])((?:\w{{1,80}}+[.+]){{0,12}}+(?:[A-Z]\w{{0,80}})?Exception){_SUFFIX}")
+_TYPED = re.compile(rf"\s*+((?>\w++[.+])++\w++|\w{{0,80}}Exception){_SUFFIX}")
+_TYPE_IN_TEXT = re.compile(rf"(?<![\w.+])((?>\w{{1,80}}+[.+]){{0,12}}+(?:[A-Z]\w{{0,80}})?Exception){_SUFFIX}")
 _UNHANDLED = re.compile(r"Unhandled [Ee]xception[.:] *+|Exception Info: |Fatal error\. ")
 _FATAL = re.compile(r"(?:^\s*+|: )(Stack overflow\.|Process terminated\.|Process is terminated due to )")
 _INNER = re.compile(r"(?<!-)---> (?!\(Inner)")

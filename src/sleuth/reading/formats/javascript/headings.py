@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sleuth.failure.model import Frame
 
 _KNOWN = r"(?:[A-Z_$][\w$]{0,80}?)?(?:Error|Exception|Rejection)\d?"
-_CUSTOM = r"(?:[A-Z][a-z\d]{1,30}+){2,8}+"
+_CUSTOM = r"(?>[A-Z][a-z\d]{1,30}+){2,8}+"
 # The brackets hold Node's code for the error, or its name where that differs from its class.
 _REST = r"(?: \[(?P<code>[\w .-]{1,80})\])?(?:: ?(?P<message>.*+)|\]?(?: \{)?$)"
 _LEADING = re.compile(rf"(?:Uncaught:? (?:\(in promise\):? )?)?(?P<bracket>\[)?(?P<type>{_KNOWN}|{_CUSTOM}){_REST}")

@@ -9,7 +9,7 @@ _FOREIGN = re.compile(r"\.(?:rs|[chS]|cc|cpp|hpp|go|py|java|kt|scala|groovy|cs|r
 _FILE_LIKE = re.compile(r"[/\\]|\.[a-z]|^(?:node:|<anonymous>|\[|\(index\)|REPL|VM\d|eval)")
 _NO_FILE = re.compile(r"<anonymous>|native|\[native code\]|index \d++|unknown location")
 _EVAL = re.compile(r"\(([^()]++)\)++, <anonymous>")
-_AT_SIGN = re.compile(r"((?:[\w$.<>/*\[\]#-]++ ?){0,4}+)@(\S++|\[native code\])$")
+_AT_SIGN = re.compile(r"((?>[\w$.<>/*\[\]#-]++ ?){0,4}+)@(\S++|\[native code\])$")
 _FIREFOX_CONSOLE = re.compile(r"(\S++) ([a-z-]{1,20}://\S++|[\w.-]++:\d++)$")
 _SAFARI_CONSOLE = re.compile(r"([\w$]++|\([\w ]{1,30}\)|(?:Global|Module|Eval) Code) (?:\(|— )(\S++(?: line \d++\))?)$")
 

@@ -14,7 +14,7 @@ _ERROR = re.compile(
     r"(?P<severity>(?:error|Fehler|错误|エラー|warning|note|info) ?: )?(?P<message>\S.*)"
 )
 _CARET = re.compile(r"\s*+\^[\^~]*+\s*+$")
-_DETAIL = re.compile(r"\s*+(?:symbol|location|required|found|reason|where \w++(?:,\w++)*+ (?:is|are)[ \w-]*+) *+:")
+_DETAIL = re.compile(r"\s*+(?:symbol|location|required|found|reason|where \w++(?>,\w++)*+ (?:is|are)[ \w-]*+) *+:")
 _MAX_DETAILS = 12
 
 

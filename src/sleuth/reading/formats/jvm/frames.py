@@ -7,7 +7,7 @@ from sleuth.failure.model import Frame
 
 # Logcat, Ant and application servers put their own prefix before every line. Mockito's `-> at` is part of a message.
 _AT = re.compile(r"(?:^[\s>|*]{0,200}+|[:\])|] |\s\s|\t| [EWID] )at\s")
-_NAME = re.compile(r"(?:[^\s/():]{0,120}+/(?!0x|\d)){0,3}+((?:[\w$]++(?:/\w++)?\.)++[^.:]++)")
+_NAME = re.compile(r"(?>[^\s/():]{0,120}+/(?!0x|\d)){0,3}+((?>[\w$]++(?:/\w++)?\.)++[^.:]++)")
 _SOURCE = re.compile(r"(?:[^/\s]++/)?([\w$. -]{1,200}\.(?:java|kts?|scala|groovy|gradle|cljc?))(?::(-?\d{1,9}))?")
 _NO_SOURCE = re.compile(r"Native Method|Unknown Source(?::\d++)?|<generated>|SourceFile|[\w$.:@<>-]{0,200}:\d++")
 _JAR = re.compile(r" ?~?\[[^\[\]]{0,300}+\](?: ?\{.*)?$")

@@ -13,12 +13,12 @@ from sleuth.reading.formats.jvm.verdicts import failed_test
 from sleuth.reading.formats.layout import find, indent_of
 
 _EVENT = re.compile(r"\s*+(?!> )(\w.{0,1000}?) (FAILED|PASSED|SKIPPED|STARTED|STANDARD_OUT|STANDARD_ERROR)\s*+$")
-_WORKER = re.compile(r"(?:Gradle (?:Test Run|Test Executor|suite|test)[^>]*+> )*+")
+_WORKER = re.compile(r"(?>Gradle (?:Test Run|Test Executor|suite|test)[^>]*+> )*+")
 _TASK = re.compile(r"\s*+(?:> Task )?(?::[\w.-]++)*:\w{0,60}[tT]est(?: FAILED)?\s*+$")
 _TOTALS = re.compile(r"\s*+\d++ tests? completed, \d++ failed")
 _OUTCOME = re.compile(r"\s*+BUILD (SUCCESSFUL|FAILED)")
 _BODY_END = re.compile(rf"{_EVENT.pattern}|{_TOTALS.pattern}|\s*+(?:> Task |FAILURE: Build|BUILD [FS]|```)")
-_SHORT = re.compile(r"\s*+(?:Caused by: )?((?:[\w$]++\.)++[\w$]++)(?: at ([\w$.-]++)(?::(-?\d{1,9}))?)?\s*+$")
+_SHORT = re.compile(r"\s*+(?:Caused by: )?((?>[\w$]++\.)++[\w$]++)(?: at ([\w$.-]++)(?::(-?\d{1,9}))?)?\s*+$")
 
 
 def read(lines: Sequence[str]) -> Iterator[Claim]:

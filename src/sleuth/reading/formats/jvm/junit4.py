@@ -8,7 +8,7 @@ from sleuth.reading.formats.jvm.stack import stated
 from sleuth.reading.formats.jvm.verdicts import failed_test
 from sleuth.reading.formats.layout import find
 
-_CLASS = r"(?:[a-z_]\w*+\.)*+[A-Z][\w$]*+"
+_CLASS = r"(?>[a-z_]\w*+\.)*+[A-Z][\w$]*+"
 _HEADING = re.compile(rf"\s*+\d{{1,5}}\) (?:(?P<method>\S.{{0,500}}?)\((?P<owner>{_CLASS})\)|(?P<class>{_CLASS})$)")
 _BOUNDARY = re.compile(rf"{_HEADING.pattern}|\s*+(?:FAILURES!!!|There (?:was|were) \d++ (?:failure|error))")
 _START = re.compile(r"\s*+JUnit version \d")

@@ -13,9 +13,9 @@ from sleuth.reading.formats.layout import dedented, indent_of
 
 _MAX_MESSAGE_LINES = 80
 _MAX_GAP = 2
-_PACKAGE = r"(?:[a-z_][\w$]{0,80}+\.){1,20}+"
+_PACKAGE = r"(?>[a-z_][\w$]{0,80}+\.){1,20}+"
 _THROWABLE = r"[A-Z][\w$]{0,120}(?:Exception|Error|Throwable|Failure)(?:\$\w{1,80}+)?"
-_ANY_TYPE = re.compile(r"((?:[\w$]++\.)*+[\w$]++)(?::\s?|$| (?=\[)|(?=[({]))")
+_ANY_TYPE = re.compile(r"((?>[\w$]++\.)*+[\w$]++)(?::\s?|$| (?=\[)|(?=[({]))")
 _TYPE = re.compile(rf"({_PACKAGE}[A-Z][\w$]*+|{_THROWABLE})(?::\s?|$)")
 _TYPE_IN_TEXT = re.compile(rf"(?<![\w$.])({_PACKAGE}(?:{_THROWABLE}|Exception|Error|Throwable))(?::\s?|$)")
 _UNCAUGHT = re.compile(r'Exception in thread "[^"]{0,300}+" |Fatal Exception: ')

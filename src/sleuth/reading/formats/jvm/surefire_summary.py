@@ -13,12 +13,12 @@ from sleuth.reading.formats.layout import dedented
 LEVEL = re.compile(r"^\s*+\[(?:INFO|ERROR|WARN(?:ING)?)\]")
 _SECTION = re.compile(r"(Failures|Errors|Flakes|Failed tests|Tests in error|Flaked tests):\s*+")
 _OLD_SECTIONS = ("Failed tests", "Tests in error", "Flaked tests")
-_OWNED = re.compile(r"(.{1,500}?)\(((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\)(?::\s*+|$)")
-_QUALIFIED = re.compile(r"((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)(?:\.(.+))?")
+_OWNED = re.compile(r"(.{1,500}?)\(((?>[a-z_]\w*+\.)*+[A-Z][\w$]*+)\)(?::\s*+|$)")
+_QUALIFIED = re.compile(r"((?>[a-z_]\w*+\.)*+[A-Z][\w$]*+)(?:\.(.+))?")
 _ENTRY = re.compile(
-    r"(?P<owner>(?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)(?:>(?P<base>[\w$]++))?"
+    r"(?P<owner>(?>[a-z_]\w*+\.)*+[A-Z][\w$]*+)(?:>(?P<base>[\w$]++))?"
     r"(?:\.(?P<method>[^:»]{1,200}+(?=:\d)|[\w$<>]++(?:[(\[{]\S*+)?)(?::(?P<line>\d{1,9}))?"
-    r"(?P<calls>(?:->[^:\s]{1,200}+:\d{1,9})*+)|(?= Â?»))(?: |$)"
+    r"(?P<calls>(?>->[^:\s]{1,200}+:\d{1,9})*+)|(?= Â?»))(?: |$)"
 )
 _CALL = re.compile(r"->(?:([\w$]++)\.)?(<\w++>|[^:>]++):(\d++)")
 _ARROW = re.compile(r"(?:Â?»|[?╗�]) ")

@@ -10,7 +10,7 @@ _LANGUAGES = {"c": "c", "rs": "rust", "go": "go"} | dict.fromkeys(
     ("C", "cc", "cpp", "cxx", "c++", "cppm", "ixx", "hh", "hpp", "hxx", "ipp", "tcc", "tpp", "cu", "mm", "ino"), "cpp"
 )
 _SYSTEM = re.compile(
-    r"sanitizer|compiler-rt/|sysdeps/|^(?:\.{1,2}/)++(?:nptl|stdlib|assert|csu|malloc|libio)/|vg_replace"
+    r"sanitizer|compiler-rt/|sysdeps/|^(?>\.{1,2}/)++(?:nptl|stdlib|assert|csu|malloc|libio)/|vg_replace"
 )
 _NOISE = re.compile(
     r"\(anonymous namespace\)::|\{anonymous\}::|\[abi:\w++\]| \[with .*|::(?:\{lambda|<lambda|\$_\d|'lambda).*"

@@ -11,12 +11,12 @@ from sleuth.reading.formats.layout import dedented
 from sleuth.reading.formats.php.phpunit_report import frame, with_quoted_cause, with_values
 from sleuth.reading.formats.php.stack import CLASS
 
-_HEADING = re.compile(r"(?:FAILED {1,4}+|• )(?=[A-Z]\w*+\\|\w++Test > )(\S++(?: \S++)*+)(?: {2,}+(\w++))?")
+_HEADING = re.compile(r"(?:FAILED {1,4}+|• )(?=[A-Z]\w*+\\|\w++Test > )(\S++(?> \S++)*+)(?: {2,}+(\w++))?")
 _TYPE = re.compile(CLASS)
 _CALLER = re.compile(r"\d++ {2,}+(\S.*)")
 _MARKED = re.compile(r"(?:➜|>) ++\d++▕(.*)")
 _CODE = re.compile(r"(?:(?:➜|>) ++)?\d++▕|\+\d++ vendor frames|\d++ {2,}+\[internal\]|[\w\\]++(?:::|\()")
-_TOTALS = re.compile(r"Tests: ++(?:\d++ [a-z]++, )*+\d++ [a-z]++ \(\d++ assertions?\)")
+_TOTALS = re.compile(r"Tests: ++(?>\d++ [a-z]++, )*+\d++ [a-z]++ \(\d++ assertions?\)")
 _MAX_TYPE_GAP = 12
 
 

@@ -5,7 +5,7 @@ import re
 from sleuth.failure.model import Frame, Related
 from sleuth.reading.formats.chains import link
 
-CLASS = r"\\?+[A-Za-z_]\w*+(?:\\[A-Za-z_]\w*+)*+(?:@anonymous)?+"
+CLASS = r"\\?+[A-Za-z_]\w*+(?>\\[A-Za-z_]\w*+)*+(?>@anonymous)?+"
 FILE = r"(?P<file>(?:[A-Za-z]:|phar:)?[^\s:\"][^:\"\n]{0,400}+)"
 
 _TYPED = re.compile(rf"(?:Uncaught )?(?:exception '({CLASS})'(?: with message ')?|({CLASS})(?:: |:?$|(?= in )))")

@@ -13,7 +13,7 @@ LINKS = (
     "During handling of the above exception, another exception occurred",
 )
 
-_ERROR = re.compile(r"((?:(?:[^\W\d]\w*+|<locals>)\.)*+[^\W\d]\w*+)(?::(?:\s++(.*))?)?")
+_ERROR = re.compile(r"((?>(?:[^\W\d]\w*+|<locals>)\.)*+[^\W\d]\w*+)(?::(?:\s++(.*))?)?")
 _TELLING_NAME = re.compile(
     r"[A-Za-z](?:Error|Exception|Warning|Interrupt|Exit|Iteration|Group|Timeout|Failure|NotExist|NotFound)$"
     r"|^Exception$|\.(?:error|Error|Exception|timeout|gaierror)$"

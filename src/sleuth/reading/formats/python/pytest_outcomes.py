@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 _COUNT = r"\d{1,9} (?:subtests? )?[a-z]{4,12}+"
-_TOTALS = re.compile(rf"({_COUNT}(?:, {_COUNT})*+|no tests ran)( in \d[\d.]*+(?:s| seconds)(?: \([\w:, ]++\))?)?")
+_TOTALS = re.compile(rf"({_COUNT}(?>, {_COUNT})*+|no tests ran)( in \d[\d.]*+(?:s| seconds)(?: \([\w:, ]++\))?)?")
 _WORDS = {"passed", "failed", "error", "skipped", "deselected", "xfailed", "xpassed", "warning", "rerun"}
 _SUMMARY = re.compile(r"(?:\[gw\d++\] (?:\[[ \d%/]++\] )?)?(FAILED|ERROR|RERUN|PASSED) ++(.+)")
 _SUBTEST = re.compile(r"(?:([(\[].{0,300}?) )?SUBFAIL(?:ED)?(.{0,300}?) (?=[^\s:]{1,200}+::)")

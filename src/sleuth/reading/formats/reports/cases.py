@@ -14,7 +14,7 @@ _ELEMENTS = (*_PROBLEMS, *_OUTPUTS, "testsuites", "testsuite", "testcase", "skip
 _TOKEN = re.compile(
     r"<!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|</?stackTrace>"
     rf"|<(?P<closing>/)?(?P<name>{'|'.join(_ELEMENTS)})(?![\w:.-])"
-    r"""(?P<attributes>(?:[^<>"']++|"[^"<]*+"?|'[^'<]*+'?)*+)(?:>|\Z)""",
+    r"""(?P<attributes>(?>[^<>"']++|"[^"<]*+"?|'[^'<]*+'?)*+)(?:>|\Z)""",
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(r"""(?<![\w:-])([\w:-]++)\s*+=\s*+(?:"([^"]*+)|'([^']*+))""")

@@ -10,7 +10,7 @@ _LEAD = (
     r"(?:Exception in thread \"[^\"]{0,200}+\" |Unhandled [Ee]xception[.:] |Caused by: |E {3,}+"
     r"|\[?(?:ERROR|FATAL|CRITICAL)\]?:? ++)?"
 )
-_TYPE = r"(?P<type>(?:\w{1,80}+(?:\.|::|\\)){0,12}+(?:[A-Z]\w{0,80})?(?:Error|Exception|DoesNotExist))"
+_TYPE = r"(?P<type>(?>\w{1,80}+(?:\.|::|\\)){0,12}+(?:[A-Z]\w{0,80})?(?:Error|Exception|DoesNotExist))"
 _ERROR = re.compile(rf"\s*+`?{_LEAD}{_TYPE}(?P<code> \[\w++\]| \(\w++\))?(?:: ++(?P<message>\S.*?))?`?$")
 _NODE_ERROR = re.compile(r"E[A-Z]{3,}+: |\w++ (?:\S++ )?E[A-Z_]{3,}+\b|Cannot find module '")
 _DOCUMENTATION = re.compile(r"(?:[Ii]f|[Ww]hen|[Rr]aised|[Tt]hrown)\b")

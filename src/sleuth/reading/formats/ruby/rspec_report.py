@@ -11,7 +11,7 @@ from sleuth.reading.formats.comparison import compared
 from sleuth.reading.formats.layout import block_end, dedented
 from sleuth.reading.formats.ruby import stack
 
-_PART = re.compile(r"^\s*+\d++(?:\.\d++)++\) ")
+_PART = re.compile(r"^\s*+\d++(?>\.\d++)++\) ")
 _LABEL = "Failure/Error:"
 _CAUSE = "# --- Caused by: ---"
 _UNWANTED = re.compile(rf"expected .{{1,300}}?, got #<({stack.CONSTANT}):\s?(.*)> with backtrace:$", re.DOTALL)

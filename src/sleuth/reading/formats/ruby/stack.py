@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sleuth.failure.model import Frame, Related
 from sleuth.reading.formats.chains import link
 
-CONSTANT = r"[A-Z]\w*+(?:::[A-Z]\w*+)*+"
+CONSTANT = r"[A-Z]\w*+(?>::[A-Z]\w*+)*+"
 PLACE = r"(?P<file>(?:[A-Za-z]:|<internal:|uri:classloader:)?[^\s:\"'`#][^:\"`]{0,400}+):(?P<line>\d{1,9})"
 FUNCTION = r":in [`'](?P<function>[^']{0,200}+)'"
 

@@ -15,7 +15,7 @@ _LOGGED = re.compile(
     r"[DIWEFA], \[[^\]]{1,60}+\] ++[A-Z]{3,5} -- [^:]{0,60}+: ?"
     r"|\d{4}-\d\d-\d\dT[\d:.]++Z (?:\S++ ){1,5}?(?:WARN|ERROR|FATAL): "
 )
-_TAGS = re.compile(r"(?:\[[^\[\]]{1,80}+\](?: |$)){1,6}+")
+_TAGS = re.compile(r"(?>\[[^\[\]]{1,80}+\](?: |$)){1,6}+")
 _UNCAUGHT = re.compile(rf"(?:\S++(?<=:) (?=\S++ syntax error))?{PLACE}(?:{FUNCTION})?: (?P<message>.*)")
 _TYPE_LAST = re.compile(rf" ?\(({CONSTANT}|fatal)\)$")
 _TYPE_FIRST = re.compile(

@@ -9,7 +9,7 @@ from sleuth.reading.formats.layout import indent_of
 from sleuth.reading.formats.rust.backtrace import HEADING, PLACE, after_spans, backtrace_at, frame_of, from_place
 
 _ERROR = re.compile(r"\s*+Error:(?: ++(.*+))?$")
-_DERIVED_DEBUG = re.compile(r"([A-Z]\w*+)(?:\((?:[A-Z]\w*+ ?[({])*+.*\)| \{ \w++: .* \})$")
+_DERIVED_DEBUG = re.compile(r"([A-Z]\w*+)(?:\((?>[A-Z]\w*+ ?[({])*+.*\)| \{ \w++: .* \})$")
 _NUMBERED = re.compile(r"\s*+\d{1,3}: (.*+)")
 _LOCATION = re.compile(rf"\s*+{PLACE}\s*+$")
 _MAX_LINES_FROM_CARGO = 50

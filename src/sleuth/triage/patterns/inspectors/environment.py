@@ -17,7 +17,7 @@ _ASSIGNMENT = re.compile(r"^[ \t]{0,40}+(?:export |- |ENV )?([A-Za-z_]\w{0,80}+)
 _PYTHON = "python|operand|subscriptable|no module"
 _NODE = "node|esm|es module|envelope|ossl"
 _JAVA = r"\bjava\b|class file|release"
-_ALONE = r"\A((?:v|[a-z]{1,12}+-)?\d{1,3}+(?:\.\w{1,8}+){0,3}+|lts/[a-z*]{1,12}+)$"
+_ALONE = r"\A((?:v|[a-z]{1,12}+-)?\d{1,3}+(?>\.\w{1,8}+){0,3}+|lts/[a-z*]{1,12}+)$"
 # For each file that pins a runtime: words of the errors that it bears on, and where it states the version.
 _PINS = {
     ".python-version": (_PYTHON, _ALONE),

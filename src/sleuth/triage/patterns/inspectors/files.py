@@ -18,7 +18,7 @@ _NOT_THE_PROJECTS = re.compile(
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|~")
 _TEMPLATES = (".example", ".sample", ".template", ".dist")
 _SCHEMA_FILE = re.compile(r"(?:^|/)(?:migrations?|migrate|alembic)/|\.(?:sql|prisma)$|(?:^|/)schema\.rb$")
-_SQL_NAME = re.compile(r"\w{1,80}+(?:\.\w{1,80}+){0,2}+")
+_SQL_NAME = re.compile(r"\w{1,80}+(?>\.\w{1,80}+){0,2}+")
 
 
 def file(scene: Scene) -> Iterator[Finding]:

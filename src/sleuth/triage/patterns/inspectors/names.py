@@ -15,7 +15,7 @@ MAX_CLASSES = 3
 _IDENTIFIER = re.compile(r"(?<![\w.])[^\W\d]\w*+")
 _FIELD = re.compile(r"(?:\bself\.|\bthis\.|\$this->|@)([^\W\d]\w*+)\s?(?::[^=\n]{1,80}+)?=(?!=)")
 _TYPE = re.compile(r"[\w.:\\]++")
-_DECLARES = r"\b(?:class|struct|interface|type|enum|trait|impl|module|record|object) {1,9}+(?:\w{1,80}+::){0,9}+"
+_DECLARES = r"\b(?:class|struct|interface|type|enum|trait|impl|module|record|object) {1,9}+(?>\w{1,80}+::){0,9}+"
 _NAMESPACE = re.compile(r"^namespace ([\w\\]++)", re.MULTILINE)
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor", "initialize", "__construct")
 

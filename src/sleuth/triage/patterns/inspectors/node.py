@@ -24,7 +24,7 @@ _PACKAGE = re.compile(r"(?:@[\w.-]++/)?\w[\w.-]*+(?=/|$)")
 _IMPORTER = re.compile(r"""(?:Require stack:\s{1,9}+- |imported from |['"] from ['"])([^\s'"]{1,300}+)""")
 _PATH = re.compile(r"\.{0,2}+[/\\]|[A-Za-z]:[/\\]|file:")
 _EXPORTED = re.compile(
-    r"\bexport (?:declare |abstract |async ){0,2}+(?:function\*?|class|const|let|var|type|interface|enum) ([\w$]++)"
+    r"\bexport (?>declare |abstract |async ){0,2}+(?:function\*?|class|const|let|var|type|interface|enum) ([\w$]++)"
     r"|\bexports\.([\w$]++) ?="
 )
 _EXPORT_LIST = re.compile(r"\bexport (?:type )?\{([^{}]{0,4000}+)\}")

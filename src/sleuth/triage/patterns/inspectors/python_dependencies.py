@@ -14,7 +14,7 @@ MAX_DEPENDENCIES = 1000
 
 _MANIFEST = re.compile(r"pyproject\.toml|setup\.(?:py|cfg)|Pipfile|[\w.-]{0,40}requirements[\w.-]{0,40}\.(?:txt|in)")
 _REQUIREMENT = re.compile(r"\s{0,20}+([A-Za-z0-9][\w.-]{0,80}+)\s{0,9}+(?:[\[(<>=!~;@#]|$)")
-_CFG_LIST = re.compile(r"^install_requires\s?=(.*+(?:\n[ \t].*+)*+)", re.MULTILINE)
+_CFG_LIST = re.compile(r"^install_requires\s?=(.*+(?>\n[ \t].*+)*+)", re.MULTILINE)
 
 _PROVIDERS = {
     "attr": "attrs",

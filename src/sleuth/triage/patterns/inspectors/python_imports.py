@@ -27,7 +27,7 @@ from sleuth.triage.patterns.inspectors.spelling import nearest, resembling
 
 MAX_CYCLE_FILES = 30
 
-_MODULE = re.compile(r"\w++(?:\.\w++)*+")
+_MODULE = re.compile(r"\w++(?>\.\w++)*+")
 
 
 def python_module(scene: Scene) -> Iterator[Finding]:
