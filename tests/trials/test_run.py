@@ -239,9 +239,8 @@ def test_a_flood_of_output_is_bounded_and_its_end_is_still_read(project):
 
 def test_with_json_no_secret_reaches_either_stream(project):
     token = "ghp_" + "A1b2" * 9
-    done = sleuth(
-        "run", "--json", "--", "sh", "-c", f"printf {token[:9]}; sleep 0.1; echo {token[9:]}; false", cwd=project
-    )
+    (project.parent / "job.sh").write_text(f"printf {token[:9]}; sleep 0.1; echo {token[9:]}; false")
+    done = sleuth("run", "--json", "--", "sh", "../job.sh", cwd=project)
     assert b"REDACTED" in done.stderr
     assert b"A1b2" not in done.stdout + done.stderr
 

@@ -35,7 +35,7 @@ def command(repo: str | None, output: str | None, operands: tuple[str, ...], **g
         raise click.UsageError("Give at most two files. A command goes after --.")
     if output is not None and (operands or given["command"] is not None):
         raise click.UsageError("--output saves the present environment, and takes no file or command.")
-    judging = ("fails_if", "passes_if", "expected", "slower_than", "setup", "reset", "timeout")
+    judging = options.RECIPE_OPTIONS
     if given["command"] is None and (stray := next((name for name in judging if given[name] is not None), None)):
         raise click.UsageError(f"--{stray.replace('_', '-')} needs a command after --.")
 

@@ -52,11 +52,16 @@ diagnosis = _together(
     click.option("--explain", is_flag=True, help="Show each signal's part in each suspect's score."),
 )
 
+RECIPE_OPTIONS = ("fails_if", "passes_if", "expected", "slower_than", "serve", "ready", "setup", "reset", "timeout")
 recipe = _together(
     click.option("--fails-if", metavar="REGEX", help="Output that matches is the failure, whatever the exit status."),
     click.option("--passes-if", metavar="REGEX", help="Output that matches is a pass, whatever the exit status."),
     click.option("--expected", metavar="FILE", help="Other standard output than this file's is the failure."),
     click.option("--slower-than", type=float, metavar="SECONDS", help="A slower run is the failure."),
+    click.option(
+        "--serve", metavar="LINE", help="A shell line that starts a service for each trial; {port} is a free port."
+    ),
+    click.option("--ready", metavar="URL", help="The address that answers once that service is up."),
     click.option("--setup", metavar="LINE", help="A shell line that builds the tree, run once before the trials."),
     click.option("--reset", metavar="LINE", help="A shell line that restores shared state, run before each trial."),
     click.option("--timeout", type=float, metavar="SECONDS", help="The limit for each trial. Default: 1800."),
@@ -91,7 +96,7 @@ def recipe_from(given: Mapping[str, Any]) -> "Recipe":
     from sleuth.trials.recipe import Recipe
     from sleuth.workflows.inputs import expected_output
 
-    names = ("command", "fails_if", "passes_if", "slower_than", "setup", "reset", "timeout")
+    names = (name for name in ("command", *RECIPE_OPTIONS) if name != "expected")
     expected = None if given["expected"] is None else expected_output(given["expected"])
     chosen = {name: given[name] for name in names if given[name] is not None}
     return Recipe(expected=expected, expected_file=given["expected"], **chosen)

@@ -83,7 +83,7 @@ def parse(grammar: str, source: bytes) -> Syntax:
 def _matches(grammar: str, source: bytes) -> "list[tuple[int, dict[str, list[Node]]]]":
     from tree_sitter import Parser, QueryCursor
 
-    language, query = _load(grammar)
+    language, query = load_grammar(grammar)
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(MAX_DEPTH)
     if len(source) < _ALWAYS_QUICK_BYTES:
@@ -103,7 +103,7 @@ def _as_block(macro: re.Match[bytes]) -> bytes:
 
 
 @cache
-def _load(grammar: str) -> "tuple[Language, Query]":
+def load_grammar(grammar: str) -> "tuple[Language, Query]":
     from tree_sitter import Language, Query
 
     module, function, query = _GRAMMARS[grammar]

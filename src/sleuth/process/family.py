@@ -34,6 +34,15 @@ def send(pid: int, number: int) -> None:
         os.kill(pid, number)
 
 
+def is_alive(pid: int) -> bool:
+    """On Windows, where asking would end it, any process is taken to be."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1] not in (b"Z", b"X")
+        return False
+    return sys.platform == "win32" or pid in _process_table()
+
+
 def end(child: "subprocess.Popen[bytes]", known: Sequence[Member] = ()) -> None:
     """Leaves none of the family. One that is still at work first gets a moment to clean up after itself.
 

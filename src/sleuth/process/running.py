@@ -2,6 +2,7 @@
 
 import contextlib
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -75,6 +76,11 @@ def run(
     return Finished(status, out.content(), err.content(), content, dropped, seconds)
 
 
+def in_shell(line: str) -> tuple[str, ...]:
+    """The command for a shell line that the user wrote."""
+    return ("cmd", "/d", "/c", line) if sys.platform == "win32" else ("/bin/sh", "-c", line)
+
+
 def start_detached(command: Sequence[str], *, cwd: Path, env: Mapping[str, str], log: IO[bytes]) -> int:
     """Starts a program that is meant to outlive this one, as the leader of its own group, and gives its pid."""
     child = subprocess.Popen(
@@ -96,7 +102,7 @@ def _join(thread: threading.Thread, seconds: float, stop: Callable[[], bool] | N
     while thread.is_alive() and (left := deadline - time.monotonic()) > 0:
         if stop and stop():
             raise Stopped
-        thread.join(min(left, 0.25))
+        thread.join(min(left, 0.04 if stop else 0.25))
 
 
 def _feed(pipe: IO[bytes], chunks: Iterable[bytes]) -> None:

@@ -1,11 +1,13 @@
 """What the report of every technique holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from sleuth.failure.redaction import rewritten
 from sleuth.triage.shell import command
 from sleuth.trials.lab import Ending, Lab
+from sleuth.trials.recipe import Recipe
 
 INTERRUPTED = 130
 
@@ -63,3 +65,14 @@ def shell_line(lab: Lab, *words: str) -> str | None:
 def sleuth_line(lab: Lab, name: str, *words: str) -> str | None:
     """Another Sleuth command for the same repository."""
     return shell_line(lab, "sleuth", name, *lab.repository.option(), *words)
+
+
+def with_its_service(lab: Lab, recipe: Recipe, words: Sequence[str]) -> tuple[str, ...]:
+    """A command that needs the recipe's service goes through `sleuth run`. A leading `env` then holds for both."""
+    if recipe.serve is None:
+        return tuple(words)
+    at = int(words[0] == "env")
+    while at and at < len(words) - 1 and "=" in words[at]:
+        at += 1
+    inner = replace(recipe, command=tuple(words[at:]), setup=None, reset=None)
+    return (*words[:at], "sleuth", "run", *lab.repository.option(), *inner.words())

@@ -6,22 +6,25 @@ import io
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from sleuth import process
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
+from sleuth.failure.model import Failure
 from sleuth.failure.redaction import Redactor
 from sleuth.process.capture import Echo
 from sleuth.reading.reader import Input, Reading, read
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Invocation, Record, Runner
+from sleuth.trials.service.host import Host
 from sleuth.trials.stacks import ask_for_stacks
 
 MAX_OUTPUT_BYTES = 16 * 1024**2
+SERVICE = "service"
 NOT_FOUND, NOT_EXECUTABLE = "command-not-found", "command-not-executable"
 
 Invoke = Callable[[Path], Invocation | None]
@@ -31,12 +34,23 @@ Invoke = Callable[[Path], Invocation | None]
 @dataclass(frozen=True)
 class Trial:
     record: Record
-    _read: Callable[[bytes], Reading]
+    _read: Callable[[Mapping[str, bytes]], Reading]
 
     @cached_property
     def reading(self) -> Reading:
-        """Read only when asked for, so that a passing command costs nothing."""
-        return self._read(self.record.finished.output)
+        """Of the command's output and the service's. Read only when asked for, so that a pass costs nothing."""
+        served = self.record.served
+        return self._read({"output": self.record.finished.output, SERVICE: served.output if served else b""})
+
+    @property
+    def service_failures(self) -> tuple[Failure, ...]:
+        served = self.record.served
+        failures = self.reading.failures if served and served.output else ()
+        return tuple(each for each in failures if each.input and each.input.path == SERVICE)
+
+    @property
+    def reports_passed_tests(self) -> bool:
+        return self.record.listing is not None or self._read({"output": self.record.finished.output}).passed
 
 
 class Bench:
@@ -56,28 +70,40 @@ class Bench:
         self._site = runner.site
         self._scratch = scratch
         self._stop = stop
+        self._host = Host(recipe, runner.site, stop) if recipe.serve else None
         self._redactor = redactor
         self._stdin = stdin
 
     def set_up(self, echo: Echo | None) -> None:
         self._prepare("--setup", self.recipe.setup, echo)
 
-    def run(self, invoke: Invoke, echo: Echo | None = None, timeout: float | None = None) -> Trial | None:
+    def run(
+        self, invoke: Invoke, echo: Echo | None = None, timeout: float | None = None, *, measures_service: bool = False
+    ) -> Trial | None:
         """One trial, of the invocation for a fresh folder. None if there is no such invocation."""
         folder = Path(tempfile.mkdtemp(prefix="trial-", dir=self._scratch))
         invocation = invoke(folder)
         if invocation is None:
             return None
         self._prepare("--reset", self.recipe.reset, None)
+        execute = partial(self._execute, echo=echo, timeout=timeout or self.recipe.timeout)
+        if self._host:
+            finished, served = self._host.around(invocation, execute, folder / SERVICE if measures_service else None)
+        else:
+            finished, served = execute(invocation), None
+        listing = None if served and served.obstacle else self.runner.listing(folder, finished)
+        return Trial(Record(folder, finished, listing, served), self._read)
+
+    def _execute(self, invocation: Invocation, echo: Echo | None, timeout: float) -> process.Finished:
         env, cwd = {**self._site.env, **invocation.env}, invocation.cwd or self._site.cwd
         program, *arguments = invocation.command
         try:
-            finished = process.run(
+            return process.run(
                 [_resolved(program, env.get("PATH")), *arguments],
                 cwd=cwd,
                 env=env,
                 stdin=self._stdin(),
-                timeout=timeout or self.recipe.timeout,
+                timeout=timeout,
                 limit=MAX_OUTPUT_BYTES,
                 echo=echo,
                 on_timeout=ask_for_stacks,
@@ -85,15 +111,13 @@ class Bench:
             )
         except (OSError, ValueError) as error:
             raise self._cannot_start(program, error) from None
-        return Trial(Record(folder, finished, self.runner.listing(folder, finished)), self._read)
 
     def _prepare(self, option: str, line: str | None, echo: Echo | None) -> None:
         if not line:
             return
-        shell = ("cmd", "/d", "/c") if sys.platform == "win32" else ("/bin/sh", "-c")
         site = self._site
         done = process.run(
-            [*shell, line],
+            process.in_shell(line),
             cwd=site.cwd,
             env=site.env,
             timeout=self.recipe.timeout,
@@ -127,12 +151,16 @@ class Bench:
     def _shown(self, text: str) -> str:
         return self._redactor.redact(inert(text.encode(errors="replace").decode()))
 
-    def _read(self, output: bytes) -> Reading:
+    def _read(self, outputs: Mapping[str, bytes]) -> Reading:
         """A command may print nothing, or bytes that are no text. Neither is the user's mistake."""
         for is_second_try in (False, True):
-            content = inert(output.decode(errors="ignore")).encode() if is_second_try else output
+            contents = {
+                name: inert(output.decode(errors="ignore")).encode() if is_second_try else output
+                for name, output in outputs.items()
+            }
+            inputs = [Input(name, io.BytesIO(content)) for name, content in contents.items() if content.strip()]
             with contextlib.suppress(SleuthError):
-                return read([Input("output", io.BytesIO(content))], self._site.repository, self._redactor)
+                return read(inputs, self._site.repository, self._redactor)
         return Reading(failures=(), text="", prose="")
 
 

@@ -19,7 +19,7 @@ from sleuth.process import Stopped
 from sleuth.progress import Progress, silent
 from sleuth.trials.bench import Bench, Invoke, Trial
 from sleuth.trials.environment import site_in
-from sleuth.trials.recipe import Recipe
+from sleuth.trials.recipe import PORT, Recipe
 from sleuth.trials.runners import runner_for
 from sleuth.trials.runners.contract import Site
 from sleuth.trials.workspace import MARK, remove, workspace
@@ -115,14 +115,18 @@ class Lab:
         """Names what the next runs are for, and how many they may be. The progress line counts them from here."""
         self._activity, self._runs_before = (activity, runs), self.runs
 
-    def bench(self, recipe: Recipe, site: Site | None = None) -> Bench:
+    def bench(self, recipe: Recipe, site: Site | None = None, stdin: Callable[[], bytes] | None = None) -> Bench:
         """By default in the user's checkout. A recipe whose trials cannot overlap brings the jobs down to one."""
-        if self.jobs > 1 and (recipe.reset or recipe.slower_than):
-            why = "--reset shows that they share state" if recipe.reset else "they are timed"
+        reasons = {
+            "--reset shows that they share state": recipe.reset,
+            "they are timed": recipe.slower_than,
+            "the service has a fixed port": recipe.serve and PORT not in recipe.ready_at,
+        }
+        if self.jobs > 1 and (why := next((why for why, holds in reasons.items() if holds), None)):
             self.notes.append(f"The runs were made one at a time, despite --jobs, since {why}.")
             self.jobs = 1
         runner = runner_for(recipe.command, site or self.site)
-        return Bench(recipe, runner, self.folder, self.redactor, self._conditions.stdin, self.should_stop)
+        return Bench(recipe, runner, self.folder, self.redactor, stdin or self._conditions.stdin, self.should_stop)
 
     def run(self, bench: Bench, invoke: Invoke | None = None, timeout: float | None = None) -> Trial | None:
         """One counted trial, by default of the whole command. Raises `Stopped` once the budget is spent."""

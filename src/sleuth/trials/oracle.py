@@ -6,12 +6,12 @@ import signal
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import zip_longest
 
 from sleuth.failure.fingerprint import VERSION, stable_text
 from sleuth.failure.inert import inert
 from sleuth.failure.model import Failure
 from sleuth.trials.bench import Trial
+from sleuth.trials.expectation import first_difference
 from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Result
@@ -80,7 +80,10 @@ class Oracle:
     def _by_output(self, trial: Trial) -> Judgement | None:
         """A failure that the user defined holds even in a run that was cut short."""
         recipe, finished = self._recipe, trial.record.finished
-        if recipe.fails_if is not None and (found := _search(recipe.fails_if, finished.output)):
+        # Not all of a service's output: the times and ids in its log would match by accident.
+        errors = (f"\n{each.headline()}" for each in trial.service_failures) if recipe.fails_if is not None else ()
+        output = finished.output + "".join(errors).encode(errors="replace")
+        if recipe.fails_if is not None and (found := _search(recipe.fails_if, output)):
             reason = f"its output matches --fails-if: {found}"
             return Judgement(Outcome.SAME_FAILURE, reason, Ground.OUTPUT, (_mark("fails-if"),))
         if recipe.slower_than is not None and finished.status is None:
@@ -97,7 +100,10 @@ class Oracle:
             return Judgement(Outcome.SAME_FAILURE, reason, Ground.OUTPUT, (_mark("passes-if"),))
         if finished.status and recipe.fails_if is None and recipe.passes_if is None:
             return _failed(trial)
-        if recipe.expected is not None and (difference := _difference(recipe.expected, finished.stdout)):
+        if not recipe.judges_the_whole_run and (failed := _service_failed(trial)):
+            return failed
+        expected = None if recipe.expected is None else _text(recipe.expected.encode(errors="replace"))
+        if expected is not None and (difference := first_difference(expected, _text(finished.stdout))):
             return Judgement(Outcome.SAME_FAILURE, difference, Ground.OUTPUT, (_mark("expected"),))
         if recipe.slower_than is not None and finished.seconds > recipe.slower_than:
             return self._too_slow(finished.seconds)
@@ -111,6 +117,8 @@ class Oracle:
 def _nothing_ran(trial: Trial, recipe: Recipe) -> Judgement | None:
     finished, listing = trial.record.finished, trial.record.listing
     results = set(listing.results.values()) if listing else set()
+    if trial.record.served and trial.record.served.obstacle:
+        return Judgement(Outcome.NOTHING_RAN, trial.record.served.obstacle)
     if finished.status is None:
         limit = min(recipe.timeout, round(finished.seconds, 1))
         return Judgement(Outcome.NOTHING_RAN, f"it was still running after {limit:g} s", Ground.TIME)
@@ -123,6 +131,17 @@ def _nothing_ran(trial: Trial, recipe: Recipe) -> Judgement | None:
     if not finished.status and _CACHED.search(finished.output):
         return Judgement(Outcome.NOTHING_RAN, "its result came from a cache")
     return None
+
+
+def _service_failed(trial: Trial) -> Judgement | None:
+    """curl is content with an error page. Tests that pass may have asked for the errors that they provoked."""
+    served = trial.record.served
+    if not served or not (served.status or trial.service_failures) or trial.reports_passed_tests:
+        return None
+    if trial.service_failures:
+        return replace(_failed(trial), reason="the service printed an error")
+    reason = f"the service ended with status {served.status}"
+    return Judgement(Outcome.SAME_FAILURE, reason, marks=(_mark(reason),))
 
 
 def failures_of(trial: Trial, test: str | None) -> tuple[Failure, ...]:
@@ -178,13 +197,3 @@ def _search(pattern: str, output: bytes) -> str | None:
     if match is None:
         return None
     return text[text.rfind("\n", 0, match.start()) + 1 :].partition("\n")[0].strip() or "(an empty line)"
-
-
-def _difference(expected: str, stdout: bytes) -> str | None:
-    """The first line that differs. Line ends and a final newline do not count."""
-    sides = (_text(expected.encode(errors="replace")), _text(stdout))
-    for number, (wanted, got) in enumerate(zip_longest(*(side.rstrip("\n").split("\n") for side in sides)), 1):
-        if wanted != got:
-            shown = ["missing" if each is None else f'"{each}"' for each in (got, wanted)]
-            return f"line {number} of its output is {shown[0]}, and should be {shown[1]}"
-    return None

@@ -3,10 +3,12 @@
 import math
 import re
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from sleuth.errors import SleuthError
 
 DEFAULT_TIMEOUT = 1800.0
+PORT = "{port}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -24,6 +26,8 @@ class Recipe:
     setup: str | None = None
     reset: str | None = None
     timeout: float = DEFAULT_TIMEOUT
+    serve: str | None = None
+    ready: str | None = None
 
     def __post_init__(self) -> None:
         if not self.command or not self.command[0]:
@@ -40,6 +44,35 @@ class Recipe:
         if self.slower_than and self.slower_than >= self.timeout:
             message = f"--slower-than is {self.slower_than:g} s, but a run ends after {self.timeout:g} s."
             raise SleuthError("bad-argument", message, "Give a longer --timeout.")
+        if self.serve is not None or self.ready is not None:
+            self._check_service()
+
+    def _check_service(self) -> None:
+        if not (self.serve or "").strip():
+            raise SleuthError("bad-argument", "There is no service to start.", "Give --serve its shell line.")
+        example = f"as in: --ready http://127.0.0.1:{PORT}/"
+        if self.ready is None and not self.takes_a_port:
+            raise SleuthError(
+                "bad-argument", "--serve needs --ready.", f"Give the address at which it answers, {example}"
+            )
+        try:
+            parts = urlsplit(self.ready_at.replace(PORT, "1"))
+            is_valid = parts.hostname and (parts.scheme in ("http", "https") or (parts.scheme == "tcp" and parts.port))
+            is_valid = is_valid and parts.port != 0
+        except ValueError:
+            is_valid = False
+        if not is_valid:
+            raise SleuthError(
+                "bad-argument", "--ready is not an address.", f"Give an http, https or tcp URL, {example}"
+            )
+
+    @property
+    def ready_at(self) -> str:
+        return f"tcp://localhost:{PORT}" if self.ready is None else self.ready
+
+    @property
+    def takes_a_port(self) -> bool:
+        return self.serve is not None and any(PORT in each for each in (self.serve, self.ready or "", *self.command))
 
     @property
     def judges_the_whole_run(self) -> bool:
@@ -56,6 +89,8 @@ class Recipe:
             "--passes-if": self.passes_if,
             "--expected": self.expected_file,
             "--slower-than": self.slower_than and f"{self.slower_than:g}",
+            "--serve": self.serve,
+            "--ready": self.ready,
             "--setup": self.setup,
             "--reset": self.reset,
             "--timeout": None if self.timeout == DEFAULT_TIMEOUT else f"{self.timeout:g}",

@@ -12,6 +12,7 @@ from sleuth.trials.bench import Bench, Invoke, Trial
 from sleuth.trials.model import Extent, Outcome, Verdict
 from sleuth.trials.oracle import Judgement, Oracle
 from sleuth.trials.runners.contract import Invocation, Record, Result
+from sleuth.trials.service.coverage import with_service
 
 MOST_TESTS_RERUN = 40
 FEWEST_RERUNS, MOST_RERUNS = 2, 4
@@ -58,7 +59,11 @@ class Reproducer:
         failed = self.failed
         if failed is None or self._bench.recipe.slower_than is not None:
             return Observed()
-        return self._runner.observe(failed.trial.record, self._narrowed, self._extra)
+        observed = self._runner.observe(failed.trial.record, self._narrowed, self._extra)
+        # The narrowest failing run has least of the passing tests in it.
+        served = (each.trial.record.served for each in reversed(self.attempts) if each.judgement.marks)
+        folder = next((each.coverage for each in served if each and each.coverage), None)
+        return with_service(observed, folder, self._runner.site) if folder else observed
 
     @property
     def failed(self) -> Attempt | None:
@@ -126,7 +131,8 @@ class Reproducer:
         else:
             tests = self._failing[: MOST_TESTS_RERUN if extent is Extent.TOGETHER else 1]
             invoke = partial(self._runner.only, tests, measure=self._narrowed is None)
-        trial = self._bench.run(invoke, echo)
+        is_first = self.failed is None or (extent is not Extent.WHOLE and self._narrowed is None)
+        trial = self._bench.run(invoke, echo, measures_service=measures and is_first)
         if trial is None:
             return False
         if extent is not Extent.WHOLE:

@@ -70,7 +70,7 @@ def run(
     fidelity = compare(report, told.trial.reading if reproducer.failed else None) if report else None
     reproduction = account_of(reproducer, runner.name, fidelity, redactor)
     observed = replace(observed, values=tuple(_redacted(each, redactor) for each in observed.values[:_MOST_VALUES]))
-    reading = _reading(told, reproduction, report)
+    reading = _reading(told, reproduction, report, _intent(recipe, redactor))
     handover = _handover(recipe, runner, redactor) if reproducer.failed else None
     diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed, handover)
     if _never_started(told, reading) and not report:
@@ -118,7 +118,7 @@ def _exit_status(first: Attempt) -> int:
     return _SIGNAL_BASE - status if status < 0 else status
 
 
-def _reading(told: Attempt, reproduction: Reproduction, report: Reading | None) -> Reading:
+def _reading(told: Attempt, reproduction: Reproduction, report: Reading | None, intent: str) -> Reading:
     """The run's reading, with the user's report joined to its text."""
     if reproduction.verdict is Verdict.PASSED:
         return Reading(failures=(), text="", prose="", passed=True)
@@ -126,6 +126,8 @@ def _reading(told: Attempt, reproduction: Reproduction, report: Reading | None) 
     texts, prose, notes = [own.text], [own.prose], list(own.notes)
     if told.judgement.ground is Ground.OUTPUT:
         texts.insert(0, reproduction.symptom)
+    if not own.failures:
+        texts.append(intent)
     if report:
         texts.insert(0, report.text)
         is_this_failure = reproduction.report is not None and reproduction.report.match is not Match.LOOKALIKE
@@ -142,6 +144,12 @@ def _reading(told: Attempt, reproduction: Reproduction, report: Reading | None) 
     return replace(
         own, failures=failures, text="\n".join(texts), prose="\n".join(prose), passed=False, notes=tuple(notes)
     )
+
+
+def _intent(recipe: Recipe, redactor: Redactor) -> str:
+    """Where nothing is raised, the words of the request and of the check are all that names the code."""
+    paths = [word.partition("://")[2].partition("/")[2] for word in recipe.command if recipe.serve and "://" in word]
+    return redactor.redact(inert("\n".join(filter(None, (*paths, recipe.passes_if, recipe.fails_if)))))
 
 
 def _is_stack_dump(failure: Failure, status: int | None) -> bool:

@@ -64,7 +64,8 @@ def _attach_to_unittest(recorder: Recorder) -> None:
 def _is_meant(arguments: list[str] | None) -> bool:
     if sys.argv[0] in ("-c", "-", ""):
         return WORKER in os.environ
-    return arguments is None or sys.argv[1:] == arguments
+    port = os.environ.get("_SLEUTH_PORT", "{port}")
+    return arguments is None or sys.argv[1:] == [each.replace("{port}", port) for each in arguments]
 
 
 def _forget(modules: set[str]) -> None:

@@ -38,8 +38,7 @@ class Recorder:
 
     def __init__(self, plan: dict[str, Any]) -> None:
         self.plan = plan
-        folder = os.path.dirname(plan["path"])
-        self.results, self._seen = Journal(folder, "results"), Journal(folder, "seen")
+        self.write_to(os.path.dirname(plan["path"]))
         self._clock = functools.partial(time.perf_counter)
         self._started: float | None = None
         self._failures = 0
@@ -47,6 +46,9 @@ class Recorder:
         self._collector: Collector | None = None
         self._choose_collector()
         self.results.add(kind="attached")
+
+    def write_to(self, folder: str) -> None:
+        self.results, self._seen = Journal(folder, "results"), Journal(folder, "seen")
 
     def __enter__(self) -> None:
         """Guards a hook. A fault there may have cost a result, so the run's list of results is void."""

@@ -189,7 +189,7 @@ class Flipping:
         unset = (word for name in sorted(names) if name not in variables for word in ("-u", name))
         words = [*unset, *(f"{name}={variables[name]}" for name in sorted(names) if name in variables)]
         recipe = self._recipe
-        is_plain = not (recipe.judges_the_whole_run or recipe.reset)
+        is_plain = not (recipe.judges_the_whole_run or recipe.reset or recipe.serve)
         command = recipe.command if is_plain else ("sleuth", "run", *recipe.words())
         line = shell_line(self._lab, *(("env", *words) if words else ()), *command)
         return line if line and self._hidden(line) == line else None

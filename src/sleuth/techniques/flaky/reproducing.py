@@ -7,7 +7,7 @@ from sleuth.techniques.flaky.evidence import Evidence, Tally
 from sleuth.techniques.flaky.model import Reproducer
 from sleuth.techniques.flaky.prober import Prober
 from sleuth.techniques.flaky.setting import GIVEN, Setting, load_words, spelled
-from sleuth.techniques.report import shell_line
+from sleuth.techniques.report import shell_line, with_its_service
 from sleuth.trials.statistics import runs_to_exclude
 
 CONDITION = "by that command"
@@ -20,7 +20,7 @@ def reproducer_for(prober: Prober, evidence: Evidence, setting: Setting) -> Repr
     prober.doing("Measuring the command that reproduces it")
     known = evidence.tallies[setting]
     for words in _spellings(prober, setting):
-        line = _line(prober, (*load_words(setting), *words))
+        line = _line(prober, words, load_words(setting))
         if line is None:
             continue
         if setting == GIVEN and known.runs >= _FEWEST_RUNS:
@@ -57,10 +57,10 @@ def _measured(prober: Prober, evidence: Evidence, words: tuple[str, ...], settin
     return tally
 
 
-def _line(prober: Prober, words: tuple[str, ...]) -> str | None:
+def _line(prober: Prober, words: tuple[str, ...], load: tuple[str, ...] = ()) -> str | None:
     """With what must come first: the folder, if the user stands elsewhere, and --reset."""
     lab, reset = prober.lab, prober.recipe.reset
     steps = [shell_line(lab, "cd", str(lab.site.cwd))] if lab.site.cwd != Path.cwd().resolve() else []
     steps += [shell_line(lab, "sh", "-c", reset)] if reset else []
-    steps.append(shell_line(lab, *words))
+    steps.append(shell_line(lab, *load, *with_its_service(lab, prober.recipe, words)))
     return " && ".join(filter(None, steps)) if all(steps) else None

@@ -6,15 +6,14 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from pathlib import Path
 
+from sleuth.trials.injection import INJECTED
 from sleuth.trials.runners.contract import Arrangement, Invocation
 
 RANDOM_SEED, SWITCH_INTERVAL = "SLEUTH_RANDOM_SEED", "SLEUTH_SWITCH_INTERVAL"
 
-_INJECTED = Path(__file__).resolve().parents[2] / "injected"
-_PYTHON_HOOK = str(_INJECTED / "python" / "pinning")
-_NODE_HOOK = f"--require {json.dumps((_INJECTED / 'node' / 'seeding.cjs').as_posix(), ensure_ascii=False)}"
+_PYTHON_HOOK = str(INJECTED / "python" / "pinning")
+_NODE_HOOK = f"--require {json.dumps((INJECTED / 'node' / 'seeding.cjs').as_posix(), ensure_ascii=False)}"
 _PYTHON_RUNNERS, _NODE_RUNNERS = ("pytest", "unittest", "python"), ("jest", "vitest", "node")
 
 
@@ -65,7 +64,7 @@ def spelled(setting: Setting, command: Sequence[str], runner: str | None) -> tup
 
 
 def load_words(setting: Setting) -> tuple[str, ...]:
-    return (sys.executable, "-I", str(_INJECTED / "under_load.py"), setting.load.value) if setting.load else ()
+    return (sys.executable, "-I", str(INJECTED / "under_load.py"), setting.load.value) if setting.load else ()
 
 
 def _variables(setting: Setting, inherited: Mapping[str, str], runner: str | None) -> dict[str, str]:

@@ -1,10 +1,7 @@
 """Makes one profiled run, and has its processes save their readings before anything ends them."""
 
 import contextlib
-import json
 import os
-import re
-import shlex
 import signal
 import threading
 import time
@@ -16,18 +13,17 @@ from tempfile import mkdtemp
 
 from sleuth.process import Stopped
 from sleuth.process.family import send
-from sleuth.techniques.profile.project import INJECTED, Project
+from sleuth.techniques.profile.project import Project
 from sleuth.techniques.profile.readings import read_folder
 from sleuth.techniques.profile.samples import Samples
 from sleuth.techniques.profile.spy import Spies, find_py_spy
 from sleuth.trials.bench import Bench, Trial
+from sleuth.trials.injection import Injection
 from sleuth.trials.lab import Ending, Lab
 from sleuth.trials.runners.contract import Invocation
 from sleuth.trials.workspace import remove
 
-_PYTHON_STARTUP = str(Path(INJECTED, "python", "profiling"))
-_NODE_OPTION = f"--require {json.dumps(str(Path(INJECTED, 'node', 'profiling', 'preload.cjs')), ensure_ascii=False)}"
-_LEADS = {"PYTHONPATH": _PYTHON_STARTUP + os.pathsep, "NODE_OPTIONS": f"{_NODE_OPTION} "}
+_INJECTION = Injection(python="profiling.measure", node="profiling/preload.cjs")
 _SAVING_SECONDS = 3.0
 _POLL_SECONDS = 0.01
 
@@ -73,17 +69,8 @@ def _invocation(bench: Bench, folder: Path, mode: Mode) -> Invocation:
     site = bench.runner.site
     namespace = Path("/proc/self/ns/pid")
     plan = (folder, mode, site.repository.root, os.getpid(), namespace.readlink() if namespace.is_symlink() else "")
-    env = {name: (lead + site.env[name]) if site.env.get(name) else lead[:-1] for name, lead in _LEADS.items()}
-    return Invocation(tuple(map(_led, bench.recipe.command)), {**env, "_SLEUTH_PROFILE": "\n".join(map(str, plan))})
-
-
-def _led(word: str) -> str:
-    """An assignment to one of the variables, as an argument or in a shell line, must not put the profiler out."""
-    for name, lead in _LEADS.items():
-        if re.fullmatch(rf"{name}=\S*(?: --\S+)*", word):
-            return word.replace("=", f"={lead}", 1)
-        word = re.sub(rf"(?<![\w$]){name}=", (f"{name}={shlex.quote(lead)}").replace("\\", r"\\"), word)
-    return word
+    env = {**_INJECTION.variables(site.env), "_SLEUTH_PROFILE": "\n".join(map(str, plan))}
+    return Invocation(tuple(map(_INJECTION.word, bench.recipe.command)), env)
 
 
 class _Watch:

@@ -224,10 +224,12 @@ class _Reduction:
         name = as_path(self._shown(self._output)) if self._lab.site.cwd == Path.cwd().resolve() else str(self._output)
         name = name if "/" in name or setting.template.filled(name)[0] != name else f"./{name}"
         recipe, template = setting.recipe, setting.template
-        if not (recipe.judges_the_whole_run or recipe.setup or recipe.reset) and name != str(self._output):
+        if not (recipe.judges_the_whole_run or recipe.setup or recipe.reset or recipe.serve) and name != str(
+            self._output
+        ):
             return Step("See it fail:", shell_line(self._lab, *template.filled(name)))
-        setup, reset = (template.line(each, name) for each in (recipe.setup, recipe.reset))
-        again = replace(recipe, command=template.filled(name), setup=setup, reset=reset)
+        setup, reset, serve = (template.line(each, name) for each in (recipe.setup, recipe.reset, recipe.serve))
+        again = replace(recipe, command=template.filled(name), setup=setup, reset=reset, serve=serve)
         return Step("See it fail:", sleuth_line(self._lab, "run", *again.words()))
 
     def _excerpt(self, content: bytes) -> tuple[str, ...]:

@@ -14,7 +14,6 @@ from sleuth.phrasing import listed
 from sleuth.techniques.reduce import mirror
 from sleuth.techniques.reduce.files import Original
 from sleuth.techniques.reduce.template import Template
-from sleuth.trials.bench import Bench
 from sleuth.trials.lab import Lab
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners import runner_for
@@ -67,9 +66,7 @@ class Stage:
         self.path = self.top / file.relative_to(root)
         self._content = b""
         recipe, site = self._in_a_copy() if setting.moves else self._beside()
-        self.bench = lab.bench(recipe, site)
-        if not setting.template.takes_path:
-            self.bench = Bench(recipe, self.bench.runner, lab.folder, lab.redactor, self._stdin, lab.should_stop)
+        self.bench = lab.bench(recipe, site, None if setting.template.takes_path else self._stdin)
         self._known: set[str] | None = None
         self.put(setting.original.content)
         self.bench.set_up(None)
@@ -98,8 +95,8 @@ class Stage:
 
     def _recipe(self, stays: Path | None) -> Recipe:
         recipe, template, path = self._setting.recipe, self._setting.template, str(self.path)
-        setup, reset = (template.line(each, path) for each in (recipe.setup, recipe.reset))
-        return replace(recipe, command=template.filled(path, stays), setup=setup, reset=reset)
+        setup, reset, serve = (template.line(each, path) for each in (recipe.setup, recipe.reset, recipe.serve))
+        return replace(recipe, command=template.filled(path, stays), setup=setup, reset=reset, serve=serve)
 
     def _beside(self) -> tuple[Recipe, Site]:
         lab = self._setting.lab

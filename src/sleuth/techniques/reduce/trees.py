@@ -131,6 +131,6 @@ def _parsed(grammar: str, data: bytes) -> "tree_sitter.Tree | None":
     if len(data) > _LARGE_BYTES:
         return None
     deadline = time.thread_time() + syntax.MAX_SECONDS
-    parser = Parser(syntax._load(grammar)[0])
+    parser = Parser(syntax.load_grammar(grammar)[0])
     tree = parser.parse(lambda offset, _: b"" if time.thread_time() > deadline else data[offset : offset + 2048])
     return tree if time.thread_time() <= deadline else None

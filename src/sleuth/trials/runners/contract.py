@@ -44,12 +44,26 @@ class Listing:
 
 
 @dataclass(frozen=True, slots=True)
+class Served:
+    """What the service did during one run."""
+
+    output: bytes
+    """From when it was ready; all of it, if it never was."""
+    obstacle: str | None
+    """A clause on why it never was ready. Then the command did not run."""
+    status: int | None
+    """Its exit status, if it ended by itself."""
+    coverage: Path | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Record:
     """One run, and the private folder that its invocation was given."""
 
     folder: Path
     finished: Finished
     listing: Listing | None
+    served: Served | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,7 +3,6 @@
 import contextlib
 import os
 import re
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,11 +11,12 @@ from sleuth import process
 from sleuth.codebase.git import INHERITED
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.errors import SleuthError
+from sleuth.trials.injection import Injection
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Site
 from sleuth.trials.runners.launchers import program_name
 
-_STARTUP = str(Path(__file__).resolve().parents[2] / "injected" / "python" / "redirecting")
+_INJECTION = Injection(python="redirect")
 _IMPORT_ROOTS = ("", "src", "lib")
 _DROPPED = (*INHERITED, "PYTHONPYCACHEPREFIX", "OLDPWD")
 _ASK_FOR_ENVIRONMENT = {"poetry": ("env", "info", "--path"), "pipenv": ("--venv",)}
@@ -40,8 +40,10 @@ class Redirection:
 
     def recipe(self, recipe: Recipe) -> Recipe:
         _refuse_installs(recipe.setup)
-        setup, reset = (line and self._word(line) for line in (recipe.setup, recipe.reset))
-        return replace(recipe, command=tuple(map(self._word, recipe.command)), setup=setup, reset=reset)
+        lines = (recipe.setup, recipe.reset, recipe.serve)
+        setup, reset, serve = (line and _INJECTION.line(self.text(line)) for line in lines)
+        command = tuple(_INJECTION.word(self.text(word)) for word in recipe.command)
+        return replace(recipe, command=command, setup=setup, reset=reset, serve=serve)
 
     def variables(self, site: Site, command: Sequence[str], leak_file: Path) -> dict[str, str]:
         env = {name: self.text(value) for name, value in site.env.items() if name not in _DROPPED}
@@ -56,20 +58,13 @@ class Redirection:
             " ".join(_own_packages(roots, site.repository.root)),
         )
         env["_SLEUTH_REDIRECT"] = "\n".join(fields)
-        env["PYTHONPATH"] = os.pathsep.join(filter(None, (_STARTUP, env.get("PYTHONPATH"))))
+        env |= _INJECTION.variables(env)
         env["PWD"] = self.text(str(site.cwd))
         env["SLEUTH_CHECKOUT"] = str(site.repository.root)
         # Cargo takes two copies of a project for one if they share this folder, and would run the other's build.
         if "CARGO_TARGET_DIR" in env or (site.repository.root / "Cargo.toml").exists():
             env["CARGO_TARGET_DIR"] = self.text(str(site.repository.root / "target"))
         return env | _installed_environment(site, command)
-
-    def _word(self, word: str) -> str:
-        """An assignment to PYTHONPATH, as an argument or in a shell line, must not put the redirection out."""
-        word = self.text(word)
-        if re.fullmatch(r"PYTHONPATH=\S*", word):
-            return word.replace("=", f"={_STARTUP}{os.pathsep}", 1)
-        return re.sub(r"(?<![\w$])PYTHONPATH=", lambda found: found[0] + shlex.quote(_STARTUP + os.pathsep), word)
 
     def _names(self) -> Iterator[str]:
         yield str(self.checkout)

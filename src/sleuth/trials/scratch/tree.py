@@ -107,7 +107,8 @@ class ScratchTree:
     def _leaks(self, trial: Trial) -> Iterator[str]:
         files = self._leak_file.read_text("utf-8", "replace").split("\n") if self._leak_file.exists() else []
         top = self._store.top
-        if trial.record.finished.status and os.fsencode(top) in trial.record.finished.output:
+        served = trial.record.served
+        if os.fsencode(top) in trial.record.finished.output + (served.output if served else b""):
             with self._lab.lock:
                 frames = [frame for each in trial.reading.failures for frame in each.all_frames()]
             files += [(frame.file or "").removeprefix("file://") for frame in frames]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from sleuth.codebase.repository import Repository
@@ -35,6 +36,15 @@ def executed_by_tests(
     return Observed(executed=tuple(executed.values()), notes=unmapped_note(reader.unmapped))
 
 
+def executed_by_title(folder: Path, failed: Mapping[str, bool], repository: Repository) -> list[Executed]:
+    """For a recording whose parts have one title each. `failed` has the outcome of each title that is wanted."""
+    reader = _Reader(Names(repository.root, "\0"), repository)
+    found = ((name.partition("\0")[2], places) for name, places in reader.tests_in(folder))
+    return [
+        Executed(test=title, failed=failed[title], lines=by_path(places)) for title, places in found if title in failed
+    ]
+
+
 def by_path(places: Iterable[Place]) -> dict[str, frozenset[int]]:
     lines = defaultdict(set)
     for path, line in places:
@@ -57,14 +67,17 @@ class _Reader:
 
     def read(self, record: Record, wanted: set[str]) -> dict[str, set[Place]]:
         found: dict[str, set[Place]] = defaultdict(set)
-        for recording in all_saved(record.folder, "coverage"):
+        for name, places in self.tests_in(record.folder):
+            if name in wanted:
+                found[name] |= places
+        return found
+
+    def tests_in(self, folder: Path) -> Iterator[tuple[str, set[Place]]]:
+        for recording in all_saved(folder, "coverage"):
             if recording["error"]:
                 self.error = f"the inspector refused: {recording['error'][:200].rstrip('.')}"
-                continue
-            for name, places in self._tests(recording):
-                if name in wanted:
-                    found[name] |= places
-        return found
+            else:
+                yield from self._tests(recording)
 
     def _tests(self, recording: Mapping[str, Any]) -> Iterator[tuple[str, set[Place]]]:
         """What ran outside any test, as in imports and beforeAll, counts for the file's tests that come after it."""
