@@ -140,6 +140,6 @@ def _plain(name: bytes) -> str:
     if not name.replace(b"_", b"").isalnum() and not name.startswith((b"operator", b"[", b"<")):
         name = _TYPE_ARGUMENTS.sub(b"", _TYPE_ARGUMENTS.sub(b"", name)).replace(b"::", b".").replace(b".prototype", b"")
         name = re.sub(
-            rb"^(?:[*&`]|'\w{1,20} |mut |this\.|module\.exports\.|exports\.)++|`", b"", b" ".join(name.split())
+            rb"^(?>[*&`]|'\w{1,20} |mut |this\.|module\.exports\.|exports\.)++|`", b"", b" ".join(name.split())
         )
     return name.decode(errors="replace")

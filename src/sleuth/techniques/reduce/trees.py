@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 _LARGE_BYTES, _DEPTH_IF_LARGE = 2 * 1024**2, 3
 """Of a large document only the top is needed, until most of it is gone."""
-_JSON_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[\[\]{}:]|[^\s\[\]{}:,"]++', re.DOTALL)
+_JSON_TOKEN = re.compile(rb'"(?>[^"\\]++|\\.)*+"|[\[\]{}:]|[^\s\[\]{}:,"]++', re.DOTALL)
 _XML_TOKEN = re.compile(
-    rb"""<!--.*?-->|<!\[CDATA\[.*?\]\]>|<(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>|[^<\s](?:[^<]*[^<\s])?""", re.DOTALL
+    rb"""<!--.*?-->|<!\[CDATA\[.*?\]\]>|<(?>[^<>"']++|"[^"]*+"|'[^']*+')*+>|[^<\s](?:[^<]*[^<\s])?""", re.DOTALL
 )
 _ATTRIBUTE = re.compile(rb"""\s++[^\s=<>]++\s*+=\s*+(?:"[^"]*+"|'[^']*+')""")
 
