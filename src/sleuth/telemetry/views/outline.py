@@ -1,0 +1,86 @@
+"""Which rows of a tree to show when there is no room for all: like siblings fold, and failures stay."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from sleuth.telemetry.model import Level
+from sleuth.telemetry.views.calls import Call, template
+from sleuth.telemetry.views.repeats import FEWEST, busy_seconds
+from sleuth.telemetry.views.tree import Node, Tree, is_failure
+
+_NEAREST_ANCESTORS = 6
+_FIRST_FAILURES = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    node: Node
+    alike: Sequence[Node]
+    """The siblings that it stands for, itself among them."""
+
+
+def unfolded(tree: Tree) -> list[Row]:
+    return [Row(node, (node,)) for node in tree.nodes]
+
+
+def outline(tree: Tree, calls: Mapping[Node, Call], flagged: Collection[Node], most: int) -> list[Row]:
+    """At most `most` rows, in the tree's order. Runs of like spans always fold, and the rest only for want of room."""
+    rows = list(_folded(tree, calls, flagged, everything=False))
+    if len(rows) > most:
+        rows = list(_folded(tree, calls, flagged, everything=True))
+    if len(rows) <= most:
+        return rows
+    kept: set[Node] = set()
+    for row in _by_interest(rows, flagged):
+        lineage = [node for node in _lineage(row.node) if node not in kept]
+        kept.update(lineage[: most - len(kept)])
+        if len(kept) == most:
+            break
+    return [row for row in rows if row.node in kept]
+
+
+def _folded(tree: Tree, calls: Mapping[Node, Call], flagged: Collection[Node], *, everything: bool) -> Iterator[Row]:
+    def rows_of(siblings: Sequence[Node]) -> list[Row]:
+        groups: dict[object, list[Node]] = defaultdict(list)
+        for node in siblings:
+            name = calls[node].shape if node in calls else template(node.event.message)
+            key = (name, node.event.kind, node.event.level, node.holds_error, node in flagged, *node.flaws)
+            groups[key if everything or (node.is_span and not node.children) else node].append(node)
+        rows = [row for group in groups.values() for row in _rows_of(group)]
+        return sorted(rows, key=lambda row: row.alike[0].event.time)[::-1]
+
+    waiting = rows_of(tree.roots)
+    while waiting:
+        row = waiting.pop()
+        yield row
+        waiting += rows_of(row.node.children)
+
+
+def _rows_of(group: Sequence[Node]) -> list[Row]:
+    """The slowest speaks for a group, since an outlier is what a reader looks for."""
+    if len(group) < FEWEST:
+        return [Row(node, (node,)) for node in group]
+    return [Row(max(group, key=lambda node: node.seconds), group)]
+
+
+def _by_interest(rows: Sequence[Row], flagged: Collection[Node]) -> list[Row]:
+    def weight(row: Row) -> tuple[bool, float]:
+        node = row.node
+        seconds = busy_seconds(row.alike) if node.is_span else node.parent.seconds / 20 if node.parent else 0.0
+        return (is_failure(node.event) or node.event.level is Level.WARNING, seconds)
+
+    failures = sorted((row for row in rows if is_failure(row.node.event)), key=lambda row: row.node.is_span)
+    repeated = [row for row in rows if row.node in flagged]
+    slowest = sorted(rows, key=lambda row: -busy_seconds(row.alike))
+    first = [*failures[:1], *slowest[:1], *repeated[:3], *failures[:_FIRST_FAILURES], *slowest[:_FIRST_FAILURES]]
+    return [*first, *sorted(rows, key=weight, reverse=True)]
+
+
+def _lineage(node: Node) -> Iterator[Node]:
+    yield node
+    for _ in range(_NEAREST_ANCESTORS):
+        if node.parent is None:
+            return
+        node = node.parent
+        yield node
