@@ -216,6 +216,15 @@ def test_a_shallow_clone_gets_the_command_that_deepens_it(root, tmp_path):
     assert found(root).culprit.commit == culprit
 
 
+def test_a_commit_whose_files_are_missing_is_skipped(root):
+    good = commit(root, "Start", {"lib.sh": lib(), "check.sh": SCRIPT})
+    lost = commit(root, "Note", {"notes.txt": "lost"})
+    blob = git(root, "rev-parse", "HEAD:notes.txt")
+    first = commit(root, "Break", {"notes.txt": "kept", "lib.sh": lib(a=9)})
+    (root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert found(root, good=good).candidates == (lost, first)
+
+
 def test_mistakes_are_refused(root):
     with pytest.raises(SleuthError, match="no git repository"):
         found(root)

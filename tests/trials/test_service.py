@@ -22,6 +22,11 @@ SERVER = """
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(200)
+            if "NOISY" in os.environ:
+                try:
+                    open("logo.png")
+                except OSError:
+                    __import__("traceback").print_exc()
             self.end_headers()
             if self.path == "/die":
                 os._exit(3)
@@ -76,6 +81,13 @@ def test_what_passes_and_what_fails(root):
     assert status(*get("/die")) == 1
     assert status("--fails-if", "KeyError", *get("/cart")) == 1
     assert status("--fails-if", "GET", *get("/zone")) == 0
+
+
+def test_an_error_that_good_requests_print_too_is_not_the_failure(root):
+    assert sleuth("run", *SERVE, *get("/zone"), cwd=root, env={"NOISY": "1"}).returncode == 0
+    report = sleuth_json("run", *SERVE, *get("/cart"), cwd=root, env={"NOISY": "1"})
+    assert [each["error_type"] for each in report["failures"]] == ["KeyError"]
+    assert any("logo.png" in each for each in report["notes"])
 
 
 def test_a_service_that_does_not_start_is_diagnosed_and_is_no_evidence(root):

@@ -7,14 +7,12 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from sleuth import process
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
-from sleuth.failure.model import Failure
 from sleuth.failure.redaction import Redactor
 from sleuth.process.capture import Echo
 from sleuth.reading.reader import Input, Reading, read
@@ -22,35 +20,13 @@ from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Invocation, Record, Runner
 from sleuth.trials.service.host import Host
 from sleuth.trials.stacks import ask_for_stacks
+from sleuth.trials.trial import SERVICE, Trial
 
 MAX_OUTPUT_BYTES = 16 * 1024**2
-SERVICE = "service"
 NOT_FOUND, NOT_EXECUTABLE = "command-not-found", "command-not-executable"
 
 Invoke = Callable[[Path], Invocation | None]
 """Gives the invocation for a trial's private folder."""
-
-
-@dataclass(frozen=True)
-class Trial:
-    record: Record
-    _read: Callable[[Mapping[str, bytes]], Reading]
-
-    @cached_property
-    def reading(self) -> Reading:
-        """Of the command's output and the service's. Read only when asked for, so that a pass costs nothing."""
-        served = self.record.served
-        return self._read({"output": self.record.finished.output, SERVICE: served.output if served else b""})
-
-    @property
-    def service_failures(self) -> tuple[Failure, ...]:
-        served = self.record.served
-        failures = self.reading.failures if served and served.output else ()
-        return tuple(each for each in failures if each.input and each.input.path == SERVICE)
-
-    @property
-    def reports_passed_tests(self) -> bool:
-        return self.record.listing is not None or self._read({"output": self.record.finished.output}).passed
 
 
 class Bench:

@@ -17,11 +17,12 @@ from sleuth.failure.inert import inert
 from sleuth.failure.redaction import Redactor
 from sleuth.process import Stopped
 from sleuth.progress import Progress, silent
-from sleuth.trials.bench import Bench, Invoke, Trial
+from sleuth.trials.bench import Bench, Invoke
 from sleuth.trials.environment import site_in
 from sleuth.trials.recipe import PORT, Recipe
 from sleuth.trials.runners import runner_for
 from sleuth.trials.runners.contract import Site
+from sleuth.trials.trial import Trial
 from sleuth.trials.workspace import MARK, remove, workspace
 
 DEFAULT_TIME_BUDGET = 1800.0

@@ -10,11 +10,11 @@ from enum import StrEnum
 from sleuth.failure.fingerprint import VERSION, stable_text
 from sleuth.failure.inert import inert
 from sleuth.failure.model import Failure
-from sleuth.trials.bench import Trial
 from sleuth.trials.expectation import first_difference
 from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Result
+from sleuth.trials.trial import Trial
 
 _CACHED = re.compile(
     rb"^ok\s+\S+\s+\(cached\)|cache hit, (?:replaying|suppressing) logs|\[(?:local|remote) cache\]", re.M
@@ -96,7 +96,7 @@ class Oracle:
             if recipe.fails_if is not None:
                 reason = "its output matches neither --fails-if nor --passes-if"
                 return Judgement(Outcome.ANOTHER_FAILURE, reason, Ground.OUTPUT, _failed(trial).marks)
-            reason = "its output does not match --passes-if"
+            reason = f"its output does not match --passes-if: {recipe.passes_if}"
             return Judgement(Outcome.SAME_FAILURE, reason, Ground.OUTPUT, (_mark("passes-if"),))
         if finished.status and recipe.fails_if is None and recipe.passes_if is None:
             return _failed(trial)

@@ -8,11 +8,12 @@ from pathlib import Path
 from sleuth.failure.execution import Observed
 from sleuth.process.capture import Echo
 from sleuth.progress import Progress
-from sleuth.trials.bench import Bench, Invoke, Trial
+from sleuth.trials.bench import Bench, Invoke
 from sleuth.trials.model import Extent, Outcome, Verdict
 from sleuth.trials.oracle import Judgement, Oracle
 from sleuth.trials.runners.contract import Invocation, Record, Result
 from sleuth.trials.service.coverage import with_service
+from sleuth.trials.trial import Trial
 
 MOST_TESTS_RERUN = 40
 FEWEST_RERUNS, MOST_RERUNS = 2, 4

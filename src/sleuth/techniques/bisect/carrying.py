@@ -97,7 +97,11 @@ class Carrier:
 def own_files(store: Store, recipe: Recipe, cwd: Path, subject: Subject) -> list[str]:
     """The files that the command names, and the test files that its failure names."""
     here = cwd.relative_to(store.top).as_posix()
-    words = (word for each in (*recipe.command, recipe.reset or "") for word in (each, *_WORD.findall(each)))
+    words = (
+        word
+        for each in (*recipe.command, recipe.reset or "", recipe.serve or "")
+        for word in (each, *_WORD.findall(each))
+    )
     named = [posixpath.join(here, word.partition("::")[0].removeprefix(f"{store.top}/")) for word in words]
     named += [f"{each}.py" for each in named]
     failure, test_file = subject.failure, _LEAF.split(subject.test or "")[0]

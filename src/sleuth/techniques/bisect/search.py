@@ -11,6 +11,8 @@ from sleuth.techniques.bisect.ledger import Ledger
 MOST_SKIPS = 40
 """After this many commits of one stretch could not be tested, those between them are taken to be broken too."""
 
+_MOST_SKIPS_IN_THE_DARK = 16
+"""The same, while no commit has passed: old code seldom runs with today's dependencies."""
 _MOST_RETRIED = 4
 _FEWEST_FOR_ALWAYS = 6
 _SURE_IT_IS_OLDER = 0.9
@@ -129,8 +131,9 @@ class Search:
         self.deterministic &= not any(each.passed for at, each in tallies.items() if at >= first_failure)
         again = ledger.total(each for each in line.commits[-1:] if each in self._counted)
         known = Tally(max(self.on_bad.failed - again.failed, 0), max(self.on_bad.passed - again.passed, 0))
+        most = MOST_SKIPS if any(each.passed for each in tallies.values()) else _MOST_SKIPS_IN_THE_DARK
         skipped = _with_hopeless(
-            [at for at, each in enumerate(line.commits) if each in ledger.skipped], sorted(tallies)
+            most, [at for at, each in enumerate(line.commits) if each in ledger.skipped], sorted(tallies)
         )
         return Belief(line.weights, tallies, skipped, (known, self.on_good), deterministic=self.deterministic)
 
@@ -181,11 +184,11 @@ class Search:
         self._counted |= (good | bad) & self._ledger.tallies.keys()
 
 
-def _with_hopeless(skipped: Sequence[int], tested: Sequence[int]) -> set[int]:
+def _with_hopeless(most: int, skipped: Sequence[int], tested: Sequence[int]) -> set[int]:
     """Adds what lies between many skipped positions with no testable one among them."""
     found, run = set(skipped), list[int]()
     for at in sorted((*skipped, *tested)):
         run = [*run, at] if at in found else []
-        if len(run) >= MOST_SKIPS:
+        if len(run) >= most:
             found.update(range(run[0], at))
     return found

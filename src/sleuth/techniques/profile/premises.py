@@ -8,12 +8,12 @@ from sleuth.phrasing import counted, shortened
 from sleuth.techniques.profile.model import Measure
 from sleuth.techniques.profile.recording import Recording
 from sleuth.techniques.profile.samples import Profiler
-from sleuth.trials.bench import Trial
 from sleuth.trials.lab import Lab
 from sleuth.trials.model import Outcome
 from sleuth.trials.oracle import Ground, Oracle
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.launchers import launch_of
+from sleuth.trials.trial import Trial
 
 _OTHERS = {
     "go": "Use Go's own profiler: go test -cpuprofile cpu.out, then go tool pprof -top cpu.out.",

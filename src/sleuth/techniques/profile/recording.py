@@ -17,10 +17,11 @@ from sleuth.techniques.profile.project import Project
 from sleuth.techniques.profile.readings import read_folder
 from sleuth.techniques.profile.samples import Samples
 from sleuth.techniques.profile.spy import Spies, find_py_spy
-from sleuth.trials.bench import Bench, Trial
+from sleuth.trials.bench import Bench
 from sleuth.trials.injection import Injection
 from sleuth.trials.lab import Ending, Lab
 from sleuth.trials.runners.contract import Invocation
+from sleuth.trials.trial import Trial
 from sleuth.trials.workspace import remove
 
 _INJECTION = Injection(python="profiling.measure", node="profiling/preload.cjs")

@@ -10,13 +10,14 @@ from pathlib import Path
 from sleuth.errors import SleuthError
 from sleuth.techniques.reduce.likeness import Likeness, Trait, trait_of_output, traits_of
 from sleuth.techniques.reduce.stage import Setting, Stage
-from sleuth.trials.bench import NOT_EXECUTABLE, NOT_FOUND, Trial
+from sleuth.trials.bench import NOT_EXECUTABLE, NOT_FOUND
 from sleuth.trials.model import Outcome
 from sleuth.trials.oracle import Ground, Judgement, Oracle, failures_of
 from sleuth.trials.recipe import DEFAULT_TIMEOUT
 from sleuth.trials.reproduction import failing_tests
 from sleuth.trials.runners.contract import Invocation, Runner
 from sleuth.trials.statistics import runs_to_exclude
+from sleuth.trials.trial import Trial
 
 LEAST_PATIENCE_SECONDS, PATIENCE = 2.0, 5
 """Deleting from a loop often makes it endless, and taking a slow candidate for a hung one costs only some bytes."""

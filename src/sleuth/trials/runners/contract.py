@@ -53,6 +53,8 @@ class Served:
     """A clause on why it never was ready. Then the command did not run."""
     status: int | None
     """Its exit status, if it ended by itself."""
+    before: bytes = b""
+    """What it printed while it started and answered well."""
     coverage: Path | None = None
 
 

@@ -11,13 +11,14 @@ from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.phrasing import listed
-from sleuth.trials.bench import Bench, Trial
+from sleuth.trials.bench import Bench
 from sleuth.trials.lab import Lab
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Site
 from sleuth.trials.scratch.leftovers import Leftovers, copy_the_rest, leftovers_in, link_dependencies
 from sleuth.trials.scratch.redirection import Redirection
 from sleuth.trials.scratch.store import SUBMODULE, Store
+from sleuth.trials.trial import Trial
 from sleuth.trials.workspace import remove
 
 
@@ -80,7 +81,10 @@ class ScratchTree:
         """
         if not self.shows(tree, commit):
             self._shown = None
-            obstacle = self._check_out(self.top, self._store.top, tree, commit or self._store.head)
+            try:
+                obstacle = self._check_out(self.top, self._store.top, tree, commit or self._store.head)
+            except SleuthError as error:  # A partial clone lacks the files of old commits.
+                return f"it cannot be checked out ({error.message.rstrip('.')})"
             link_dependencies(self._leftovers, self._store.top, self.top)
             copy_the_rest(self._leftovers, self._store.top, self.top)
             self.site.cwd.mkdir(parents=True, exist_ok=True)

@@ -29,6 +29,8 @@ class Address:
         self._parts = urlsplit(url)
         self.host, self.port = self._parts.hostname or "", self._parts.port or _PORTS.get(self._parts.scheme, 0)
         self.is_http = self._parts.scheme in _PORTS
+        self.answered_well = True
+        """False if the latest answer was a server's error."""
 
     def is_open(self) -> bool:
         with contextlib.suppress(OSError, UnicodeError), socket.create_connection((self.host, self.port), 1):
@@ -57,6 +59,7 @@ class Address:
                 response = connection.getresponse()
                 if response.length is not None:
                     response.read(1 << 20)
+                self.answered_well = response.status < http.HTTPStatus.INTERNAL_SERVER_ERROR
                 return response.status
         except (OSError, http.client.HTTPException, UnicodeError):
             return None

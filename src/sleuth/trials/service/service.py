@@ -23,6 +23,7 @@ class Service:
     def __init__(self, address: Address, stop: Callable[[], bool] | None) -> None:
         self._address, self._should_stop = address, stop
         self._output = Capture(MAX_OUTPUT_BYTES)
+        self._before = b""
         self._last_printed = 0.0
         self._is_over = False
         self._ended: process.Finished | OSError | None = None
@@ -59,13 +60,14 @@ class Service:
     def begin(self) -> None:
         """What it printed while it started is no part of the failure."""
         self._settle()
+        self._before = self._output.content() if self._address.answered_well else b""
         self._output = Capture(MAX_OUTPUT_BYTES)
 
     def served(self, obstacle: str | None = None) -> Served:
         """Taken before it is stopped, since it may answer that with a trace."""
         self._settle()
         status = self._ended.status if isinstance(self._ended, process.Finished) else None
-        return Served(self._output.content(), obstacle, status)
+        return Served(self._output.content(), obstacle, status, self._before)
 
     def _settle(self) -> None:
         """A server may log an error just after it has answered."""
