@@ -17,7 +17,7 @@ from sleuth.cli import console, options, remote_options
 )
 @click.option("--since", metavar="TIME", help="An age such as 2h, or an ISO time. Default: six hours before --until.")
 @click.option("--until", metavar="TIME", help="Default: now.")
-@click.option("--step", metavar="DURATION", help="The time between points, such as 30s. Default: 1/360 of the range.")
+@click.option("--step", metavar="DURATION", help="The time between points, such as 30s. Default: for about 360 points.")
 @remote_options.access("Prometheus")
 @options.repo
 @options.output
@@ -40,8 +40,11 @@ def command(query: str, prometheus: str | None, repo: str | None, **given: Any) 
     from sleuth.workflows.metrics import metrics
 
     chosen = {name: given[name] for name in ("since", "until", "step", "headers", "timeout")}
+    repository = Repository.open(repo)
     with console.progress_line() as progress:
-        report = metrics(query, prometheus, Repository.open(repo), progress=progress, **chosen)
-    as_json = options.format_from(given) == "json"
-    console.show(render_json(report) if as_json else render_metrics(report, options.view_from(given)))
+        report = metrics(query, prometheus, repository, progress=progress, **chosen)
+    if options.format_from(given) == "json":
+        console.show(render_json(report))
+    else:
+        console.show(render_metrics(report, options.view_from(given), repository.option()))
     return 0 if report.series else 1

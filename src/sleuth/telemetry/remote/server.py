@@ -1,6 +1,7 @@
 """A server that the user named: its address, its credentials, and what must never be shown of them."""
 
 import base64
+import json
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -57,6 +58,11 @@ class Server:
     def safe(self, text: str) -> str:
         """The server's words, fit to be shown. A proxy's error page may repeat the credentials that it refused."""
         return self.redactor.redact(self.without_credentials(inert(text)))
+
+    def safe_under(self, name: str, value: str) -> str:
+        """A label's or a tag's value. Its name may be all that marks it as a secret."""
+        named = self.redactor.redact(json.dumps({inert(name): self.safe(value)}, ensure_ascii=False))
+        return str(next(iter(json.loads(named).values())))
 
     def quoted(self, text: object) -> str:
         return shortened(self.safe(str(text)[:20_000]), 300).rstrip(".")

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sleuth.failure.inert import inert
 from sleuth.telemetry.model import PROJECT, RUN, TAG, Event, Kind, Level, Scalar, level_named
 from sleuth.telemetry.remote.server import Server
 
@@ -100,7 +99,7 @@ def _events(span: Span, trace_id: str, server: Server) -> Iterator[Event]:
         service=server.safe(span.service) or None,
         trace_id=trace_id,
         span_id=_span_id(span.id),
-        parent_id=_span_id(span.parent) if span.parent else None,
+        parent_id=_span_id(str(span.parent)) if (span.parent or "").strip("0") else None,
         duration=span.duration,
     )
     yield event
@@ -139,14 +138,11 @@ def _redacted(fields: Fields, server: Server) -> dict[str, Scalar]:
 
 
 def _safe_value(name: str, value: Any, server: Server) -> Scalar:
-    """A value is redacted under its name, which may be all that marks it as a secret."""
     if _CREDENTIAL.search(name):
         return "[REDACTED-HEADER-1]"
     if value is None or isinstance(value, bool) or (isinstance(value, float) and math.isfinite(value)):
         return value
-    text = server.safe(value if isinstance(value, str) else json.dumps(value))
-    named = server.redactor.redact(json.dumps({inert(name): text}, ensure_ascii=False))
-    safe = str(next(iter(json.loads(named).values())))
+    safe = server.safe_under(name, value if isinstance(value, str) else json.dumps(value))
     return value if isinstance(value, int) and safe == str(value) else safe
 
 
