@@ -70,7 +70,7 @@ def _about(each: Excerpt) -> Line:
         f"the last of {each.count:,}" if each.count > 1 else None,
         day(event.time),
         event.run and f"run {event.run}",
-        event.trace_id and f"trace {event.trace_id[:8]}",
+        event.trace_id and f"trace {event.trace_id}",
         _SCOPES[each.scope] if each.scope != "trace" and (each.before or each.after) else None,
     ]
     return line((f"  {' · '.join(filter(None, parts))}", "dim"))

@@ -42,6 +42,13 @@ def took(seconds: float) -> str:
     return f"{seconds * 1000:.1f} ms" if 0 < seconds < 0.00995 else duration(seconds)
 
 
+def offset(seconds: float) -> str:
+    """The order of events is the point, so the milliseconds stay."""
+    return (
+        f"{seconds:.3f} s" if 0.9995 <= seconds < 9.9995 else f"{seconds:.1f} s" if 9 < seconds < 999 else took(seconds)
+    )
+
+
 def quoted(lead: Sequence[Span], text: str, trail: Sequence[Span], view: View, margin: str = "   ") -> list[Line]:
     """Later lines stand behind a bar, so that none can pass for an event of its own."""
     first, *rest = parts = re.split(r"\r\n|[\n\r\x0b\x0c\x85\u2028\u2029]", text.rstrip())

@@ -10,6 +10,7 @@ from sleuth.render.logs_lines import (
     mark,
     notes,
     nothing,
+    offset,
     page,
     quoted,
     tag_of,
@@ -65,7 +66,7 @@ def _bars(operations: Sequence[Operation], view: View) -> list[Line]:
         bar = (" " * first + ("#" if each.overlaps else "=") * (last - first)).ljust(width)
         lead: list[Span] = [
             (f"{_name(index):<{letters}} ", "bold"),
-            (f"{took(each.start - operations[0].start):>7} {took(each.duration):>7} │", "dim"),
+            (f"{offset(each.start - operations[0].start):>7} {took(each.duration):>7} │", "dim"),
             (bar, "red" if each.failed else "yellow" if each.overlaps else "cyan"),
             ("│ ", "dim"),
             *[("FAILED ", "red")] * each.failed,
@@ -86,7 +87,7 @@ def _interleaved(operations: Sequence[Operation], view: View) -> tuple[list[list
     lines = []
     for event, index in logs:
         name, colour = mark(event)
-        lead = [(f"{_name(index):<{letters}} ", "bold"), (f"{took(event.time - operations[0].start):>7} ", "dim")]
+        lead = [(f"{_name(index):<{letters}} ", "bold"), (f"{offset(event.time - operations[0].start):>7} ", "dim")]
         lead += [("  " * min(index, 8), ""), (f"{name} ", colour), *tag_of(event)]
         lines.append(quoted(lead, event.message, [notes(attribute_notes(event, view))], view, " " * (letters + 11)))
     failures = [at for at, (event, _) in enumerate(logs) if is_failure(event)]

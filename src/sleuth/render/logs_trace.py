@@ -12,6 +12,7 @@ from sleuth.render.logs_lines import (
     next_line,
     notes,
     nothing,
+    offset,
     page,
     quoted,
     tag_of,
@@ -23,13 +24,12 @@ from sleuth.render.view import View
 from sleuth.telemetry.model import Kind
 from sleuth.telemetry.views.calls import label_of
 from sleuth.telemetry.views.clock import moment
-from sleuth.telemetry.views.outline import Row, outline, unfolded
+from sleuth.telemetry.views.outline import DEEPEST, Row, outline, unfolded
 from sleuth.telemetry.views.repeats import Repeat, busy_seconds
 from sleuth.telemetry.views.tree import Flaw, Node, is_failure
 from sleuth.workflows.logs_search import Search
 from sleuth.workflows.logs_trace import Trace
 
-_DEEPEST = 8
 _FEWEST_ROWS = 8
 _FINDINGS = 3
 _FLAWS = {
@@ -77,20 +77,31 @@ def _lines(rows: Sequence[Row], start: float, flagged: Collection[Node], view: V
     shown = {row.node for row in rows}
     several = len({row.node.event.service for row in rows if row.node.is_span}) > 1
     lines = [line((f"{'at':>7} {'took':>7}", "dim"))] * bool(rows)
-    for row in rows:
+    for row, level in zip(rows, _levels(rows), strict=True):
         node, event = row.node, row.node.event
         spent = ("?" if Flaw.NO_DURATION in node.flaws else took(busy_seconds(row.alike))) if node.is_span else ""
-        guides = "│ " * min(node.depth, _DEEPEST)
-        lead: list[Span] = [(f"{took(row.alike[0].event.time - start):>7} ", "dim"), (f"{spent:>7}  ", "cyan")]
-        lead += [(guides + _place(node, shown), "dim"), *_marks(row, flagged)]
+        guides = "│ " * min(level, DEEPEST)
+        lead: list[Span] = [(f"{offset(row.alike[0].event.time - start):>7} ", "dim"), (f"{spent:>7}  ", "cyan")]
+        lead += [(guides + _place(node, level, shown), "dim"), *_marks(row, flagged)]
         trail = [notes(_remarks(row, several) + ([] if node.is_span else attribute_notes(event, view)))]
         text = label_of(event) if node.is_span else event.message
         lines += quoted(lead, text, trail, view, " " * (19 + len(guides)))
     return lines
 
 
-def _place(node: Node, shown: Collection[Node]) -> str:
-    if node.depth > _DEEPEST:
+def _levels(rows: Sequence[Row]) -> list[int]:
+    """How many of each row's ancestors are shown."""
+    levels: dict[Node, int] = {}
+    for row in rows:
+        above = row.node.parent
+        while above and above not in levels:
+            above = above.parent
+        levels[row.node] = levels[above] + 1 if above else 0
+    return list(levels.values())
+
+
+def _place(node: Node, level: int, shown: Collection[Node]) -> str:
+    if level > DEEPEST:
         return f"(depth {node.depth}) "
     return "… " if node.parent and node.parent not in shown else ""
 
@@ -120,17 +131,14 @@ def _findings(trace: Trace, whole: float, view: View) -> list[Line]:
     lines = [row for repeat in shown for row in _finding(repeat, whole, view)]
     if left := len(trace.repeats) - len(shown):
         lines.append(labelled("N+1", f"{left:,} more; --full shows them", "yellow"))
-    if shown:
-        lines.append(labelled("help", "Fetch them at once: a join, an IN list, a prefetch or a batch call."))
     return lines
 
 
 def _finding(repeat: Repeat, whole: float, view: View) -> list[Line]:
     seconds = busy_seconds(repeat.nodes)
-    keys = "" if repeat.distinct is None else f" for {counted(repeat.distinct, 'key')}"
+    keys = " (values unknown)" if repeat.distinct is None else f" for {counted(repeat.distinct, 'key')}"
     share = f", {seconds / whole:.0%} of the trace" if whole else ""
-    hidden = "; the spans hide their values" if repeat.distinct is None else ""
-    summary = f"{counted(len(repeat.nodes), 'lookup')}{keys} took {took(seconds)}{share}{hidden}"
+    summary = f"{counted(len(repeat.nodes), 'lookup')}{keys} took {took(seconds)}{share}. Batch them:"
     return [labelled("N+1", summary, "yellow"), *quoted([("     ", "")], repeat.shape, [], view, "     ")]
 
 

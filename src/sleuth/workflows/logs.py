@@ -54,7 +54,7 @@ def list_events(search: Search, limit: int) -> Listing:
 
 def list_runs(search: Search, limit: int) -> Runs:
     with opened(search) as (reader, _):
-        runs = reader.runs(1_000_000) if reader else []
+        runs = reader.runs() if reader else []
         if runs or not reader:
             return Runs(total=len(runs), runs=runs[:limit], hints=() if runs else [NO_STORE])
         hint = "No event names a run. 'sleuth run --capture -- CMD' does that, and so does the attribute diag.run_id."

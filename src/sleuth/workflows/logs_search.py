@@ -14,7 +14,8 @@ from sleuth.telemetry.model import Kind, Level, Query, level_named
 from sleuth.telemetry.store.reading import Reader
 
 LATEST = "latest"
-_PREFIX_SAMPLE = 5000
+_PAGE, _PAGES = 2000, 25
+"""The index holds whole trace ids, so their first digits are looked for among this many of the newest events."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,12 +90,12 @@ def opened(search: Search) -> Iterator[tuple[Reader | None, Query]]:
     if reader is None:
         yield None, search.query
         return
-    with reader:
+    with reader, reader.snapshot():
         yield reader, _with_trace(reader, _with_run(reader, search.query))
 
 
 def _with_run(reader: Reader, query: Query) -> Query:
-    if query.run != LATEST or reader.events(Query(run=LATEST), 1):
+    if query.run != LATEST or reader.run(LATEST):
         return query
     return next((replace(query, run=each.run) for each in reader.runs(1)), query)
 
@@ -110,12 +111,21 @@ def _with_trace(reader: Reader, query: Query) -> Query:
             return replace(query, trace_id=spelling)
     if not re.fullmatch(r"[0-9a-f]{6,31}", digits):
         return query
-    recent = reader.events(Query(run=query.run), _PREFIX_SAMPLE, newest=True)
-    found = sorted({each.trace_id for each in recent if each.trace_id and each.trace_id.startswith(digits)})
+    found = _traces_starting(reader, Query(run=query.run), digits)
     if len(found) > 1:
         message = f"{len(found):,} traces begin with {digits}."
         raise SleuthError("bad-argument", message, "Give more digits; 'sleuth logs show ID' has an event's whole id.")
     return replace(query, trace_id=found[0]) if found else query
+
+
+def _traces_starting(reader: Reader, query: Query, digits: str) -> list[str]:
+    for _ in range(_PAGES):
+        page = reader.events(query, _PAGE, newest=True)
+        found = {each.trace_id for each in page if each.trace_id and each.trace_id.startswith(digits)}
+        if found or len(page) < _PAGE:
+            return sorted(found)
+        query = replace(query, before_id=page[0].id)
+    return []
 
 
 def _moment(text: str | None) -> float | None:

@@ -28,7 +28,8 @@ _SQL_TOKEN = re.compile(
 )
 _LIST = re.compile(r"\( ?\?(?: ?, ?\?)+ ?\)")
 _BY_KEY = re.compile(r"\bwhere\b.*?(?:(?<![<>!?])(?<!\? )= ?\(?\?|\bin ?\( ?\? ?\)|\? ?= ?[^? ])")
-_IN_BULK = re.compile(r"\bin ?\(\?…\)|= ?any ?\(|\boffset \?|\blimit \? ?, ?\?|> ?=? ?\?.*\border by\b.*\blimit\b")
+_IN_BULK = re.compile(r"\bin ?\(\?…\)|= ?any ?\(|[<>] ?=? ?\?.*\border by\b.*\blimit\b")
+_PAGE = re.compile(r" (?:limit \?(?: ?, ?\?| offset \?)?|offset \?.*)$")
 _NOT_A_READ = re.compile(r"\b(?:insert into|delete from|update \S+ set|skip locked)\b")
 
 _REQUEST = re.compile(r"(GET|HEAD|POST|PUT|PATCH|DELETE)(?: +((?:https?:/)?/\S*))?")
@@ -108,8 +109,12 @@ def _sql(statement: str) -> Call | None:
     shape = _LIST.sub("(?…)", " ".join(_SQL_TOKEN.sub(plain, statement).split())).rstrip("; ")
     shape = re.sub(r" ?(?<![<>!])= ?", " = ", shape)
     reads = start[1].lower() in ("select", "with") and not _NOT_A_READ.search(shape)
-    known = None if None in values else tuple(map(str, values))
-    return Call(shape, known, reads and bool(_BY_KEY.search(shape)) and not _IN_BULK.search(shape))
+    # Calls that differ only in their offset are pages. Some ORMs always bind an offset, but pages need an order.
+    paging = page[0].count("?") if (page := _PAGE.search(shape)) else 0
+    keys = values[: len(values) - paging]
+    known = None if None in keys else tuple(map(str, keys))
+    in_bulk = _IN_BULK.search(shape) or (known is None and "order by" in shape and (paging > 1 or "offset ?" in shape))
+    return Call(shape, known, reads and bool(_BY_KEY.search(shape)) and not in_bulk)
 
 
 def _document(span: Event, statement: str) -> Call | None:
@@ -117,10 +122,11 @@ def _document(span: Event, statement: str) -> Call | None:
         return None
     verb = _attribute(span, "db.operation.name", "db.operation") or statement
     collection = _attribute(span, "db.collection.name", "db.mongodb.collection")
-    values = tuple(value.strip(" \"'") for value in _DOCUMENT_VALUE.findall(statement))
+    command, filter_ = re.findall(r"""(?s)^((?:\{\s*["']find["']\s*:[^,]*)?)(.*)""", statement)[0]
+    values = tuple(value.strip(" \"'") for value in _DOCUMENT_VALUE.findall(filter_))
     reads = re.search(r"\bfind(?:One)?\b", verb) and not re.search(r"\$in|\$gt|skip", statement)
     known = None if {"?", "%s"} & set(values) else values
-    return Call(f"{collection} {_DOCUMENT_VALUE.sub(' ?', statement)}".strip(), known, bool(reads and values))
+    return Call(f"{collection} {command}{_DOCUMENT_VALUE.sub(' ?', filter_)}".strip(), known, bool(reads and values))
 
 
 def _request(span: Event) -> Call | None:
@@ -131,7 +137,7 @@ def _request(span: Event) -> Call | None:
         return None
     address, _, query = url.partition("#")[0].partition("?")
     query = query or _attribute(span, "url.query", "http.query").removeprefix("?")
-    host, path = re.findall(r"^((?:\w+://[^/]*)?)(.*)", address)[0]
+    host, path = re.findall(r"(?s)^((?:\w+://[^/]*)?)(.*)", address)[0]
     pairs = sorted(pair.partition("=")[::2] for pair in query.split("&") if pair)
     keys = [value for name, value in pairs if not _PAGING.fullmatch(name.lower())]
     path = _without_ids(re.sub(r"(?<=/page/)\d+", "?", path), keys.append)

@@ -7,7 +7,7 @@ from sleuth.phrasing import counted, listed
 from sleuth.telemetry.model import Event, Kind, Query
 from sleuth.telemetry.store.reading import Reader
 
-_MOST_REPORTS = 2000
+_MOST_REPORTS = 500
 _REPORTED_WITHIN = 60.0
 """SDKs send their reports on a timer, and as they end."""
 
@@ -15,16 +15,23 @@ _REPORTED_WITHIN = 60.0
 def drop_warnings(reader: Reader, query: Query, shown: Sequence[Event]) -> list[str]:
     """For the run that was asked about, or else those of the events shown. With neither, for the whole store."""
     runs = {query.run} if query.run else {event.run for event in shown}
-    reports = reader.events(Query(kind=Kind.DROP, run=query.run), _MOST_REPORTS, newest=True)
+    everywhere = reader.events(Query(kind=Kind.DROP), _MOST_REPORTS, newest=True)
+    reports = everywhere
+    if query.run and len(everywhere) == _MOST_REPORTS:
+        reports = reader.events(Query(kind=Kind.DROP, run=query.run), _MOST_REPORTS, newest=True)
     warnings = []
     if named := [each for each in reports if each.run and (each.run in runs or not runs)]:
         names = list(dict.fromkeys(str(each.run) for each in reversed(named)))
         warnings.append(warning(named, f" in run{'s' * (len(names) > 1)} {listed(names)}"))
-    if query.run:
-        reports = reader.events(Query(kind=Kind.DROP), _MOST_REPORTS, newest=True)
-    if unnamed := [each for each in reports if not each.run]:
-        during = _during(unnamed, _ends(reader, query.run) if query.run else shown) if runs else unnamed
-        warnings += [warning(during, " around that time, and named no run" if runs else "")] if during else []
+    # A report has no attributes of the user's, so only `run --capture` can tie it to a run.
+    unnamed = [each for each in everywhere if not each.run]
+    if during := _during(unnamed, _times(reader, query, shown)) if unnamed and runs else unnamed:
+        warnings.append(warning(during, " around that time" if runs else ""))
+    kept: list[str | None] = [run or "" for run in runs] or [None]
+    refused = sum((Counter(reader.refusals(run)) for run in kept), Counter[str]())
+    if refused:
+        what = f"{counted(refused.total(), 'request')} or item{'s' * (refused.total() > 1)} ({listed(list(refused))})"
+        warnings.append(f"The sink refused {what}. A missing event proves nothing.")
     return warnings
 
 
@@ -36,10 +43,11 @@ def warning(reports: Sequence[Event], where: str = "") -> str:
     return f"Clients dropped {least}{counted(total, 'event')}{why}{where}. A missing event proves nothing."
 
 
-def _ends(reader: Reader, run: str) -> list[Event]:
-    return [*reader.events(Query(run=run), 1), *reader.events(Query(run=run), 1, newest=True)]
+def _times(reader: Reader, query: Query, shown: Sequence[Event]) -> list[float]:
+    run = reader.run(query.run) if query.run else None
+    return [run.first, run.last] if run else [event.time for event in shown]
 
 
-def _during(reports: Sequence[Event], events: Sequence[Event]) -> list[Event]:
-    times = [event.time for event in events]
-    return [each for each in reports if times and min(times) <= each.time <= max(times) + _REPORTED_WITHIN]
+def _during(reports: Sequence[Event], times: Sequence[float]) -> list[Event]:
+    start, end = min(times, default=0.0), max(times, default=-_REPORTED_WITHIN)
+    return [each for each in reports if start <= each.time <= end + _REPORTED_WITHIN]

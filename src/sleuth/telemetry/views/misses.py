@@ -24,7 +24,7 @@ _AS_OPTIONS = {"run": "--run", "run_id": "--run", "trace_id": "--trace", "messag
 def searched(query: Query, what: str) -> str:
     conditions = []
     for name, pair, _ in _parts(query):
-        value = "=".join(pair) if pair else getattr(query, name)
+        value: Any = "=".join(pair) if pair else getattr(query, name)
         shown = moment(value) if name in ("since", "until") else str(value)
         conditions.append(f"{_OPTIONS.get(name, f'--{name}')} {shown}")
     return f"No {what} matches {' '.join(conditions)}" if conditions else f"No {what}s."

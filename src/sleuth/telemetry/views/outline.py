@@ -11,6 +11,8 @@ from sleuth.telemetry.views.tree import Node, Tree, is_failure
 
 _NEAREST_ANCESTORS = 6
 _FIRST_FAILURES = 5
+DEEPEST = 8
+"""More levels than this leave no room for the text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +31,14 @@ def outline(tree: Tree, calls: Mapping[Node, Call], flagged: Collection[Node], m
     rows = list(_folded(tree, calls, flagged, everything=False))
     if len(rows) > most:
         rows = list(_folded(tree, calls, flagged, everything=True))
+    if len(rows) > most or any(row.node.depth > DEEPEST for row in rows):
+        rows = [row for row in rows if len(row.alike) > 1 or row.node in flagged or not _is_a_link(row.node)]
     if len(rows) <= most:
         return rows
+    present = {row.node for row in rows}
     kept: set[Node] = set()
     for row in _by_interest(rows, flagged):
-        lineage = [node for node in _lineage(row.node) if node not in kept]
+        lineage = [node for node in _lineage(row.node) if node in present and node not in kept]
         kept.update(lineage[: most - len(kept)])
         if len(kept) == most:
             break
@@ -62,6 +67,15 @@ def _rows_of(group: Sequence[Node]) -> list[Row]:
     if len(group) < FEWEST:
         return [Row(node, (node,)) for node in group]
     return [Row(max(group, key=lambda node: node.seconds), group)]
+
+
+def _is_a_link(node: Node) -> bool:
+    """A span in a chain, as of middleware, which only passes the work on."""
+    if node.parent is None or node.flaws or len(node.children) != 1 or len(node.parent.children) != 1:
+        return False
+    (child,) = node.children
+    is_inside = node.parent.event.service == node.event.service == child.event.service
+    return is_inside and child.is_span and child.seconds >= 0.8 * node.seconds and child.holds_error == node.holds_error
 
 
 def _by_interest(rows: Sequence[Row], flagged: Collection[Node]) -> list[Row]:
