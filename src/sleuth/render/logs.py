@@ -36,7 +36,7 @@ def render_listing(listing: Listing, search: Search, view: View, *, fit: bool) -
         option = f"--{'after' if onward else 'before'} {by_arrival[-1].id}"
         more = counted(left, "later event" if onward else "earlier event")
         footnotes.append(f"{more} left out: add {option} for the next page, or --limit N")
-    advice = [*warning_lines(listing), *_next(events, search)]
+    advice = [*warning_lines(listing), *(_diagnosis(events, search) or _tree(events, search))]
     return page([[title, *_lines(events, search.query, view, differing(events))], advice], view, footnotes)
 
 
@@ -47,7 +47,7 @@ def render_batch(batch: Listing, search: Search, view: View) -> str:
     lines = _lines(batch.events, query, view, fields)
     if left := batch.total - len(batch.events):
         lines.insert(0, line((f"… {counted(left, 'earlier event')}; --limit N starts with more", "dim")))
-    return page([[*lines, *warning_lines(batch), *_next(batch.events, search)]], view)
+    return page([[*lines, *warning_lines(batch), *_diagnosis(batch.events, search)]], view)
 
 
 def render_json_line(batch: Listing) -> str:
@@ -93,8 +93,11 @@ def _lines(events: Sequence[Event], query: Query, view: View, fields: Sequence[s
     return lines
 
 
-def _next(events: Sequence[Event], search: Search) -> list[Line]:
-    if errors := [event for event in events if event.kind is Kind.ERROR or event.stack]:
-        return next_line(search, "diagnose", str(errors[-1].id))
+def _diagnosis(events: Sequence[Event], search: Search) -> list[Line]:
+    errors = [event for event in events if event.kind is Kind.ERROR or event.stack]
+    return next_line(search, "diagnose", str(errors[-1].id)) if errors else []
+
+
+def _tree(events: Sequence[Event], search: Search) -> list[Line]:
     traces = [event.trace_id for event in events if event.kind is Kind.SPAN and event.trace_id]
     return next_line(search, "--trace", traces[-1]) if traces and search.query.trace_id is None else []

@@ -67,9 +67,9 @@ def render_trace(trace: Trace, search: Search, view: View, most: int, *, fit: bo
         everything = not fit and len(nodes) <= most
         rows = unfolded(trace.tree) if everything else outline(trace.tree, trace.calls, flagged, most)
         lines = _lines(rows, start, flagged, view)
-        if not fit or len(rows) <= _FEWEST_ROWS or height(lines, view) <= room:
+        if not fit or len(rows) <= _FEWEST_ROWS or (excess := height(lines, view) - room) <= 0:
             break
-        most = len(rows) - 1
+        most = max(len(rows) - (excess + 2) // 3, _FEWEST_ROWS)
     return page([title, lines, advice], view, _left_out(rows, len(nodes), view))
 
 

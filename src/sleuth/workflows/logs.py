@@ -69,7 +69,7 @@ def follow(search: Search, recent: int, pause: Callable[[float], None] = time.sl
     cursor, first = search.query.after_id, True
     while True:
         last_round = search.query.until is not None and time.time() > search.query.until
-        with opened(search) as (reader, query):
+        with opened(replace(search, query=replace(search.query, after_id=cursor))) as (reader, query):
             search = search if query.run == LATEST else replace(search, query=query)
             end = reader.last_id() if reader else 0
             if reader is None:
@@ -77,7 +77,7 @@ def follow(search: Search, recent: int, pause: Callable[[float], None] = time.sl
             elif cursor is None:
                 batch, cursor = _recent(reader, replace(query, before_id=end + 1), recent), end
             else:
-                batch, cursor = _arrived(reader, query, cursor if first or cursor <= end else 0, end)
+                batch, cursor = _arrived(reader, query, min(cursor, end) if first or cursor <= end else 0, end)
         if first or batch.events or batch.warnings:
             yield batch
         first = False

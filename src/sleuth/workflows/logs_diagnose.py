@@ -20,7 +20,9 @@ from sleuth.workflows.logs_trace import jaeger_trace
 
 
 def diagnose_event(event: Event, repository: Repository, options: Options, progress: Progress = silent) -> Diagnosis:
-    text = event.stack or str(event.attributes.get("exception.stacktrace") or event.message)
+    stack = event.stack or str(event.attributes.get("exception.stacktrace") or "")
+    # Go's stacks, for one, do not hold the error's text.
+    text = stack if stack and event.message.rpartition(": ")[2] in stack else f"{event.message}\n{stack}"
     name = "the trace's error" if event.id is None else f"event {event.id}"
     return diagnose_inputs([Input(name, io.BytesIO(text.encode(errors="replace")))], repository, options, progress)
 

@@ -111,7 +111,7 @@ def _with_trace(reader: Reader, query: Query) -> Query:
             return replace(query, trace_id=spelling)
     if not re.fullmatch(r"[0-9a-f]{6,31}", digits):
         return query
-    found = _traces_starting(reader, Query(run=query.run), digits)
+    found = _traces_starting(reader, Query(run=query.run, after_id=query.after_id), digits)
     if len(found) > 1:
         message = f"{len(found):,} traces begin with {digits}."
         raise SleuthError("bad-argument", message, "Give more digits; 'sleuth logs show ID' has an event's whole id.")
