@@ -15,8 +15,14 @@ from sleuth.errors import SleuthError
 @options.repo
 @options.good
 @options.diagnosis
+@click.option(
+    "--logs",
+    multiple=True,
+    metavar="PATH",
+    help="A log file or folder: add how often it failed there, since when, and the commits before. Repeatable.",
+)
 @click.option("--example", is_flag=True, help="Diagnose the bundled example.")
-def command(files: tuple[str, ...], repo: str | None, example: bool, **given: Any) -> None:
+def command(files: tuple[str, ...], repo: str | None, logs: tuple[str, ...], example: bool, **given: Any) -> None:
     """Read a trace, test output, a log or a bug report, and rank the code at fault.
 
     With no FILE it reads standard input. It runs none of the project's code, and changes none of its files.
@@ -26,11 +32,13 @@ def command(files: tuple[str, ...], repo: str | None, example: bool, **given: An
       pytest 2>&1 | sleuth diagnose
       sleuth diagnose test.log --good v1.4.0
       sleuth diagnose ci.log.gz --repo ../shop --format markdown
+      sleuth diagnose trace.txt --logs /var/log/shop
     """
     # Nothing here is large enough for threads, and starting them takes longer than the sums do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sleuth.codebase.repository import Repository
     from sleuth.render.report import render
+    from sleuth.telemetry.files.sources import find_sources
     from sleuth.workflows.diagnose import diagnose_inputs
     from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY, opened
 
@@ -38,9 +46,17 @@ def command(files: tuple[str, ...], repo: str | None, example: bool, **given: An
         raise SleuthError("bad-argument", "--example brings its own failure and project.", "Give it no FILE or --repo.")
     repository = Repository.open(EXAMPLE_REPOSITORY if example else repo)
     names = [str(EXAMPLE_FAILURE)] if example else list(files or ["-"])
+    if "-" in names and "-" in logs:
+        remedy = "Name a file for one of them."
+        raise SleuthError("bad-argument", "The failure and --logs cannot both come from standard input.", remedy)
+    sources = find_sources(logs)
     if "-" in names and sys.stdin and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         click.echo(f"Paste the failure, then press {end} on an empty line.", err=True)
     with opened(names, console.stdin()) as inputs, console.progress_line() as progress:
         diagnosis = diagnose_inputs(inputs, repository, options.options_from(given), progress)
+        if sources:
+            from sleuth.workflows.log_history import with_logs
+
+            diagnosis = with_logs(diagnosis, sources, console.stdin(), repository, progress)
     console.show(render(diagnosis, options.format_from(given), options.view_from(given)))

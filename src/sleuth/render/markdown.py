@@ -6,6 +6,7 @@ from sleuth.codebase.kinds import language_of
 from sleuth.locate.budget import Suspect
 from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
+from sleuth.render.log_history import history_section
 from sleuth.render.markdown_triage import test_section, triage_section
 from sleuth.render.markup import code, fenced, text
 from sleuth.render.view import View
@@ -24,6 +25,7 @@ def render_markdown(diagnosis: Diagnosis, view: View) -> str:
         "Reproduction": _reproduction(diagnosis),
         "Triage": triage_section(diagnosis),
         "Failed Test": test_section(diagnosis.test_failure),
+        "In the Logs": history_section(diagnosis),
         "Top Candidates": [part for pair in top[:_TOP] for part in _candidate(*pair, view)] or ["None."],
         "Alternative Locations": [part for pair in sorted(top[_TOP:] + others) for part in _alternative(*pair, view)]
         or ["None."],

@@ -8,6 +8,7 @@ from sleuth.locate.budget import Suspect
 from sleuth.locate.model import Confidence
 from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
+from sleuth.render.log_history import history_blocks
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.terminal_triage import advice_blocks, change_blocks, next_blocks, triage_blocks
 from sleuth.render.view import View
@@ -30,6 +31,7 @@ def render_terminal(diagnosis: Diagnosis, view: View) -> str:
         [*_failures(diagnosis, view), *ran],
         *_suspects(diagnosis, view),
         list(change_blocks(diagnosis.test_failure)),
+        list(history_blocks(diagnosis)),
         [*triage_blocks(diagnosis), *_notes(diagnosis), *advice_blocks(diagnosis), *next_blocks(diagnosis)],
     ]
     return lay_out(sections, view, footnotes)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, time, timedelta
 
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
+from sleuth.phrasing import duration
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _AMOUNT = re.compile(
@@ -46,3 +47,8 @@ def _on_the_calendar(given: str, now: float) -> datetime:
 def in_utc(moment: float) -> str:
     """As in `2026-03-14 09:30:00`."""
     return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%d %H:%M:%S")
+
+
+def in_words(seconds: float) -> str:
+    """A stretch of time that may be days long."""
+    return duration(seconds) if seconds < 2 * _UNITS["d"] else f"{seconds / _UNITS['d']:,.0f} days"

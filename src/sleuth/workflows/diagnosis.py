@@ -6,6 +6,7 @@ from sleuth.failure.causes import Cause
 from sleuth.failure.execution import Value
 from sleuth.failure.model import Failure
 from sleuth.locate.budget import Budget, Suspect
+from sleuth.telemetry.files.results import LogHistory
 from sleuth.triage.model import Triage
 from sleuth.triage.regression.model import TestFailure
 from sleuth.trials.model import Reproduction
@@ -43,6 +44,13 @@ class Diagnosis:
     """How many distinct secrets of each kind were replaced."""
     notes: tuple[str, ...]
     """Whatever was cut, ambiguous or out of date."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DiagnosisWithLogs(Diagnosis):
+    """What `diagnose --logs` gives."""
+
+    logs: LogHistory
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

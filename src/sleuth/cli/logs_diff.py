@@ -1,0 +1,35 @@
+"""`sleuth logs diff`."""
+
+from typing import Any
+
+import click
+
+from sleuth.cli import console, options
+
+
+@click.command("diff", short_help="Show what sets a failing run's log apart from a passing run's.")
+@click.argument("good", metavar="GOOD")
+@click.argument("bad", metavar="BAD")
+@options.repo
+@options.output
+def command(good: str, bad: str, repo: str | None, **given: Any) -> None:
+    """Show the messages, values and spans that set a failing run apart, the first divergence first.
+
+    GOOD and BAD are each a log file, a folder of them, - for standard input, or the id of a run in the sink's store.
+    Ids, times, counters and the interleaving of threads are ignored. Each difference is linked to its code.
+
+    \b
+    Examples:
+      sleuth logs diff passed.log failed.log
+      sleuth logs diff yesterday/ today/ --repo ../shop
+    """
+    from sleuth.codebase.repository import Repository
+    from sleuth.render.json import render_json
+    from sleuth.render.logs_diff import render_comparison
+    from sleuth.workflows.logs_diff import compare
+
+    repository = Repository.open(repo)
+    with console.progress_line() as progress:
+        comparison = compare(good, bad, console.stdin(), repository, progress)
+    is_json = options.format_from(given) == "json"
+    console.show(render_json(comparison) if is_json else render_comparison(comparison, options.view_from(given)))

@@ -1,0 +1,73 @@
+"""The differences between two runs as a terminal report. A quoted line is never cut or broken."""
+
+from collections.abc import Iterator
+
+from sleuth.failure.model import Location
+from sleuth.phrasing import counted, shortened
+from sleuth.render import wording
+from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
+from sleuth.render.view import View
+from sleuth.telemetry.comparing.model import Comparison, Difference, Quote
+
+_ASSUMED_WIDTH = 120
+_QUOTED_ROWS = 8
+"""A difference whose lines would take more rows leaves out the passing run's."""
+_LONGEST_QUOTE = 2_000
+_FIRST = 3
+
+
+def render_comparison(comparison: Comparison, view: View) -> str:
+    good, bad = comparison.good, comparison.bad
+    sizes = f"good: {good.name}, {good.entries:,} · bad: {bad.name}, {bad.entries:,} entries"
+    heading = [_verdict(comparison), line((f"{sizes} · {counted(comparison.templates, 'template')}", "dim"), hang=0)]
+    sections = [[_block(rank, each, view)] for rank, each in enumerate(comparison.differences, 1)]
+    notes = [Block([labelled("note", note)], Need.HIGH, "note") for note in comparison.notes]
+    footnotes = list(filter(None, [wording.redaction_tally(comparison.redacted)]))
+    return lay_out([[Block(heading)], *sections, notes], view, footnotes)
+
+
+def _verdict(comparison: Comparison) -> Line:
+    others = comparison.total - comparison.clear
+    chance = f"  ·  {others:,}{' more' * bool(comparison.clear)} that may be chance" if others else ""
+    if not comparison.clear:
+        return line(("No clear difference" if others else "No difference but ids, times and counters", "green"), chance)
+    order = ", the earliest first" if comparison.clear > 1 else ""
+    return line((counted(comparison.clear, "clear difference"), "bold"), order, chance)
+
+
+def _block(rank: int, difference: Difference, view: View) -> Block:
+    label = f"{difference.kind}{'' if difference.clear else '?'}"
+    title = ("span " if difference.span else "") + shortened(difference.template, 1000 if view.full else 160)
+    rows = [
+        line(f"{rank:<2} ", (label, "red" if difference.clear else "dim"), "  ", (title, "bold"), fit=Fit.CUT),
+        line(f"   {difference.detail}"),
+    ]
+    quotes = [(side, quote) for side, quote in (("bad", difference.bad), ("good", difference.good)) if quote]
+    height = sum(len(quote.text) // (view.width or _ASSUMED_WIDTH) + 1 for _, quote in quotes)
+    for number, (side, quote) in enumerate(quotes):
+        is_shown = view.full or (len(quote.text) <= _LONGEST_QUOTE and (not number or height <= _QUOTED_ROWS))
+        rows += _quoted(side, quote, is_shown)
+    if difference.code:
+        rows.append(line(("   from ", "dim"), (_place(difference.code), "cyan")))
+    elif difference.candidates:
+        rows.append(line((f"   perhaps from {' or '.join(map(_place, difference.candidates))}", "dim")))
+    if rank <= _FIRST:
+        need = Need.ALWAYS if rank == 1 else Need.HIGH if difference.clear else Need.MEDIUM
+    else:
+        need = Need.MEDIUM if difference.clear else Need.FULL_ONLY
+    return Block(rows, need, "difference")
+
+
+def _quoted(side: str, quote: Quote, is_shown: bool) -> Iterator[Line]:
+    name = quote.source.rpartition("/")[2]
+    place = f"{side} #{quote.line}" if quote.source.startswith("run ") else f"{name}:{quote.line}"
+    place = place if side in place else f"{side} {place}"
+    if not is_shown:
+        yield line((f"   {place} │ {len(quote.text):,} characters, which --full shows", "dim"))
+        return
+    for number, text in enumerate(quote.text.split("\n")):
+        yield line((f"   {' ' * len(place) if number else place} │ ", "dim"), text, fit=Fit.KEEP)
+
+
+def _place(location: Location) -> str:
+    return location.path + (f":{location.line}" if location.line else "")

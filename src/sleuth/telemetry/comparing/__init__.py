@@ -1,0 +1,1 @@
+"""What sets the log of a failing run apart from that of a passing one."""

@@ -1,0 +1,1 @@
+"""Log files as events, and their errors grouped by fingerprint."""
