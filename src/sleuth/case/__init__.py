@@ -1,0 +1,1 @@
+"""Cases: the journal, plans, verdicts and the ladder."""

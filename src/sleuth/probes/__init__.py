@@ -1,0 +1,1 @@
+"""Probes: injected at run time with no source edit, or written by hand as `diag(…)` calls."""
