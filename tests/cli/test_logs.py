@@ -331,3 +331,25 @@ print(*sys.modules, file=sys.stderr)"""
         telemetry.views.clock""".split()
     ours = {name.removeprefix("sleuth.") for name in loaded if name.startswith("sleuth.")}
     assert {name for name in ours if not name.startswith("telemetry.store")} == set(allowed)
+
+
+def test_a_frameworks_noise_gives_way_to_the_services_own_lines(tmp_path):
+    query = f"SELECT {', '.join(f'item.column_{n}' for n in range(9))} FROM item WHERE id = %s"
+    inside = {"trace_id": TRACE, "span_id": "m9"}
+    events = [span(f"middleware {chr(97 + n)}", f"m{n}", f"m{n - 1}" if n else None, n, 300 - 2 * n) for n in range(10)]
+    events += [span(f"hook {chr(97 + n)}", f"h{n}", "m9", 10 + n, 30) for n in range(20)]
+    events += [span(query, f"q{n}", "m9", 40 + n) for n in range(9)]
+    events += [log("looking up", 60, "debug", **inside), log("Internal Server Error", 90, "error", **inside)]
+    events += [error("KeyError: 'vip'", 70, stack=STACK, attributes={"sys.argv": "[]", "plan": "pro"}, **inside)]
+    asked = search(store(tmp_path, events), trace=TRACE)
+    tree = render_trace(stored_trace(asked, 18), asked, NARROW, 18, fit=True)
+    assert len(tree.splitlines()) <= 23 and "│ … middleware j" in tree and "DEBUG looking up" in tree
+    assert "KeyError: 'vip'  plan=pro\n" in tree and "select … from item where id = ?" in tree
+    assert f"next: sleuth logs diagnose {len(events)} " in render_errors(
+        list_errors(asked, 6, 3), asked, NARROW, fit=True
+    )
+
+
+def test_help_lists_every_view(tmp_path):
+    listed = re.findall(r"(?m)^  (\w+)  ", text("--help", cwd=tmp_path).partition("Commands:")[2])
+    assert listed == ["runs", "errors", "show", "timeline", "diagnose", "summary", "diff"]

@@ -10,7 +10,7 @@ from sleuth.render.json import SCHEMA
 from sleuth.render.logs_lines import differing, event_lines, headline, height, next_line, nothing, page, warning_lines
 from sleuth.render.screen import ROWS, Fit, Line, line
 from sleuth.render.view import View
-from sleuth.telemetry.model import Event, Kind, Query
+from sleuth.telemetry.model import Event, Kind, Level, Query
 from sleuth.telemetry.views.clock import day, moment
 from sleuth.workflows.logs import Listing, Runs
 from sleuth.workflows.logs_search import Search
@@ -36,7 +36,7 @@ def render_listing(listing: Listing, search: Search, view: View, *, fit: bool) -
         option = f"--{'after' if onward else 'before'} {by_arrival[-1].id}"
         more = counted(left, "later event" if onward else "earlier event")
         footnotes.append(f"{more} left out: add {option} for the next page, or --limit N")
-    advice = [*warning_lines(listing), *(_diagnosis(events, search) or _tree(events, search))]
+    advice = [*warning_lines(listing), *(_diagnosis(events, search) or _closer_look(events, search, listing.run))]
     return page([[title, *_lines(events, search.query, view, differing(events))], advice], view, footnotes)
 
 
@@ -98,6 +98,8 @@ def _diagnosis(events: Sequence[Event], search: Search) -> list[Line]:
     return next_line(search, "diagnose", str(errors[-1].id)) if errors else []
 
 
-def _tree(events: Sequence[Event], search: Search) -> list[Line]:
+def _closer_look(events: Sequence[Event], search: Search, run: str | None) -> list[Line]:
+    if any(event.level in (Level.ERROR, Level.FATAL) for event in events):
+        return next_line(search, "errors", *(("--run", run) if run else ()))
     traces = [event.trace_id for event in events if event.kind is Kind.SPAN and event.trace_id]
     return next_line(search, "--trace", traces[-1]) if traces and search.query.trace_id is None else []

@@ -28,7 +28,9 @@ def render_errors(found: Excerpts, search: Search, view: View, *, fit: bool) -> 
         before, own, after = _excerpt(each, view)
         lead_up = [Block(before, Need.LOW if spare else Need.ALWAYS, "excerpt")] if before else []
         sections.append([*lead_up, Block([*own, *after, _about(each)], Need.HIGH if spare else Need.ALWAYS, "error")])
-    advice = [row for each in found.excerpts[:1] for row in _next(each.event, search)]
+    # Frameworks follow an exception with a line such as "Internal Server Error", which tells `diagnose` little.
+    telling = sorted(found.excerpts[:2], key=lambda each: not each.event.stack)
+    advice = _next(telling[0].event, search) if telling else []
     sections.append([Block(lines)] if (lines := [*warning_lines(found), *advice]) else [])
     left = found.total - len(found.excerpts)
     return lay_out(sections, view, [f"{counted(left, 'older error')} left out: add --limit N"] if left else [])

@@ -24,9 +24,13 @@ _MARKS = {
     Level.FATAL: ("FATAL", "red"),
 }
 # SDKs put these on every event.
-_ROUTINE = (
-    *("diag.", "sentry.", "telemetry.", "otel.", "service.", "process.", "thread.", "code.", "logger", "os.", "host."),
-    *("server.address", "server_name", "runtime.", "sdk.", "exception.", "environment", "release", "platform"),
+_ROUTINE_GROUPS = tuple(
+    """diag. sentry. telemetry. otel. service. process. thread. code. logger. os. host. runtime. sdk. exception.
+    network.protocol. user_agent. request.env. request.headers. http.request.header. http.response.header.""".split()
+)
+_ROUTINE = frozenset(
+    """environment release platform logger event_id transaction sys.argv server_name server.address server.port
+    db.system db.system.name db.namespace middleware.name url.scheme span.kind""".split()
 )
 
 
@@ -57,8 +61,11 @@ def quoted(lead: Sequence[Span], text: str, trail: Sequence[Span], view: View, m
         gap = counted(len(parts) - _FIRST_LINES - _LAST_LINES, "more line")
         shown[_FIRST_LINES - 1 : -_LAST_LINES] = [(f"… {gap}; --full shows them", "dim")]
     hang = min(len(margin), 24)
+    opening = _whole(first, view)
+    # Wrapping would only move a word that is too long for its row to another, where it does not fit either.
+    too_long = view.width is not None and len(opening[0].partition(" ")[0]) > view.width - hang
     return [
-        line(*lead, _whole(first, view), *trail, hang=hang),
+        line(*lead, opening, *trail, hang=hang, fit=Fit.KEEP if too_long else Fit.WRAP),
         *(line((f"{margin}│ ", "dim"), part, hang=hang + 2) for part in shown),
     ]
 
@@ -95,7 +102,14 @@ def notes(parts: Sequence[str]) -> Span:
 
 def attribute_notes(event: Event, view: View, wanted: Sequence[str] = ()) -> list[str]:
     """The service's own attributes. Long ones and those past the first few are counted."""
-    own = [name for name in event.attributes if name not in wanted and not name.startswith(_ROUTINE)]
+    own = [
+        name
+        for name, value in event.attributes.items()
+        if name not in wanted
+        and name not in _ROUTINE
+        and not name.startswith(_ROUTINE_GROUPS)
+        and value != event.message
+    ]
     pairs = [f"{name}={_value(event.attributes[name])}" for name in (*wanted, *own) if name in event.attributes]
     shown = pairs if view.full else [pair for pair in pairs if len(pair) <= _LONGEST_VALUE][:_ATTRIBUTES]
     return [*shown, f"(+{len(pairs) - len(shown)})"] if len(shown) < len(pairs) else shown
@@ -108,7 +122,9 @@ def differing(events: Sequence[Event]) -> list[str]:
 
 
 def height(lines: Sequence[Line], view: View) -> int:
-    return lay_out([[Block(lines)]], View(width=view.width or 120, full=True)).count("\n") + bool(lines)
+    width = view.width or 120
+    rows = lay_out([[Block(lines)]], View(width=width, full=True)).splitlines()
+    return sum(max(len(row) - 1, 0) // width + 1 for row in rows)
 
 
 def headline(*parts: str | None) -> Line:

@@ -1,5 +1,6 @@
 """A trace as a tree."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -30,8 +31,10 @@ from sleuth.telemetry.views.tree import Flaw, Node, is_failure
 from sleuth.workflows.logs_search import Search
 from sleuth.workflows.logs_trace import Trace
 
-_FEWEST_ROWS = 8
+_FEWEST_ROWS = 7
 _FINDINGS = 3
+_COLUMNS = re.compile(r"^select (?:(?! from ).){30,}(?= from )")
+"""An ORM lists every column, which hides the table and the key. The tree has the statement whole."""
 _FLAWS = {
     Flaw.MISSING_PARENT: ("parent missing", "{} with a parent that never arrived, shown at the top level"),
     Flaw.CYCLE: ("own ancestor", "{} among its own ancestors, shown at the top level"),
@@ -139,7 +142,8 @@ def _finding(repeat: Repeat, whole: float, view: View) -> list[Line]:
     keys = " (values unknown)" if repeat.distinct is None else f" for {counted(repeat.distinct, 'key')}"
     share = f", {seconds / whole:.0%} of the trace" if whole else ""
     summary = f"{counted(len(repeat.nodes), 'lookup')}{keys} took {took(seconds)}{share}. Batch them:"
-    return [labelled("N+1", summary, "yellow"), *quoted([("     ", "")], repeat.shape, [], view, "     ")]
+    shape = repeat.shape if view.full else _COLUMNS.sub("select …", repeat.shape)
+    return [labelled("N+1", summary, "yellow"), *quoted([("     ", "")], shape, [], view, "     ")]
 
 
 def _flaws(trace: Trace) -> list[Line]:

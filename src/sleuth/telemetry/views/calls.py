@@ -71,6 +71,8 @@ def label_of(span: Event) -> str:
         return statement
     if span.message.removeprefix("HTTP ").isalpha() and span.message.isupper() and (url := _url(span)):
         return f"{span.message} {url}"
+    if span.message.startswith("/") and (method := _attribute(span, "http.request.method", "http.method")):
+        return f"{method} {span.message}"
     return span.message
 
 

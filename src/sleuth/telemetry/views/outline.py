@@ -10,7 +10,7 @@ from sleuth.telemetry.views.repeats import FEWEST, busy_seconds
 from sleuth.telemetry.views.tree import Node, Tree, is_failure
 
 _NEAREST_ANCESTORS = 6
-_FIRST_FAILURES = 5
+_FEW = 5
 DEEPEST = 8
 """More levels than this leave no room for the text."""
 
@@ -87,7 +87,10 @@ def _by_interest(rows: Sequence[Row], flagged: Collection[Node]) -> list[Row]:
     failures = sorted((row for row in rows if is_failure(row.node.event)), key=lambda row: row.node.is_span)
     repeated = [row for row in rows if row.node in flagged]
     slowest = sorted(rows, key=lambda row: -busy_seconds(row.alike))
-    first = [*failures[:1], *slowest[:1], *repeated[:3], *failures[:_FIRST_FAILURES], *slowest[:_FIRST_FAILURES]]
+    moment = failures[0].node.event.time if failures else float("inf")
+    logs = [row for row in rows if not row.node.is_span and row.node.event.time < moment]
+    lead_up = sorted(logs, key=lambda row: -row.node.event.time)
+    first = [*failures[:1], *slowest[:1], *repeated[:3], *lead_up[:3], *failures[:_FEW], *slowest[:_FEW]]
     return [*first, *sorted(rows, key=weight, reverse=True)]
 
 
