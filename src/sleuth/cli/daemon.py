@@ -5,19 +5,27 @@ import click
 from sleuth.cli import console, options
 
 
-@click.command("daemon", short_help="Keep Vitest loaded, so that reruns are quick.")
+@click.command("daemon", short_help="Keep Vitest loaded for quick reruns, or the sink listening.")
 @click.argument("action", type=click.Choice(["start", "stop", "status"]), default="status")
+@click.argument("name", type=click.Choice(["vitest", "sink"]), required=False)
 @options.repo
-@click.option("--idle", type=float, metavar="MINUTES", help="With start: stop after this long unused. Default: 30.")
+@click.option(
+    "--idle", type=float, metavar="MINUTES", help="With start: stop Vitest after this long unused. Default: 30."
+)
+@click.option("--port", type=int, metavar="N", help="With start sink. Default: 8969. With 0, any free one.")
 @options.as_json
-def command(action: str, repo: str | None, idle: float | None, as_json: bool) -> None:
-    """Start, stop or describe this project's daemon, which keeps its own Vitest loaded.
+def command(
+    action: str, name: str | None, repo: str | None, idle: float | None, port: int | None, as_json: bool
+) -> None:
+    """Start, stop or describe this project's daemons. Without a name, start means Vitest, and the others mean both.
 
-    While it is up, 'sleuth run' sends its reruns there. Only you can reach it, and it sees every edit.
+    While Vitest is loaded, 'sleuth run' sends its reruns there. Only you can reach it, and it sees every edit.
+    The sink is 'sleuth sink' in the background.
 
     \b
     Examples:
       sleuth daemon start
+      sleuth daemon start sink
       sleuth daemon status --json
     """
     from sleuth.codebase.repository import Repository
@@ -28,8 +36,8 @@ def command(action: str, repo: str | None, idle: float | None, as_json: bool) ->
 
     repository = Repository.open(repo)
     if action == "start":
-        result = daemon.start_daemons(repository, daemon.IDLE_MINUTES if idle is None else idle)
+        result = daemon.start_daemons(repository, idle, name, port)
     else:
-        result = (daemon.stop_daemons if action == "stop" else daemon.daemon_status)(repository)
+        result = (daemon.stop_daemons if action == "stop" else daemon.daemon_status)(repository, name)
     view = View(colour=console.wants_colour(), width=console.width())
     console.show(render_json(result) if as_json else render_daemons(result, view))

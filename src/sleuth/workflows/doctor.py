@@ -1,6 +1,7 @@
 """`doctor`: what Sleuth needs for a project, what of it is missing, and the command that supplies it."""
 
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,12 +10,18 @@ from pathlib import Path
 from sleuth.codebase.cache import cache_home
 from sleuth.codebase.git import git
 from sleuth.codebase.repository import Repository
+from sleuth.errors import SleuthError
 from sleuth.techniques.profile.spy import find_py_spy
+from sleuth.telemetry.store.reading import Reader
 from sleuth.triage import shell
 from sleuth.trials.daemon.control import Daemon, State, vitest_in
 from sleuth.trials.environment import site_in
 from sleuth.trials.toolchains import Health, Need, program, runners_of
-from sleuth.workflows.daemon import daemon_status
+from sleuth.workflows.daemon import SinkDaemon, daemon_status
+
+_MANIFESTS = ("package.json", "pyproject.toml", "requirements.txt", "Pipfile", "go.mod", "Cargo.toml", "Gemfile")
+_MOST_MANIFESTS = 50
+_SDK = re.compile(r"sentry|opentelemetry", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,7 +43,7 @@ class Checkup:
 
 def doctor(repository: Repository) -> Checkup:
     daemons = daemon_status(repository).daemons
-    needs = [_git(repository.root), *runners_of(repository), *_py_spy(repository), _cache()]
+    needs = [_git(repository.root), *runners_of(repository), *_py_spy(repository), _cache(), *_store(repository.root)]
     needs += _daemons(daemons, {each.name for each in needs if each.health is Health.OK}, repository)
     checks = tuple(Check(name=each.name, health=each.health, detail=each.detail, command=_line(each)) for each in needs)
     return Checkup(ready=all(each.health is not Health.MISSING for each in checks), checks=checks, daemons=daemons)
@@ -71,13 +78,32 @@ def _cache() -> Need:
 
 
 def _daemons(daemons: tuple[Daemon, ...], present: set[str], repository: Repository) -> Iterator[Need]:
-    is_implied = Repository.open().root == repository.root
-    start = ("sleuth", "daemon", "start", *(() if is_implied else ("--repo", str(repository.root))))
+    start, place = ("sleuth", "daemon", "start"), repository.option
     for each in daemons:
+        name = f"{each.name} daemon"
         if each.state is State.RUNNING:
-            yield Need(f"{each.name} daemon", Health.OK, f"running as pid {each.pid}")
+            address = f", at {each.dsn}" if isinstance(each, SinkDaemon) else ""
+            yield Need(name, Health.OK, f"running as pid {each.pid}{address}")
+        elif isinstance(each, SinkDaemon):
+            if each.events or each.pid or _uses_an_sdk(repository):
+                detail = f"{each.state}, so only 'sleuth run --capture' collects logs"
+                yield Need(name, Health.OPTIONAL, detail, (*start, each.name, *place))
         elif {"node", each.name} <= present and vitest_in(site_in(repository)):
-            yield Need(f"{each.name} daemon", Health.OPTIONAL, f"{each.state}, so reruns start cold", start)
+            yield Need(name, Health.OPTIONAL, f"{each.state}, so reruns start cold", (*start, *place))
+
+
+def _uses_an_sdk(repository: Repository) -> bool:
+    paths = [path for name in _MANIFESTS for path in repository.named(name)]
+    return any(_SDK.search(repository.text(path)) for path in paths[:_MOST_MANIFESTS])
+
+
+def _store(root: Path) -> Iterator[Need]:
+    try:
+        if reader := Reader.open(root):
+            with reader:
+                reader.last_id()
+    except SleuthError as error:
+        yield Need("log store", Health.OPTIONAL, str(error))
 
 
 def _line(need: Need) -> str | None:

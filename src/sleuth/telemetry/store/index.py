@@ -8,7 +8,7 @@ query over a million events combines a thousand small numbers. The last segment,
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from sleuth.telemetry.model import PROJECT, RUN, TAG, Level, Query, Scalar
@@ -29,9 +29,7 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,18})(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?
 
 
 def seal(connection: sqlite3.Connection, segment: int) -> None:
-    """Indexes a full segment, or does so again after events have left it."""
-    connection.execute("DELETE FROM terms WHERE segment = ?", (segment,))
-    connection.execute("DELETE FROM segments WHERE segment = ?", (segment,))
+    """Indexes a segment that has just become full."""
     rows = rows_of(connection, segment)
     if not rows:
         return
@@ -40,6 +38,13 @@ def seal(connection: sqlite3.Connection, segment: int) -> None:
     connection.execute("INSERT INTO segments VALUES (?, ?, ?, ?)", summary)
     found = [(segment, name, value, _packed(bits)) for (name, value), bits in terms_in(rows).items()]
     connection.executemany("INSERT INTO terms VALUES (?, ?, ?, ?)", found)
+
+
+def reseal(connection: sqlite3.Connection, segment: int) -> None:
+    """After its events have changed. An open segment has no index to bring up to date."""
+    if connection.execute("DELETE FROM segments WHERE segment = ?", (segment,)).rowcount:
+        connection.execute("DELETE FROM terms WHERE segment = ?", (segment,))
+        seal(connection, segment)
 
 
 def rows_of(connection: sqlite3.Connection, segment: int) -> list[Any]:
@@ -89,13 +94,16 @@ def _indexed(value: Scalar) -> str | int | float:
     return "\x01" + hashlib.blake2b(text.encode(errors="replace"), digest_size=16).hexdigest()
 
 
-def clauses_of(query: Query) -> list[Clause]:
+def clauses_of(query: Query, disguised: Callable[[str], str]) -> list[Clause]:
+    """`disguised` gives the opaque id under which a typed value is stored if it is personal."""
     fields = {name: getattr(query, name) for name in ("kind", "project", "run", "tag", "trace_id")}
     clauses = [frozenset({_field(name, value)}) for name, value in fields.items() if value is not None]
     if query.level is not None:
         levels = list(Level)
         clauses.append(frozenset(_field("level", level) for level in levels[levels.index(query.level) :]))
-    return clauses + [frozenset(_meanings(storable(name), storable(typed))) for name, typed in query.where]
+    for name, typed in query.where:
+        clauses.append(frozenset({*_meanings(storable(name), storable(typed)), (storable(name), disguised(typed))}))
+    return clauses
 
 
 def _field(name: str, value: str) -> Term:

@@ -12,6 +12,7 @@ from sleuth.errors import SleuthError
 VERSION = 1
 FOLDER, FILE = "telemetry", "events.db"
 BUSY_SECONDS = 30.0
+PRUNE_DAYS, MAX_MEGABYTES = 14.0, 2048.0
 
 TABLES = (
     # `received` is by the sink's clock, which pruning trusts. `attributes` is a flat JSON object.
@@ -34,6 +35,9 @@ TABLES = (
         run TEXT, reason TEXT, count INTEGER, received REAL, PRIMARY KEY (run, reason)) WITHOUT ROWID""",
     # Digests of the items that carried an id, by which a retry is known.
     "CREATE TABLE deliveries (digest BLOB PRIMARY KEY, received REAL) WITHOUT ROWID",
+    # What the last `sleuth sink` was told to keep. A capture's own sink keeps the same.
+    "CREATE TABLE retention (days REAL NOT NULL, megabytes REAL NOT NULL)",
+    f"INSERT INTO retention VALUES ({PRUNE_DAYS}, {MAX_MEGABYTES})",
     "CREATE TABLE cited_runs (run TEXT, case_name TEXT, PRIMARY KEY (run, case_name)) WITHOUT ROWID",
     "CREATE TABLE cited_events (id INTEGER, case_name TEXT, PRIMARY KEY (id, case_name)) WITHOUT ROWID",
 )

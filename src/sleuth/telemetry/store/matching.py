@@ -9,7 +9,7 @@ from operator import or_
 from typing import NamedTuple
 
 from sleuth.telemetry.model import Query
-from sleuth.telemetry.store.index import SEGMENT, Clause, bits_of, clauses_of, rows_of, storable, terms_in, unpacked
+from sleuth.telemetry.store.index import SEGMENT, Clause, bits_of, rows_of, storable, terms_in, unpacked
 
 # The join's order is fixed, so that it is one look-up for each segment and never a scan of the terms.
 _POSTINGS = """SELECT s.segment, t.members FROM segments s CROSS JOIN terms t
@@ -23,13 +23,15 @@ class _Segment(NamedTuple):
     bits: int
 
 
-def matches(connection: sqlite3.Connection, query: Query, last_id: int, *, newest: bool) -> Iterator[tuple[int, int]]:
-    """Each segment that holds any, with a bit for each. Text and times are looked at only as far as the caller reads."""
+def matches(
+    connection: sqlite3.Connection, query: Query, clauses: list[Clause], last_id: int, *, newest: bool
+) -> Iterator[tuple[int, int]]:
+    """Each segment that holds any, with a bit for each. Text and times are tested only as far as it is read."""
     low = 0 if query.after_id is None else max(query.after_id + 1, 0)
     high = last_id if query.before_id is None else min(query.before_id - 1, last_id)
     if low > high:
         return
-    clauses, unsealed = clauses_of(query), (last_id + 1) // SEGMENT
+    unsealed = (last_id + 1) // SEGMENT
     segments = _sealed(connection, clauses, low // SEGMENT, high // SEGMENT)
     if high // SEGMENT == unsealed:
         segments.append(_open(connection, clauses, unsealed))

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from sleuth.telemetry.model import Event, Kind, Level, Query
 from sleuth.telemetry.store import layout
-from sleuth.telemetry.store.index import ids_of, storable
+from sleuth.telemetry.store.index import clauses_of, ids_of, storable
 from sleuth.telemetry.store.matching import matches
 
 _RUNS = "SELECT run, first, last, events, errors, drops FROM runs"
@@ -84,13 +84,13 @@ class Reader:
 
     def count(self, query: Query) -> int:
         with self.snapshot():
-            return sum(bits.bit_count() for _, bits in matches(self._connection, query, self.last_id(), newest=False))
+            return sum(bits.bit_count() for _, bits in self._matches(query, newest=False))
 
     def events(self, query: Query, limit: int | None = None, *, newest: bool = False) -> list[Event]:
         """In order of arrival: the first `limit`, or with `newest` the last."""
         ids: list[int] = []
         with self.snapshot():
-            for segment, bits in matches(self._connection, query, self.last_id(), newest=newest):
+            for segment, bits in self._matches(query, newest=newest):
                 ids += ids_of(segment, bits)[:: -1 if newest else 1]
                 if limit is not None and len(ids) >= limit:
                     break
@@ -118,6 +118,18 @@ class Reader:
 
     def last_id(self) -> int:
         return int(self._rows("SELECT last_id FROM counter")[0][0])
+
+    def _matches(self, query: Query, *, newest: bool) -> Iterator[tuple[int, int]]:
+        return matches(self._connection, query, clauses_of(query, self._disguised), self.last_id(), newest=newest)
+
+    def _disguised(self, value: str) -> str:
+        from sleuth.telemetry.store.opaque import KEY_FILE, personal_id
+
+        try:
+            key = self.path.with_name(KEY_FILE).read_bytes()
+        except OSError:
+            key = b""
+        return personal_id(key, value)
 
     def _rows(self, statement: str, *values: object) -> list[Any]:
         with self.snapshot():

@@ -15,7 +15,8 @@ from sleuth.codebase.home import home_of
 from sleuth.errors import SleuthError
 from sleuth.telemetry.model import Event
 from sleuth.telemetry.store import layout, pruning
-from sleuth.telemetry.store.index import SEGMENT, seal, storable
+from sleuth.telemetry.store.index import SEGMENT, reseal, seal, storable
+from sleuth.telemetry.store.opaque import KEY_FILE
 from sleuth.telemetry.store.tally import tally
 
 _KEY_BYTES = 32
@@ -88,8 +89,8 @@ class Writer:
         finally:
             self._connection.rollback()
 
-    def add(self, events: Iterable[Event]) -> None:
-        """`events` are redacted already. Each gets the next id, whatever its own is."""
+    def add(self, events: Iterable[Event]) -> range:
+        """`events` are redacted already. Each gets the next id, whatever its own is, and those are returned."""
         now = time.time()
         with self.transaction() as connection:
             first = connection.execute("SELECT last_id FROM counter").fetchone()[0] + 1
@@ -105,13 +106,23 @@ class Writer:
             tally(connection, "id >= :first", {"first": first}, 1)
             for segment in range(first // SEGMENT, end // SEGMENT):
                 seal(connection, segment)
+        return range(first, end)
+
+    def assign(self, ids: range, run: str) -> None:
+        """Gives a run to those of the events that have none."""
+        condition, values = "id >= :start AND id < :stop", {"start": ids.start, "stop": ids.stop}
+        with self.transaction() as connection:
+            tally(connection, condition, values, -1)
+            connection.execute(f"UPDATE events SET run = :run WHERE run IS NULL AND {condition}", values | {"run": run})
+            tally(connection, condition, values, 1)
+            for segment in range(ids.start // SEGMENT, (ids.stop - 1) // SEGMENT + 1):
+                reseal(connection, segment)
 
     def is_first_delivery(self, digest: bytes) -> bool:
         """Also notes it. Call it in the transaction that adds the item's events."""
         with self.transaction() as connection:
-            return bool(
-                connection.execute("INSERT OR IGNORE INTO deliveries VALUES (?, ?)", (digest, time.time())).rowcount
-            )
+            noted = connection.execute("INSERT OR IGNORE INTO deliveries VALUES (?, ?)", (digest, time.time()))
+            return bool(noted.rowcount)
 
     def refuse(self, run: str | None, reasons: Mapping[str, int]) -> None:
         with self.transaction() as connection:
@@ -133,7 +144,17 @@ class Writer:
             for table in ("cited_runs", "cited_events"):
                 connection.execute(f"DELETE FROM {table} WHERE case_name = ?", (case,))
 
-    def pruning(self, before: float, most_bytes: int) -> Iterator[int]:
+    def retention(self) -> tuple[float, float]:
+        """The days and megabytes that the last sink was told to keep."""
+        with self.transaction() as connection:
+            days, megabytes = connection.execute("SELECT days, megabytes FROM retention").fetchone()
+        return days, megabytes
+
+    def retain(self, days: float, megabytes: float) -> None:
+        with self.transaction() as connection:
+            connection.execute("UPDATE retention SET days = ?, megabytes = ?", (days, megabytes))
+
+    def pruning(self, before: float, most_bytes: float) -> Iterator[int]:
         """Drops what arrived before that time, then the oldest until the rest fits. Yields a count for each step."""
         for dropped in pruning.steps(self.transaction, before, most_bytes):
             if dropped:
@@ -146,7 +167,7 @@ class Writer:
 
     def key(self) -> bytes:
         """What opaque ids are made with. It has a file of its own, so that the database can be passed on without it."""
-        path = self.path.with_name("key")
+        path = self.path.with_name(KEY_FILE)
         with FileLock(path.with_name("setup.lock")):
             if not path.is_file() or path.stat().st_size != _KEY_BYTES:
                 path.touch(0o600)
