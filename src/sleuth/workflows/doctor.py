@@ -78,7 +78,7 @@ def _cache() -> Need:
 
 
 def _daemons(daemons: tuple[Daemon, ...], present: set[str], repository: Repository) -> Iterator[Need]:
-    start, place = ("sleuth", "daemon", "start"), repository.option
+    start, place = ("sleuth", "daemon", "start"), repository.option()
     for each in daemons:
         name = f"{each.name} daemon"
         if each.state is State.RUNNING:

@@ -118,4 +118,4 @@ def _checked(repository: Repository, run: str, trips: tuple[Trip, ...]) -> SinkC
 
 
 def _line(repository: Repository, *words: str) -> str | None:
-    return shell.command("sleuth", *words, *repository.option)
+    return shell.command("sleuth", *words, *repository.option())
