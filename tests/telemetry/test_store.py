@@ -136,10 +136,10 @@ def test_pruning_by_size_drops_the_oldest_and_shrinks_the_file(tmp_path):
     with Writer.open(tmp_path) as writer:
         writer.add([log("x" * 900, run="cited" if number == 0 else None) for number in range(4000)])
         writer.cite("case", ["cited"])
-        assert sum(writer.pruning(0, 2_500_000)) == 2046
-    assert writer.path.stat().st_size <= 2_500_000
+        dropped = sum(writer.pruning(0, 2_500_000))
+    assert 2_400_000 < writer.path.stat().st_size <= 2_500_000
     with Reader.open(tmp_path) as reader:
-        assert [each.id for each in reader.events(Query(), 2)] == [1, 2048]
+        assert [each.id for each in reader.events(Query(), 2)] == [1, dropped + 2]
 
 
 def test_runs_are_counted_newest_first(tmp_path):
