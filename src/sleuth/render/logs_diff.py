@@ -48,9 +48,11 @@ def _block(rank: int, difference: Difference, view: View) -> Block:
         is_shown = view.full or (len(quote.text) <= _LONGEST_QUOTE and (not number or height <= _QUOTED_ROWS))
         rows += _quoted(side, quote, is_shown)
     if difference.code:
-        rows.append(line(("   from ", "dim"), (_place(difference.code), "cyan")))
+        rows.append(line(("   logged at ", "dim"), (_place(difference.code), "cyan")))
     elif difference.candidates:
-        rows.append(line((f"   perhaps from {' or '.join(map(_place, difference.candidates))}", "dim")))
+        rows.append(line((f"   perhaps logged at {' or '.join(map(_place, difference.candidates))}", "dim")))
+    if difference.origin:
+        rows.append(line(("   raised at ", "dim"), (_place(difference.origin), "cyan")))
     if rank <= _FIRST:
         need = Need.ALWAYS if rank == 1 else Need.HIGH if difference.clear else Need.MEDIUM
     else:

@@ -47,6 +47,7 @@ def _difference(finding: Finding, link: Link) -> Difference:
         bad=_quote(finding.bad),
         code=link.code,
         candidates=link.candidates,
+        origin=(template.bad or template.good)[0].origin,
     )
 
 

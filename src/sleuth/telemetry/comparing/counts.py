@@ -1,6 +1,7 @@
 """Templates that are new, missing, or much more or less frequent."""
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -10,12 +11,19 @@ from sleuth.phrasing import counted
 from sleuth.telemetry.comparing.alignment import Alignment
 from sleuth.telemetry.comparing.model import Change, Finding
 from sleuth.telemetry.comparing.runs import Runs, Seen, Template
+from sleuth.telemetry.comparing.shapes import is_word
 from sleuth.telemetry.model import Level
 
 _SEVERITY = {Level.WARNING: 1, Level.ERROR: 2, Level.FATAL: 2}
-_RARE = 8
+_TROUBLE = re.compile(
+    r"(?i)\b(?:fail|error|cannot|can't|could not|unable|invalid|unexpected|unknown|missing|not found|refused|denied|reject"
+    r"|timed? ?out|fall(?:ing)? ?back|stale|expired|corrupt|mismatch|conflict|deadlock|exhausted|exceeded|abort|drop|skip)"
+)
+_RARE = 20
 _BURST_GAP = 100
-_CHANCE = 0.02
+_CHANCE = 0.005
+_MAX_USUAL = 2_000
+_MAX_WORDS = 30
 _RATIO = 3
 _LEAST_Z = 5
 _WINDOWS = 20
@@ -46,30 +54,60 @@ def bursts(lines: Sequence[Seen]) -> int:
     )
 
 
+def unsteady(runs: Runs) -> list[Template]:
+    """The rare messages whose counts differ. They show how many others may come and go by chance."""
+    shared = (each for each in runs.templates if each.good and each.bad and len(each.good) != len(each.bad))
+    return [each for each in shared if bursts(each.good) + bursts(each.bad) <= _RARE]
+
+
 def _one_sided(runs: Runs, alignment: Alignment, scale: float) -> Iterator[Finding]:
-    """Rare messages come and go by chance. How many do shows in those whose counts are small and differ."""
-    unsteady = [
-        each
-        for each in runs.templates
-        if each.good
-        and len(each.good) != len(each.bad)
-        and bursts(each.good) + bursts(each.bad) <= _RARE
-        and (each.bad or not alignment.is_past_the_end(each.good[0]))
-    ]
     blocks = {change: _blocks(runs, change) for change in (Change.NEW, Change.MISSING)}
-    followers = {each for block in blocks[Change.MISSING] for each in block[1:]}
-    rivals = [sum(_severity(each) >= least and each not in followers for each in unsteady) for least in range(3)]
+    rare, known = unsteady(runs), {each.tokens for each in runs.templates if each.good}
+    gone = [
+        first
+        for first, *_ in blocks[Change.MISSING]
+        if bursts(first.good) <= _RARE and not alignment.is_past_the_end(first.good[0])
+    ]
+    # One branch taken for another is a new message and a missing one, which must not excuse each other.
+    any_level = len(rare) + max(len(gone) - 2, 0)
+    rivals = [any_level, *(sum(_severity(each) >= least for each in (*rare, *gone)) for least in (1, 2))]
+    rivals[1] = max(rivals[1], any_level // 5)
+    variants = _Variants(runs)
     for change, found in blocks.items():
         share = scale / (1 + scale) if change is Change.NEW else 1 / (1 + scale)
         for block in found:
             severity = max(map(_severity, block)) if change is Change.NEW else 0
-            lines = block[0].bad or block[0].good
-            # One branch taken for another is a new message and a missing one, which must not excuse each other.
-            chance = max(rivals[severity] - (0 if severity else 2), 0) * share ** bursts(lines)
+            chance = rivals[severity] * share ** bursts(block[0].bad or block[0].good)
             finding = _of_block(change, block, alignment)
+            is_trouble = change is Change.NEW and bool(_TROUBLE.search(block[0].text))
+            if change is Change.NEW and block[0].tokens in known:
+                finding.detail = f"at the level {block[0].level} {finding.detail}"
+            usual = variants.of(block[0]) if change is Change.NEW else None
+            finding.detail += f'; the passing run has "{usual[0]}" in place of "{usual[1]}"' if usual else ""
             finding.is_clear = chance < _CHANCE
-            finding.weight = -math.log2(max(chance, 1e-9)) + 3 * severity + 2
+            finding.weight = -math.log2(max(chance, 1e-9)) / 2 + severity + 4 * is_trouble + 3 * bool(usual) + 2
             yield finding
+
+
+class _Variants:
+    """Finds the usual message from which a new one differs by one word, as a cache's miss does from its hit."""
+
+    def __init__(self, runs: Runs) -> None:
+        usual = [each for each in runs.templates if len(each.good) > _RARE or (each.good and not each.bad)]
+        usual.sort(key=lambda each: len(each.good))
+        self._words = {rest: word for each in usual[-_MAX_USUAL:] for rest, word in _without_a_word(each)}
+
+    def of(self, template: Template) -> tuple[str, str] | None:
+        """The usual word and the new one."""
+        pairs = ((self._words.get(rest, word), word) for rest, word in _without_a_word(template))
+        return next((pair for pair in pairs if pair[0] != pair[1]), None)
+
+
+def _without_a_word(template: Template) -> Iterator[tuple[int, str]]:
+    parts = template.tokens
+    words = [index for index, token in enumerate(parts) if is_word(token)]
+    for index in words[:_MAX_WORDS] if len(words) > 2 else ():
+        yield hash((parts[:index], parts[index + 1 :])), parts[index]
 
 
 def _severity(template: Template) -> int:

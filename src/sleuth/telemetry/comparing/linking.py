@@ -110,8 +110,6 @@ class Linker:
         best = _by_level({each.place: each for each in matches if each.letters == most}, seen.level)
         if len(best) == 1 and best[0].call and best[0].is_whole and self.is_complete:
             return Link(best[0].place)
-        if seen.origin:
-            return Link(seen.origin)
         return Link(None, tuple(each.place for each in best[:_MAX_CANDIDATES] if each.is_whole))
 
     def _matches(self, path: str, message: str) -> Iterator[_Match]:

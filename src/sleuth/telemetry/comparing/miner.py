@@ -11,7 +11,7 @@ from sleuth.telemetry.comparing.shapes import HOLE, is_word, tokens
 
 Tokens = tuple[str, ...]
 
-MAX_ALTERNATIVES = 4
+MAX_ALTERNATIVES = 6
 """A word with more is a value."""
 
 _MAX_CANDIDATES = 20
@@ -75,6 +75,10 @@ def _deciding(columns: Sequence[Tokens], varying: Mapping[int, int], lines: int)
     fewest, *others = sorted(varying, key=varying.__getitem__)
     if varying[fewest] <= MAX_ALTERNATIVES:
         return fewest
+    for position in (fewest, *others):
+        # What happened is part of the sentence, however many things can.
+        if 2 * sum(each.endswith(("ed", "ing")) for each in set(columns[position])) > varying[position]:
+            return position
     for other in others:
         pairs = len(set(zip(columns[fewest], columns[other], strict=True)))
         # Words that come only once decide everything, and so nothing.

@@ -62,6 +62,8 @@ class Difference:
     """The line that logs it, where only one fits."""
     candidates: tuple[Location, ...]
     """Lines that may log it, where none is certain."""
+    origin: Location | None
+    """Where its error was raised, if it has a trace."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,6 +15,7 @@ _DURATIONS = frozenset(
     "duration elapsed latency took time ms us ns millis seconds secs sec rt runtime rtt lag wait waited".split()
 )
 _SETTINGS = frozenset("timeout ttl interval limit max min deadline".split())
+_GAUGES = frozenset("heap memory mem rss cpu load free used idle backlog inflight gc".split())
 _CODES = frozenset("status code errno exit signal rc".split())
 _CALLER = re.compile(r"(?:code|sentry|diag|telemetry|log\.origin|process|os|otel)[._]|caller$|source\.")
 _GENERATED = re.compile(r"\[REDACTED|.*(?:/tmp/|/var/folders/|\\Temp\\)|[a-f]{8,}$|.*\d")
@@ -44,6 +45,11 @@ def is_duration(name: str) -> bool:
 
 def is_setting(name: str) -> bool:
     return not _SETTINGS.isdisjoint(_words(name))
+
+
+def is_gauge(name: str) -> bool:
+    """A reading of the machine, which wanders."""
+    return not _GAUGES.isdisjoint(_words(name))
 
 
 def is_code(name: str) -> bool:

@@ -12,12 +12,16 @@ from itertools import combinations, permutations
 from sleuth.phrasing import shortened
 from sleuth.telemetry.comparing import naming
 from sleuth.telemetry.comparing.alignment import Alignment
+from sleuth.telemetry.comparing.counts import unsteady
 from sleuth.telemetry.comparing.model import Change, Finding
 from sleuth.telemetry.comparing.runs import Runs, Seen, Template
 
 Lane = list[tuple[Template, Seen]]
 """The lines that share one id."""
+Course = tuple[Template, ...]
 Pair = tuple[Template, Template]
+Breach = tuple[Change, Template, Template]
+"""What happened to a step, and the step that shows it."""
 
 _MAX_STEPS = 30
 _LEAST_LANES = 10
@@ -30,15 +34,18 @@ def in_order(runs: Runs, alignment: Alignment) -> Iterator[Finding]:
     yield from _moved(runs, alignment)
     good, bad = _lanes(runs, "good"), _lanes(runs, "bad")
     for name in good.keys() & bad.keys():
-        habits = _Habits(good[name])
-        if habits.are_of_requests:
-            yield from _broken(habits, name, good[name], bad[name], len(runs.bad))
+        courses = Counter(map(_course, good[name]))
+        # The lines of one user or one connection follow no course, and what holds in them holds by chance.
+        if courses.total() >= max(_LEAST_LANES, 2 * len(courses)):
+            yield from _broken(_Habits(courses), name, good[name], bad[name], len(runs.good), len(runs.bad))
 
 
 def _moved(runs: Runs, alignment: Alignment) -> Iterator[Finding]:
     kept = set(alignment.in_order)
     moved = [each for each in alignment.once if each not in kept]
     is_steady = all(len(each.good) == len(each.bad) for each in runs.templates)
+    # Rare messages come at any time, and some of them happen to come once in each run.
+    has_rare = bool(unsteady(runs))
     for template in moved[:50]:
         good, bad = template.good[0], template.bad[0]
         passed = [
@@ -53,12 +60,15 @@ def _moved(runs: Runs, alignment: Alignment) -> Iterator[Finding]:
         other = max(passed, key=lambda each: abs(each.good[0].position - good.position))
         early, late = sorted((template, other), key=lambda each: each.bad[0].position)
         is_far = abs(other.good[0].position - good.position) > _FAR
+        is_far |= abs(other.bad[0].position - bad.position) > _FAR
+        is_chance = has_rare and is_far
+        is_sequential = bool(good.thread) or is_far or is_steady
         yield Finding(
             change=Change.REORDERED,
             template=early,
             detail=f"comes before {_named(late)}; in the passing run, after it",
-            is_clear=len(moved) <= _FEW_MOVED and (bool(good.thread) or is_far or is_steady),
-            weight=5 - math.log2(len(moved)),
+            is_clear=len(moved) <= _FEW_MOVED and is_sequential and not is_chance,
+            weight=(1 if is_chance else 5) - math.log2(len(moved)),
             good=early.good[0],
             bad=early.bad[0],
         )
@@ -90,12 +100,11 @@ def _lanes(runs: Runs, side: str) -> dict[str, list[Lane]]:
 class _Habits:
     """What holds in the lanes of the passing run."""
 
-    def __init__(self, lanes: Sequence[Lane]) -> None:
+    def __init__(self, courses: Counter[Course]) -> None:
         self.having: Counter[Template] = Counter()
         self.repeating: Counter[Template] = Counter()
         self.together: Counter[Pair] = Counter()
         self.before: Counter[Pair] = Counter()
-        courses = Counter(map(_course, lanes))
         for course, count in courses.items():
             steps = Counter(course)
             for step, times in steps.items():
@@ -105,15 +114,24 @@ class _Habits:
                 self.together[pair] += count
             for one, other in combinations([step for step in course if steps[step] == 1], 2):
                 self.before[one, other] += count
-        self.courses = set(courses)
-        # The lines of one user or one connection follow no course, and what holds in them holds by chance.
-        self.are_of_requests = len(lanes) >= _LEAST_LANES and len(courses) <= len(lanes) / 2
+        self._known: dict[Course, list[Breach]] = {}
         self.companions: dict[Template, list[Template]] = defaultdict(list)
         for (one, other), count in self.together.items():
             if count >= _LEAST_LANES and self.having[one] - count <= _cut_off(self.having[one]):
                 self.companions[one].append(other)
 
-    def breaches(self, course: Sequence[Template]) -> Iterator[tuple[Change, Template, Template]]:
+    def breaches(self, lane: Lane, reach: int, length: int) -> Iterator[Breach]:
+        """Within `reach` of the log's ends, a lane may have lost its first or its last steps."""
+        course = _course(lane)
+        if course not in self._known:
+            self._known[course] = list(self._breaches(course))
+        for change, step, other in self._known[course]:
+            has_start = lane[0][1].position > reach or self.before[course[0], step]
+            has_end = lane[-1][1].position < length - reach or self.before[step, course[-1]]
+            if change is not Change.MISSING or (has_start and has_end):
+                yield change, step, other
+
+    def _breaches(self, course: Course) -> Iterator[Breach]:
         steps = Counter(course)
         for one, other in combinations([step for step in course if steps[step] == 1], 2):
             if self.before[other, one] >= _LEAST_LANES and not self.before[one, other]:
@@ -128,7 +146,7 @@ class _Habits:
             yield Change.MISSING, *found
 
 
-def _course(lane: Lane) -> tuple[Template, ...]:
+def _course(lane: Lane) -> Course:
     return tuple(template for template, _ in lane)
 
 
@@ -137,21 +155,15 @@ def _cut_off(lanes: int) -> float:
     return min(lanes / 20, 50)
 
 
-def _broken(habits: _Habits, name: str, good: Sequence[Lane], bad: Sequence[Lane], length: int) -> Iterator[Finding]:
+def _broken(
+    habits: _Habits, name: str, good: Sequence[Lane], bad: Sequence[Lane], good_length: int, bad_length: int
+) -> Iterator[Finding]:
     reach = 2 * max(lane[-1][1].position - lane[0][1].position for lane in good) + 1
-    end = max(lane[-1][1].position for lane in good)
-    excused = {
-        each for lane in good if reach < lane[0][1].position < end - reach for each in habits.breaches(_course(lane))
-    }
-    breaches: dict[tuple[Change, Template, Template], list[Lane]] = defaultdict(list)
-    known: dict[tuple[Template, ...], list[tuple[Change, Template, Template]]] = {}
+    excused = {each for lane in good for each in habits.breaches(lane, reach, good_length)}
+    breaches: dict[Breach, list[Lane]] = defaultdict(list)
     for lane in sorted(bad, key=lambda lane: lane[0][1].position):
-        course = _course(lane)
-        if course not in known:
-            known[course] = list(habits.breaches(course))
-        is_whole = reach < lane[0][1].position and lane[-1][1].position < length - reach
-        for breach in known[course]:
-            if breach not in excused and (is_whole or breach[0] is not Change.MISSING):
+        for breach in habits.breaches(lane, reach, bad_length):
+            if breach not in excused:
                 breaches[breach].append(lane)
     is_orderly = not any(
         0 < count <= 3 and habits.before[b, a] >= _LEAST_LANES for (a, b), count in habits.before.items()

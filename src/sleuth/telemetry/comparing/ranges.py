@@ -24,25 +24,29 @@ def is_drifting(numbers: Sequence[float]) -> bool:
     """A counter or a gauge: each number is near the one before, so one run's range says little about the next's."""
     if len(numbers) < 3 or min(numbers) == max(numbers):
         return False
-    steps = [after - before for before, after in pairwise(numbers)]
-    if min(steps) >= 0:
+    if all(before <= after for before, after in pairwise(numbers)):
         return True
     middle = median(numbers)
-    return len(numbers) >= _ENOUGH and fmean(map(abs, steps)) < 0.5 * fmean(abs(each - middle) for each in numbers)
+    crossings = sum((one > middle) != (other > middle) for one, other in pairwise(numbers))
+    # Independent numbers cross their median half of the time, less where many are equal to it.
+    above = sum(each > middle for each in numbers) / len(numbers)
+    return len(numbers) >= _ENOUGH / 2 and crossings < above * (1 - above) * len(numbers)
 
 
 def excess(
     usual: Sequence[float], numbers: Sequence[float], slots: int, *, drifts: bool, pause: float = 0, floor: float = 0
 ) -> Excess | None:
-    """`slots` is how many series are looked at. A duration has a `pause`, the factor by which chance made one longer
-    elsewhere, and a `floor`, up to which none matters."""
+    """`slots` is how many series are looked at. A duration has a `pause`, the factor by which chance may make one
+    longer, and a `floor`, up to which none matters."""
     ordered = sorted(usual)
     if not pause and (found := _too_low(ordered, numbers, drifts)):
         return found
-    if drifts or ordered[-1] <= 0:
-        return None
     high = ordered[-1]
-    limit = max(_tail_limit(ordered, len(numbers) * slots), high * (10 * pause if pause else 3), 5 * floor)
+    if high <= 0 or (drifts and list(usual) == ordered):
+        return None
+    if drifts:
+        return _between(numbers, max(high * 10, floor), math.inf, is_clear=False, weight=3)
+    limit = max(_tail_limit(ordered, len(numbers) * slots), high * (pause or 3), 5 * floor)
     if found := _between(numbers, limit, math.inf, is_clear=True, weight=10):
         return found
     if found := _shifted(ordered, numbers, 3 if pause else 2, floor / 5):

@@ -81,6 +81,9 @@ def gathered(name: str, entries: Iterable[Entry], *, by_time: bool) -> list[Seen
         raise SleuthError("empty-input", f"There is nothing to compare: '{name}' is empty.", "Give the run's log.")
     if by_time and all(each.time for each in run):
         run.sort(key=lambda each: each.time)
+    else:
+        sources = {source: rank for rank, source in enumerate(dict.fromkeys(each.source for each in run))}
+        run.sort(key=lambda each: (sources[each.source], each.line))
     for position, each in enumerate(run):
         each.position = position
     return run
@@ -117,12 +120,10 @@ def columns(lines: Iterable[Seen]) -> dict[str, list[tuple[str, Seen]]]:
 
 def _seen(entry: Entry) -> Seen:
     event, failure = entry.event, entry.failure
-    message = event.message.strip().partition("\n")[0]
+    message = logged = event.message.strip().partition("\n")[0]
     text = entry.text
     if failure and failure.message.strip().partition("\n")[0] not in message:
-        message = (
-            f"{message} {failure.headline()}" if entry.text != event.message or entry.is_record else failure.headline()
-        )
+        message = failure.headline() if message.startswith("Traceback") else f"{message} {failure.headline()}"
         text = text if entry.is_record else f"{text}\n{failure.headline()}"
     attributes = event.attributes
     thread = next((str(attributes[key]) for key in _THREAD_KEYS if key in attributes), None)
@@ -139,7 +140,7 @@ def _seen(entry: Entry) -> Seen:
     shape, values = split(message)
     return Seen(
         text=text,
-        message=message,
+        message=logged,
         source=entry.source,
         line=entry.line,
         time=event.time,

@@ -14,7 +14,10 @@ from sleuth.telemetry.comparing.runs import Runs, Seen, Template, columns
 from sleuth.telemetry.comparing.shapes import quantity
 
 _FEW_CHANGES = 4
+_SLIGHT, _PLAIN, _STARK = 3, 4, 6
+"""The weights of a change in what was constant."""
 _FEW_KINDS = 8
+_PLENTY = 10_000
 _TIMESTAMP = 1e9
 
 
@@ -58,12 +61,14 @@ def in_values(runs: Runs) -> list[Finding]:
         elif finding := _unseen(slot) or _out_of_range(slot, len(slots)) or _shifted_share(slot):
             findings.append(finding)
     # A field that is on every record changes in every template at once.
-    distinct = {
-        each.detail: each for each in sorted(constants, key=lambda each: -(each.bad.position if each.bad else 0))
-    }
-    for each in distinct.values():
-        each.is_clear &= len(distinct) <= max(_FEW_CHANGES, len(slots) // 4) or each.weight > 5
-    return [*findings, *distinct.values()]
+    latest_first = sorted(constants, key=lambda each: -(each.bad.position if each.bad else 0))
+    distinct = list({each.detail: each for each in latest_first}.values())
+    if len(distinct) > _FEW_CHANGES:
+        # Among many changes, the slight ones are measurements.
+        distinct = [each for each in distinct if each.weight > _SLIGHT]
+        for each in distinct:
+            each.is_clear &= len(distinct) <= _FEW_CHANGES or each.weight == _STARK
+    return [*findings, *distinct]
 
 
 def _slots(template: Template) -> Iterator[_Slot]:
@@ -105,15 +110,16 @@ def _changed_constant(slot: _Slot) -> Finding | None:
     # One sample of a long whole number cannot show that it is no id, nor a few samples that nothing else occurs.
     is_telling = not (usual.isdecimal() and len(usual) > 3 and len(slot.good) < 3 and abs(len(usual) - len(value)) < 2)
     is_telling &= len(slot.good) == len(slot.bad) or len(slot.good) >= 20 or all(each != usual for each, _ in slot.bad)
-    others = sum(each != usual for each, _ in slot.bad)
-    is_telling &= len(slot.good) < 20 or others > 5 or not _is_subtle(usual, value)
+    is_telling &= not naming.is_gauge(slot.name)
+    is_slight = bool(before and after and _is_slight(before[0], after[0]))
     detail = f"{slot.said(index)}, where the passing run {'always has' if slot.good[1:] else 'has'} {_shown(usual)}"
-    return slot.finding(index, detail, is_clear=is_telling or is_stark, weight=6 if is_stark else 4)
+    weight = _STARK if is_stark else _SLIGHT if is_slight else _PLAIN
+    is_off_by_one = bool(before and after and abs(before[0] - after[0]) == 1)
+    return slot.finding(index, detail, is_clear=is_stark or (is_telling and not is_off_by_one), weight=weight)
 
 
-def _is_subtle(usual: str, value: str) -> bool:
-    """As a second attempt is, where there was always one."""
-    return usual.isdecimal() and value.isdecimal() and abs(int(usual[:20]) - int(value[:20])) == 1
+def _is_slight(usual: float, number: float) -> bool:
+    return abs(usual - number) <= max(abs(usual), abs(number)) / 2
 
 
 def _unseen(slot: _Slot) -> Finding | None:
@@ -148,7 +154,9 @@ def _unseen(slot: _Slot) -> Finding | None:
 def _is_repeatable(slot: _Slot, known: Counter[str]) -> bool:
     """Numbers from a narrow range, and counters, agree between two runs without being results."""
     numbers = [number for number, _ in _numbers(slot.good)]
-    return bool(numbers) and (max(numbers) - min(numbers) > 2 * len(known) or not all(map(float.is_integer, numbers)))
+    if not all(map(float.is_integer, numbers)):
+        return True
+    return numbers != sorted(numbers) and max(numbers) - min(numbers) > 2 * len(known)
 
 
 def _out_of_range(slot: _Slot, slots: int) -> Finding | None:
@@ -156,7 +164,7 @@ def _out_of_range(slot: _Slot, slots: int) -> Finding | None:
     if _is_id(slot) or len(good) < max(0.9 * len(slot.good), 2) or not bad or abs(good[0][0]) > _TIMESTAMP:
         return None
     usual = [number for number, _ in good]
-    found = excess(usual, [number for number, _ in bad], slots, drifts=is_drifting(usual))
+    found = excess(usual, [number for number, _ in bad], slots, drifts=naming.is_gauge(slot.name) or is_drifting(usual))
     return _of_excess(slot, found, good, bad) if found else None
 
 
@@ -180,11 +188,13 @@ def _durations(slots: Sequence[_Slot]) -> Iterator[Finding]:
     pause = max(
         (max(good)[0] / max(bad)[0] for _, good, bad in series if max(bad)[0] > 0 and len(good) > 20), default=1
     )
+    # Few samples may hold no pause, though the program has them.
+    pause = max(pause, 1) * (10 if sum(len(good) for _, good, _ in series) >= _PLENTY else 30)
     for slot, good, bad in series:
         usual, numbers = [number for number, _ in good], [number / pace for number, _ in bad]
         unit = quantity(slot.good[0][0])
         floor = 0.05 if unit and unit[1] else 50 if slot.name.lower().endswith(("ms", "responsetime")) else 0
-        found = excess(usual, numbers, len(slots), drifts=is_drifting(usual), pause=max(pause, 1), floor=floor)
+        found = excess(usual, numbers, len(slots), drifts=is_drifting(usual), pause=pause, floor=floor)
         if found:
             finding = _of_excess(slot, found, good, bad)
             finding.change = Change.DURATION

@@ -34,7 +34,8 @@ _THREAD = re.compile(
     r"[\[(] *+(main|[\w.:#-]{0,40}?(?:[Tt]hread|[Ww]orker|exec|[Pp]ool|Process)[\w.:#-]{0,40}+(?: \(\w++\))?) *+[\])]"
     r"|\b(MainThread|Thread-\d++(?: \(\w++\))?|ThreadPoolExecutor-\d++_\d++)"
 )
-_LEFTOVER = re.compile(r"(?:[\s|:\]-]|\[[\d\s#:.]*+\]|#?\d++(?:#\d++:|\]| (?=--- |\S++:\d++\] ))|\*\d++ )*")
+_GLOG_THREAD = re.compile(r"^ *+\d++ ")
+_LEFTOVER = re.compile(r"(?:[\s|:\]-]|\[[\d\s#:.]*+\]|#?\d++(?:#\d++:|\]| (?=--- ))|\*\d++ )*")
 
 
 def parse_line(text: str, clock: Clock) -> Line:
@@ -86,7 +87,7 @@ def _take_time(line: Line, clock: Clock) -> tuple[str, str]:
 def _take_level(line: Line, before: str, rest: str) -> str:
     if before in LETTERS:
         line.level = LETTERS[before]
-        return rest
+        return _GLOG_THREAD.sub("", rest, 1)
     if len(before) > 3 and (found := _LEVEL.search(before)):
         line.level = level_of(found[found.lastindex or 0])
         return rest

@@ -37,7 +37,7 @@ class Summary:
     """The most frequent first."""
     sources: tuple[str, ...]
     next: str | None
-    """A command that diagnoses the most frequent error with a trace."""
+    """A command that diagnoses the file in which the most frequent trace first occurs."""
     redacted: dict[str, int]
     notes: tuple[str, ...]
 

@@ -39,8 +39,9 @@ _DATE = (
 )
 STAMP = re.compile(
     rf"(?<![\d:.])(?P<minute>(?P<date>{_DATE})?(?P<clock>\d\d?:\d\d)):(?P<second>[0-6]\d)"
-    r"(?:[.,:](?P<fraction>\d{{1,9}}+))?"
-    rf"(?P<tail>(?P<half> ?[AP]M)?(?: ?(?:GMT|UTC)?(?P<offset>[+-][01]\d(?::?[0-5]\d)?)(?!\d)(?: [A-Z]{{3,4}}T?(?<=[TC])\b)?"
+    r"(?:[.,:](?P<fraction>\d{1,9}+))?"
+    rf"(?P<tail>(?P<half> ?[AP]M)?(?: ?(?:GMT|UTC)?(?P<offset>[+-][01]\d(?::?[0-5]\d)?)(?!\d)"
+    rf"(?: [A-Z]{{3,4}}T?(?<=[TC])\b)?"
     rf"| ?(?P<zone>{'|'.join(_ZONES)}|CST|IST|BST)\b)?(?: (?P<year>20\d\d)(?=[\]: ]))?)(?![\d:]\d)"
 )
 _NUMBERS = re.compile(r"\d+")

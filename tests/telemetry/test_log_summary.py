@@ -1,0 +1,163 @@
+"""`logs summary` and `diagnose --logs`."""
+
+import io
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from preloaded import sleuth, sleuth_json
+from support import commit, read_text, shell, write
+
+from sleuth.codebase.repository import Repository
+from sleuth.errors import SleuthError
+from sleuth.progress import silent
+from sleuth.telemetry.files import grouping
+from sleuth.telemetry.files.identities import Headcount
+from sleuth.telemetry.files.sources import find_sources
+from sleuth.telemetry.model import Event, Kind, Level
+from sleuth.telemetry.store.writing import Writer
+from sleuth.workflows.diagnose import diagnose
+from sleuth.workflows.log_history import with_logs
+from sleuth.workflows.logs_summary import summarize
+
+START = datetime(2026, 3, 14, tzinfo=UTC)
+TRACEBACK = """Traceback (most recent call last):
+  File "/srv/shop/pricing.py", line 2, in discount
+    return RATES[coupon]
+KeyError: 'vip'
+"""
+
+
+def stamp(minute):
+    return (START + timedelta(minutes=minute)).isoformat()
+
+
+def log(failing, trace=TRACEBACK):
+    """Ten hours, with a line each minute."""
+    return "".join(
+        f"{stamp(n)} ERROR checkout failed user_id=member{n % 7} trace_id={n + 1:032x}\n{trace}"
+        if n in failing
+        else f"{stamp(n)} INFO served order {n}\n"
+        for n in range(600)
+    )
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    root = tmp_path_factory.mktemp("shop")
+    pricing = "def discount(coupon):\n    return RATES[coupon{}]\n"
+    commit(root, "Start", {"shop/pricing.py": pricing.format(".upper()")}, stamp(-9000))
+    commit(root, "Drop upper()", {"shop/pricing.py": pricing.format("")}, stamp(280))
+    commit(root, "Reword the *README*", {"README": "Shop"}, stamp(290))
+    commit(root, "Come too late", {"README": "A shop"}, stamp(301))
+    return write(root, {"trace.txt": TRACEBACK, "app.log": log(range(300, 600, 10))})
+
+
+def summary_of(root, text, **options):
+    return summarize(["-"], io.BytesIO(text.encode()), Repository(root), **options)
+
+
+def test_the_summary_counts_without_saying_who_and_its_next_step_runs(shop):
+    found = json.loads(sleuth("logs", "summary", "app.log", "--json", cwd=shop).stdout)
+    (group,) = found["groups"]
+    assert group["fingerprint"] == read_text(TRACEBACK, shop).failures[0].fingerprint
+    assert (group["count"], group["users"], group["origin"]) == (30, 7, {"path": "shop/pricing.py", "line": 2})
+    assert (group["first"], group["last"]) == ("2026-03-14T05:00:00.000Z", "2026-03-14T09:50:00.000Z")
+    assert (sum(group["histogram"][:12]), sum(group["histogram"])) == (0, 30)
+    assert group["trace_ids"][0] == f"{301:032x}"
+    text = sleuth("logs", "summary", "app.log", "--full", cwd=shop).stdout.decode()
+    assert "30×  KeyError: 'vip'" in text
+    assert "············█" in text
+    assert "member" not in text + json.dumps(found)
+    assert "logs: 30 times · 7 users" in shell(found["next"], shop).stdout
+
+
+def test_errors_without_a_trace_are_grouped_by_what_stays_the_same(tmp_path):
+    lines = [f"ERROR no card for user {name} on order {n}" for n, name in enumerate(("'ann'", "'bo'", "'ann'"))]
+    lines += [
+        json.dumps({"level": 50, "msg": "failed", "error": why, "user": {"email": "a@example.com"}}) for why in "xy"
+    ]
+    lines += [f"ERROR upstream answered status={code} password=hunter2hunter" for code in (502, 504)]
+    found = summary_of(tmp_path, "\n".join(lines))
+    assert [(each.count, each.users) for each in found.groups] == [(3, 2), (1, 1), (1, 1), (1, None), (1, None)]
+    assert found.groups[0].message == "no card for user '<user>' on order 0"
+    assert "hunter2" not in repr(found)
+
+
+def test_since_and_until_say_what_they_leave_out(shop):
+    found = summary_of(shop, log(range(0, 600, 10)), since=stamp(100), until=stamp(199))
+    assert (found.entries, found.errors) == (100, 10)
+    assert found.notes == ("Entries outside the times asked for: 500.",)
+
+
+def test_many_users_are_estimated_and_many_groups_counted(tmp_path, monkeypatch):
+    count = Headcount()
+    for number in range(60_000):
+        count.add(str(number % 30_000))
+    assert not count.is_exact
+    assert len(count) == pytest.approx(30_000, rel=0.05)
+    monkeypatch.setattr(grouping, "MAX_GROUPS", 2)
+    found = summary_of(tmp_path, "".join(f"{stamp(0)} ERROR {word} broke\n" for word in "wxyz") + f"\n\n\n{TRACEBACK}")
+    assert [each.has_trace for each in found.groups] == [False, False, True]
+    assert found.errors == 5
+
+
+def test_without_a_path_it_reads_the_store(tmp_path):
+    repository = Repository(tmp_path)
+    with pytest.raises(SleuthError, match="has stored nothing"):
+        summarize([], io.BytesIO(), repository)
+    error = {"kind": Kind.ERROR, "level": Level.ERROR, "message": "KeyError: 'vip'", "stack": TRACEBACK}
+    with Writer.open(tmp_path) as writer:
+        writer.add([Event(**error, time=1.7e9 + n, run="ab"[n % 2], attributes={"user.id": n % 4}) for n in range(10)])
+    (group,) = summarize([], io.BytesIO(), repository, run="a").groups
+    assert (group.count, group.users) == (5, 2)
+    assert group.fingerprint == read_text(TRACEBACK, tmp_path).failures[0].fingerprint
+    with pytest.raises(SleuthError, match="no run 'c'"):
+        summarize([], io.BytesIO(), repository, run="c")
+
+
+def test_diagnose_names_the_commits_before_the_first_occurrence(shop):
+    logs = sleuth_json("diagnose", "trace.txt", "--logs", "app.log", cwd=shop)["logs"]
+    assert (logs["onset"], logs["matched_by"], logs["error"]["count"]) == ("seen", "fingerprint", 30)
+    assert [(each["subject"], each["seconds_before"], each["in_stack"]) for each in logs["commits"][:2]] == [
+        ("Reword the *README*", 600, []),
+        ("Drop upper()", 1200, ["shop/pricing.py"]),
+    ]
+    text = sleuth("diagnose", "trace.txt", "--logs", "app.log", cwd=shop).stdout.decode()
+    assert "20 min before, changed shop/pricing.py: Drop upper()" in text
+    markdown = sleuth("diagnose", "trace.txt", "--logs", "app.log", "--format=markdown", cwd=shop).stdout.decode()
+    assert "## In the Logs" in markdown
+    assert r"Reword the \*README\*" in markdown
+
+
+def test_it_says_when_the_logs_cannot_tell(shop, tmp_path):
+    diagnosis = diagnose(TRACEBACK, shop)
+
+    def history(files, of=diagnosis):
+        paths = [str(write(tmp_path, files) / name) for name in files]
+        found = with_logs(of, find_sources(paths), io.BytesIO(), Repository(shop), silent).logs
+        return found.onset, found.matched_by, bool(found.commits)
+
+    assert history({"a.log": log(range(5, 600, 10))}) == ("log-starts-too-late", "fingerprint", False)
+    assert history({"a.log": log([100, 101, 102, 500])}) == ("log-starts-too-late", "fingerprint", False)
+    assert history({"a.log": log([300])}) == ("too-rare", "fingerprint", True)
+    assert history({"a.log": TRACEBACK}) == ("undated", "fingerprint", False)
+    assert history({"a.log": log([300], TRACEBACK.replace("discount", "other"))}) == ("not-found", None, False)
+    assert history({"a.log": log([]) + f"{stamp(601)} ERROR failed: KeyError: 'vip'"})[1] == "message"
+    assert history({"a.log": log([300])}, diagnose("It is slow.", shop)) == ("no-failure", None, False)
+    other_service = f"{stamp(-5000)} INFO ready\n" * 500
+    assert history({"db.log": other_service, "a.log": log(range(0, 600, 10))})[0] == "log-starts-too-late"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        (("logs", "summary", "absent.log"), "missing-file"),
+        (("logs", "summary", "app.log", "--run", "a"), "bad-argument"),
+        (("logs", "diff", "app.log", "absent"), "missing-file"),
+        (("diagnose", "--logs", "-"), "bad-argument"),
+    ],
+)
+def test_unusable_arguments(shop, arguments, code):
+    done = sleuth(*arguments, "--json", cwd=shop)
+    assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (2, code)
