@@ -74,7 +74,15 @@ def test_many_texts_at_once_lose_what_each_would_lose_alone():
         "password:",
         "postgres://u:Hx83kdPq@db/x",
         "4111 1111 1111 1111",
+        "4111 1111 1111 1112",
         "a@example.com",
+        "a%40example.com",
+        "a%41example.com",
+        "password=Tr1ub4dor",
+        "Tr1ub4dor",
+        "Tr2ub4dor",
+        "secret=deadbeef12",
+        "deadbeef12",
         "-----BEGIN PRIVATE KEY-----",
         "Authorization:",
         "plain",
@@ -83,10 +91,10 @@ def test_many_texts_at_once_lose_what_each_would_lose_alone():
     ]
     rng = random.Random(3)
     for _ in range(150):
-        texts = [" ".join(rng.choices(pieces, k=rng.randint(1, 2))) for _ in range(5)]
+        texts = [" ".join(rng.choices(pieces, k=rng.randint(1, 2))) for _ in range(12)]
         keeper = Privacy(b"key")
         together = [each.message for each in keeper.redacted([made(text) for text in texts])]
-        assert together == [keeper.text(text) for text in texts]
+        assert together == [keeper.text(text) for text in texts], texts
 
 
 def test_a_long_text_is_cut_after_it_is_redacted():

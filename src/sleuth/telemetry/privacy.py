@@ -1,9 +1,10 @@
 """Takes secrets and personal data out of events, before they are stored."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from sleuth.failure.redaction import PLACEHOLDER, Redactor
@@ -20,6 +21,10 @@ _GENERATION_CHARS = 1_000_000
 _TEXT_FIELDS = ("message", "stack", "project", "run", "tag", "service")
 _SEPARATOR = "\n\0\n"
 _NOISE = re.compile(r"\x1b\[[0-9;]*+m|\0")
+_HEX_ID = re.compile(r"(?=[0-9-]*+[a-f])[0-9a-f-]++")
+_ZEROED = bytes.maketrans(b"123456789", b"000000000")
+# A card's number, or a character that is escaped by its code.
+_DIGITS_MATTER = re.compile(rb"0{13}|0000[ -]0000|%0|&#0|\\[ux]0")
 _LOOPBACK = re.compile(r"(?:::ffff:)?127\.[\d.]++|::1|localhost|\{\{auto\}\}")
 _SCHEME = re.compile(r'(?:\[")?(?:[A-Za-z]{3,12} )?(.*?)(?:"\])?', re.DOTALL)
 
@@ -103,18 +108,17 @@ class Privacy:
         return self._redactor.redact(_NOISE.sub("", text))
 
     def _changes(self, texts: list[str], lessons: set[str]) -> dict[str, str]:
-        """Most texts hold nothing, and one pass over them all shows that in a third of the time."""
-        whole = _SEPARATOR.join((*texts, *lessons))
-        plain = [*texts, *lessons]
-        if "\x1b" in whole or whole.count("\0") >= len(plain):
-            plain = [_NOISE.sub("", each) for each in plain]
-            whole = _SEPARATOR.join(plain)
-        found = self._redactor.redact(whole).split(_SEPARATOR)
-        # Each suspect is then redacted alone, since in the whole its neighbours were its context.
-        suspects = texts
-        if len(found) == len(plain):
-            suspects = [text for text, result in zip(texts, found, strict=False) if text != result]
-        return {text: result for text in suspects if (result := self.text(text)) != text}
+        """Most texts hold nothing, so few are redacted one by one."""
+        groups = _alike(texts)
+        samples = [group[0] for group in groups]
+        suspects = set(_altered([*samples, *lessons], self._redactor.redact))
+        chosen = {text for group in groups if group[0] in suspects for text in group}
+        changes = {text: self.text(text) for text in chosen}
+        # Only now is every secret known that these texts mark, and it may stand bare in any of them.
+        if self.remembered:
+            recalled = set(_altered([changes.get(text, text) for text in texts], self._redactor.recall))
+            changes |= {text: self.text(text) for text in texts if changes.get(text, text) in recalled}
+        return {text: result for text, result in changes.items() if result != text}
 
     def _examine(self, names: tuple[str, ...]) -> _Names:
         sensitive = ((name, self._held_under(name)) for name in names)
@@ -166,6 +170,32 @@ class Privacy:
             if not is_stand_in(each):
                 self._redactor.learn(each, "secret")
         return opaque_id(self._key, "secret", value)
+
+
+def _alike(texts: list[str]) -> list[list[str]]:
+    """Groups those in which the patterns must find the same: they differ only in digits that play no part.
+
+    A bare id in hexadecimal matches no pattern, and is left out.
+    """
+    groups: dict[bytes, list[str]] = {}
+    for text in filterfalse(_HEX_ID.fullmatch, texts):
+        groups.setdefault(text.encode(errors="surrogatepass").translate(_ZEROED), []).append(text)
+    found = []
+    for shape, group in groups.items():
+        found += [[text] for text in group] if len(group) > 1 and _DIGITS_MATTER.search(shape) else [group]
+    return found
+
+
+def _altered(texts: list[str], change: Callable[[str], str]) -> list[str]:
+    """Those that `change` may alter. One pass over them all takes a third of the time of a pass over each."""
+    whole = _SEPARATOR.join(texts)
+    if "\x1b" in whole or whole.count("\0") >= len(texts):
+        whole = _SEPARATOR.join(_NOISE.sub("", each) for each in texts)
+    results = change(whole).split(_SEPARATOR)
+    # The marks of a key pair up across texts.
+    if len(results) != len(texts) or "PRIVATE KEY" in whole:
+        return texts
+    return [text for text, result in zip(texts, results, strict=True) if text != result]
 
 
 def _rewritten(event: Event, changes: Mapping[str, str]) -> Event:

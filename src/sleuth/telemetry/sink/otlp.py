@@ -96,16 +96,16 @@ class Source:
         if has_failed:
             values.setdefault("span.status", span.status_text or "error")
         start, end = moment(span.start / 1e9), moment(span.end / 1e9)
-        ids = {"trace_id": identifier(span.trace_id), "span_id": identifier(span.span_id)}
+        ids = identifier(span.trace_id), identifier(span.span_id)
         yield self.delivery.event(
             Kind.SPAN,
             moment_or_now(start),
             Level.ERROR if has_failed else Level.INFO,
             span.name,
             values,
+            *ids,
             parent_id=identifier(span.parent_id),
             duration=max(span.end - span.start, 0) / 1e9 if start and end else None,
-            **ids,
         )
         labels = {name: values[name] for name in (PROJECT, RUN, TAG) if name in values}
         for each in span.moments:
@@ -114,10 +114,10 @@ class Source:
             own = self._shared | labels | each.attributes
             name = "" if each.name == "exception" and _usual_level(own) is Level.ERROR else each.name
             yield self.delivery.event(
-                Kind.LOG, moment_or_now(each.nanoseconds / 1e9), _usual_level(own), name, own, **ids
+                Kind.LOG, moment_or_now(each.nanoseconds / 1e9), _usual_level(own), name, own, *ids
             )
         if span.dropped_moments:
-            yield self.delivery.drop(moment_or_now(end), span.dropped_moments, "span_event", "span_limit", **ids)
+            yield self.delivery.drop(moment_or_now(end), span.dropped_moments, "span_event", "span_limit", *ids)
 
 
 def _usual_level(values: dict[str, Any]) -> Level:

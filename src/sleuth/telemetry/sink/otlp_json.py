@@ -95,7 +95,13 @@ def _span(record: Any) -> Span:
 
 
 def _attributes(owner: Any, name: str = "attributes") -> dict[str, Any]:
-    return {str(each["key"]): _value(each.get("value")) for each in owner.get(name) or ()}
+    found = {}
+    for each in owner.get(name) or ():
+        value = each.get("value")
+        found[str(each["key"])] = (
+            value["stringValue"] if type(value) is dict and "stringValue" in value else _value(value)
+        )
+    return found
 
 
 def _value(value: Any) -> Any:

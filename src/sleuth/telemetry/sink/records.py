@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from sleuth.phrasing import counted
-from sleuth.telemetry.model import PROJECT, RUN, TAG, Event, Kind, Level, Scalar
+from sleuth.telemetry.model import PROJECT, RUN, TAG, Event, Kind, Level
 from sleuth.telemetry.sink.refusal import Reason, Refusal
 from sleuth.telemetry.sink.values import flat, text_of
 from sleuth.telemetry.store.tally import QUANTITY
@@ -15,6 +15,7 @@ MOST_RECORDS = 200_000
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 """What reading a value of the wrong shape raises."""
 
+_LABELS = (PROJECT, RUN, TAG, "service.name")
 _SEVERITIES = list(Level)
 _STACK, _TYPE, _TEXT = "exception.stacktrace", "exception.type", "exception.message"
 
@@ -67,31 +68,50 @@ class Delivery:
         return events
 
     def event(
-        self, kind: Kind, time: float, level: Level, message: str, values: dict[str, Any], **fields: Any
+        self,
+        kind: Kind,
+        time: float,
+        level: Level,
+        message: str,
+        values: dict[str, Any],
+        trace_id: str | None = None,
+        span_id: str | None = None,
+        *,
+        parent_id: str | None = None,
+        duration: float | None = None,
+        stack: str | None = None,
     ) -> Event:
         """A run that the event names itself holds over that of the address."""
-        if kind is Kind.LOG and (_STACK in values or _TYPE in values or _TEXT in values):
-            kind, (message, fields["stack"]) = Kind.ERROR, _with_exception(message, values)
+        if (_STACK in values or _TYPE in values or _TEXT in values) and kind is Kind.LOG:
+            kind, (message, stack) = Kind.ERROR, _with_exception(message, values)
         attributes = flat(values)
+        project, run, tag, service = [
+            each if each is None else (each if type(each) is str else text_of(each)) or None
+            for each in map(attributes.get, _LABELS)
+        ]
         return Event(
             kind=kind,
             time=time,
             level=level,
             message=message,
             attributes=attributes,
-            project=_label(attributes.get(PROJECT)),
-            run=_label(attributes.get(RUN)) or self.run,
-            tag=_label(attributes.get(TAG)),
-            service=_label(attributes.get("service.name")),
-            **fields,
+            project=project,
+            run=run or self.run,
+            tag=tag,
+            service=service,
+            trace_id=trace_id,
+            span_id=span_id,
+            parent_id=parent_id,
+            duration=duration,
+            stack=stack,
         )
 
-    def drop(self, time: float, quantity: int, category: str, reason: str, **fields: Any) -> Event:
+    def drop(self, time: float, quantity: int, category: str, reason: str, *ids: str | None) -> Event:
         if type(quantity) is not int or not 0 <= quantity < 2**40:
             raise ValueError
         message = f"The client discarded {counted(quantity, 'item')}: {category}, {reason}"
         values = {QUANTITY: quantity, "category": category, "reason": reason}
-        return self.event(Kind.DROP, time, Level.WARNING, message, values, **fields)
+        return self.event(Kind.DROP, time, Level.WARNING, message, values, *ids)
 
 
 def listed(value: Any) -> list[Any]:
@@ -104,10 +124,6 @@ def listed(value: Any) -> list[Any]:
 def level_numbered(severity: Any) -> Level | None:
     """OpenTelemetry's scale, which Sentry shares: four numbers to a level."""
     return _SEVERITIES[(severity - 1) // 4] if type(severity) is int and 1 <= severity <= 24 else None
-
-
-def _label(value: Scalar) -> str | None:
-    return None if value is None else text_of(value) or None
 
 
 def _with_exception(message: str, values: dict[str, Any]) -> tuple[str, str | None]:

@@ -33,6 +33,10 @@ def _logs(content: Any, delivery: Delivery) -> list[Event]:
 
 def _typed(attributes: Any) -> dict[str, Any]:
     """Each is `{"value", "type"}`, though a request written by hand may give the value alone."""
+    try:
+        return {name: each["value"] for name, each in attributes.items()}
+    except (AttributeError, KeyError, TypeError):
+        pass
     return {
         name: each["value"] if type(each) is dict and "value" in each else each
         for name, each in mapping(attributes).items()

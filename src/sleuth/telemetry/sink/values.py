@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from sleuth.telemetry.model import Scalar
@@ -37,7 +38,7 @@ def parsed(data: bytes) -> Any:
 
 def flat(values: dict[str, Any]) -> dict[str, Scalar]:
     """Nested names are joined by dots, and a list of plain values becomes its JSON."""
-    is_small = len(values) <= MOST_ATTRIBUTES and max(map(len, values), default=0) <= _LONGEST_NAME
+    is_small = len(values) <= MOST_ATTRIBUTES and (not values or max(map(len, values)) <= _LONGEST_NAME)
     if is_small and _SCALARS.issuperset(map(type, values.values())):
         return values
     result: dict[str, Scalar] = {}
@@ -90,12 +91,15 @@ def moment(value: Any) -> float | None:
 
 
 def moment_or_now(value: Any) -> float:
-    return moment(value) or time.time()
+    return value if type(value) is float and 0 < value < _LAST_MOMENT else moment(value) or time.time()
 
 
 def identifier(value: Any) -> str | None:
     """A trace's or a span's, in lower-case hexadecimal. One of all zeros means that there is none."""
-    if type(value) is not str:
-        return None
+    return _digits(value) if type(value) is str and 0 < len(value) <= 64 else None
+
+
+@lru_cache(maxsize=256)
+def _digits(value: str) -> str | None:
     digits = value.lower().replace("-", "")
     return digits if _ID.fullmatch(digits) and digits.strip("0") else None

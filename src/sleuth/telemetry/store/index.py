@@ -8,13 +8,16 @@ query over a million events combines a thousand small numbers. The last segment,
 import json
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, compress, repeat
+from operator import is_not, itemgetter
+from typing import Any, NamedTuple
 
 from sleuth.telemetry.model import PROJECT, RUN, TAG, Level, Query, Scalar
 
 SEGMENT = 1024
 
+Attributes = Mapping[str, Scalar]
 Term = tuple[str, str | int | float]
 Clause = frozenset[Term]
 """An event must have one of these."""
@@ -23,21 +26,46 @@ _FIELDS = ("kind", "level", "project", "run", "tag", "service", "trace_id")
 # A control character sets a field apart from an attribute of the same name.
 _FIELD = {name: f"\x01{name}" for name in _FIELDS}
 _ALSO_A_FIELD = {PROJECT: "project", RUN: "run", TAG: "tag", "service": "service", "trace_id": "trace_id"}
-_ROWS = f"SELECT id, time, attributes, {', '.join(_FIELDS)} FROM events WHERE id >= ? AND id < ? ORDER BY id"
+_IN_SEGMENT = "FROM events WHERE id >= ? AND id < ? ORDER BY id"
+_EVERYONE = (1 << SEGMENT) - 1
+_AT_ONCE = 32
+_ONE = "INSERT INTO terms VALUES (?1, ?2, ?, ?)"
+_MANY = _ONE + ", (?1, ?2, ?, ?)" * (_AT_ONCE - 1)
 _LONGEST_VALUE = 80
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,18})(\.[0-9]+)?([eE][-+]?[0-9]{1,3})?")
 
 
-def seal(connection: sqlite3.Connection, segment: int) -> None:
-    """Indexes a segment that has just become full."""
-    rows = rows_of(connection, segment)
-    if not rows:
+class Rows(NamedTuple):
+    """A segment's events, a column at a time."""
+
+    bits: Sequence[int]
+    times: Sequence[float]
+    columns: dict[str, tuple[Sequence[int], Sequence[Scalar]]]
+    """For each name, the bits of the events that have it, and their values."""
+
+
+def seal(connection: sqlite3.Connection, segment: int, known: Mapping[int, Attributes] | None = None) -> None:
+    """Indexes a segment that has just become full. `known` spares reading back the attributes of those events."""
+    rows = rows_of(connection, segment, None, known or {})
+    if not rows.bits:
         return
-    times = [row[1] for row in rows]
-    summary = (segment, min(times), max(times), _packed_whole(bits_of(row[0] for row in rows)))
+    summary = (segment, min(rows.times), max(rows.times), _packed_whole(sum(rows.bits)))
     connection.execute("INSERT INTO segments VALUES (?, ?, ?, ?)", summary)
-    found = [(segment, name, value, _packed(bits)) for (name, value), bits in terms_in(rows).items()]
-    connection.executemany("INSERT INTO terms VALUES (?, ?, ?, ?)", found)
+    for name, (bits, values) in sorted(rows.columns.items()):
+        pairs = list(chain.from_iterable(_terms(bits, values)))
+        # Many to a statement, rows cost a third as much.
+        whole = len(pairs) - len(pairs) % (2 * _AT_ONCE)
+        connection.executemany(
+            _MANY, ((segment, name, *pairs[at : at + 2 * _AT_ONCE]) for at in range(0, whole, 2 * _AT_ONCE))
+        )
+        connection.executemany(_ONE, ((segment, name, *pairs[at : at + 2]) for at in range(whole, len(pairs), 2)))
+
+
+def _terms(bits: Sequence[int], values: Sequence[Any]) -> list[tuple[Any, int | bytes]]:
+    if len(set(values)) == len(values) and _are_plain(values):
+        # Ids make most of the rows, and in order SQLite need only append them.
+        return sorted(zip(values, [bit.bit_length() - 1 for bit in bits], strict=True), key=itemgetter(0))
+    return [(value, _packed(members)) for value, members in members_by_value(bits, values).items()]
 
 
 def reseal(connection: sqlite3.Connection, segment: int) -> None:
@@ -47,43 +75,68 @@ def reseal(connection: sqlite3.Connection, segment: int) -> None:
         seal(connection, segment)
 
 
-def rows_of(connection: sqlite3.Connection, segment: int) -> list[Any]:
-    return connection.execute(_ROWS, (segment * SEGMENT, (segment + 1) * SEGMENT)).fetchall()
-
-
-def terms_in(rows: Sequence[Any], names: set[str] | None = None) -> dict[Term, int]:
-    """For each term, the events that have it. With `names`, only the terms of those."""
-    bits = [1 << row[0] % SEGMENT for row in rows]
-    columns = {name: [row[at] for row in rows] for at, name in enumerate(_FIELD.values(), 3)}
-    terms: dict[Term, int] = {}
-    for name in columns.keys() & (columns if names is None else names):
-        _add(terms, name, ((value, bit) for value, bit in zip(columns[name], bits, strict=True) if value is not None))
+def rows_of(
+    connection: sqlite3.Connection, segment: int, names: set[str] | None, known: Mapping[int, Attributes]
+) -> Rows:
+    """With `names`, only the columns of those."""
+    span = (segment * SEGMENT, (segment + 1) * SEGMENT)
+    rows = connection.execute(f"SELECT id, time, {', '.join(_FIELDS)} {_IN_SEGMENT}", span).fetchall()
+    if not rows:
+        return Rows((), (), {})
+    ids, times, *fields = zip(*rows, strict=True)
+    bits = [1 << each % SEGMENT for each in ids]
+    columns: dict[str, tuple[Sequence[int], Sequence[Scalar]]] = {}
+    for name, values in zip(_FIELD.values(), fields, strict=True):
+        present = list(map(is_not, values, repeat(None)))
+        columns[name] = list(compress(bits, present)), list(compress(values, present))
     if names is not None and names <= columns.keys():
-        return terms
-    # Events from one line of code have the same names, so that their values can be taken a column at a time.
-    shapes: dict[tuple[str, ...], list[tuple[Scalar, ...]]] = {}
-    for attributes, bit in zip(json.loads(f"[{','.join(row[2] for row in rows)}]"), bits, strict=True):
-        shapes.setdefault(tuple(attributes), []).append((bit, *attributes.values()))
+        return Rows(bits, times, columns)
+    if known.keys() >= set(ids):
+        attributes = list(map(known.__getitem__, ids))
+    else:
+        texts = connection.execute(f"SELECT attributes {_IN_SEGMENT}", span)
+        attributes = json.loads(f"[{','.join(row[0] for row in texts)}]")
+    return Rows(bits, times, _columns(bits, attributes, names) | columns)
+
+
+def _columns(
+    bits: Sequence[int], attributes: Sequence[Attributes], names: set[str] | None
+) -> dict[str, tuple[Sequence[int], Sequence[Scalar]]]:
+    """Events from one line of code have the same names, so their values are turned over in one step."""
+    shapes: dict[tuple[str, ...], list[tuple[Any, ...]]] = {}
+    for bit, each in zip(bits, attributes, strict=True):
+        shapes.setdefault(tuple(each), []).append((bit, *each.values()))
+    columns: dict[str, Any] = {}
     for shape, members in shapes.items():
-        own_bits: Any
-        own_bits, *values = zip(*members, strict=True)
-        everyone = sum(own_bits)
+        own, *values = zip(*members, strict=True)
         for name, column in zip(shape, values, strict=True):
             if names is None or name in names:
-                is_constant = isinstance(column[0], str) and column.count(column[0]) == len(column)
-                _add(terms, name, [(column[0], everyone)] if is_constant else zip(column, own_bits, strict=True))
-    return terms
+                all_bits, all_values = columns.setdefault(name, ([], []))
+                all_bits += own
+                all_values += column
+    return columns
 
 
-def _add(terms: dict[Term, int], name: str, values: Iterable[tuple[Scalar, int]]) -> None:
-    for value, bits in values:
-        term = (name, value if type(value) is str and len(value) <= _LONGEST_VALUE else _indexed(value))
-        terms[term] = terms.get(term, 0) | bits
+def members_by_value(bits: Sequence[int], values: Sequence[Scalar]) -> dict[Any, int]:
+    if values and isinstance(values[0], str) and values.count(values[0]) == len(values):
+        return {_indexed(values[0]): _EVERYONE if len(bits) == SEGMENT else sum(bits)}
+    members: dict[Any, int] = {}
+    for value, bit in zip(values if _are_plain(values) else map(_indexed, values), bits, strict=True):
+        members[value] = members.get(value, 0) | bit
+    return members
+
+
+def _are_plain(values: Sequence[Any]) -> bool:
+    """Whether they are of one type, and each is indexed as itself."""
+    types = set(map(type, values))
+    if types == {str}:
+        return max(map(len, values)) <= _LONGEST_VALUE
+    return types == {int} and min(values) > -(2**63) and max(values) < 2**63
 
 
 def _indexed(value: Scalar) -> str | int | float:
     if value is None or isinstance(value, bool):
-        return json.dumps(value)
+        return "null" if value is None else "true" if value else "false"
     if isinstance(value, float) or (isinstance(value, int) and abs(value) < 2**63):
         return value if value == value else "NaN"
     text = str(value)

@@ -9,7 +9,7 @@ from operator import or_
 from typing import NamedTuple
 
 from sleuth.telemetry.model import Query
-from sleuth.telemetry.store.index import SEGMENT, Clause, bits_of, rows_of, storable, terms_in, unpacked
+from sleuth.telemetry.store.index import SEGMENT, Clause, bits_of, members_by_value, rows_of, storable, unpacked
 
 # The join's order is fixed, so that it is one look-up for each segment and never a scan of the terms.
 _POSTINGS = """SELECT s.segment, t.members FROM segments s CROSS JOIN terms t
@@ -57,11 +57,12 @@ def _sealed(connection: sqlite3.Connection, clauses: list[Clause], first: int, l
 
 
 def _open(connection: sqlite3.Connection, clauses: list[Clause], number: int) -> _Segment:
-    rows = rows_of(connection, number)
-    terms = terms_in(rows, {name for clause in clauses for name, _ in clause})
-    bits = bits_of(row[0] for row in rows)
+    names = {name for clause in clauses for name, _ in clause}
+    rows = rows_of(connection, number, names, {})
+    terms = {name: members_by_value(*rows.columns.get(name, ((), ()))) for name in names}
+    bits = sum(rows.bits)
     for clause in clauses:
-        bits &= reduce(or_, (terms.get(term, 0) for term in clause))
+        bits &= reduce(or_, (terms[name].get(value, 0) for name, value in clause))
     return _Segment(number, -math.inf, math.inf, bits)
 
 

@@ -4,8 +4,9 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,15 +14,14 @@ from filelock import FileLock
 
 from sleuth.codebase.home import home_of
 from sleuth.errors import SleuthError
-from sleuth.telemetry.model import Event
+from sleuth.telemetry.model import Event, Scalar
 from sleuth.telemetry.store import layout, pruning
-from sleuth.telemetry.store.index import SEGMENT, reseal, seal, storable
+from sleuth.telemetry.store.index import SEGMENT, Attributes, reseal, seal, storable
 from sleuth.telemetry.store.opaque import KEY_FILE
 from sleuth.telemetry.store.tally import tally
 
 _KEY_BYTES = 32
-_INSERT = f"INSERT INTO events VALUES ({', '.join('?' * 16)})"
-_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False).encode
+_FIELDS = "kind time level project run tag service trace_id span_id parent_id duration message stack".split()
 
 
 class Writer:
@@ -30,6 +30,8 @@ class Writer:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection = connection
         self.path = path
+        self._unsealed: dict[int, Attributes] = {}
+        """Of the events that this writer has added to the open segment."""
 
     @classmethod
     def open(cls, root: Path) -> Self:
@@ -84,29 +86,44 @@ class Writer:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
             self._connection.commit()
-        except sqlite3.Error as error:
-            raise layout.explained(error, self.path) from error
-        finally:
+        except BaseException as error:
+            # The ids are free again, and another writer may take them.
+            self._unsealed.clear()
             self._connection.rollback()
+            if isinstance(error, sqlite3.Error):
+                raise layout.explained(error, self.path) from error
+            raise
 
     def add(self, events: Iterable[Event]) -> range:
         """`events` are redacted already. Each gets the next id, whatever its own is, and those are returned."""
-        now = time.time()
+        batch = list(events)
         with self.transaction() as connection:
             first = connection.execute("SELECT last_id FROM counter").fetchone()[0] + 1
-            rows = [_row(number, now, event) for number, event in enumerate(events, first)]
-            end = first + len(rows)
+            ids = range(first, first + len(batch))
+            if not batch:
+                return ids
+            attributes = [dict(each.attributes) for each in batch]
+            columns = _columns(batch) | {
+                "id": ids,
+                "received": [time.time()] * len(ids),
+                "attributes": _json(attributes),
+            }
+            insert = f"INSERT INTO events ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
             try:
-                connection.executemany(_INSERT, rows)
+                connection.executemany(insert, zip(*columns.values(), strict=True))
+                self._unsealed.update(zip(ids, attributes, strict=True))
             except UnicodeEncodeError:
                 connection.execute("DELETE FROM events WHERE id >= ?", (first,))
-                mended = ([storable(each) if isinstance(each, str) else each for each in row] for row in rows)
-                connection.executemany(_INSERT, mended)
-            connection.execute("UPDATE counter SET last_id = ?", (end - 1,))
+                mended = ([storable(v) if isinstance(v, str) else v for v in column] for column in columns.values())
+                connection.executemany(insert, zip(*mended, strict=True))
+            connection.execute("UPDATE counter SET last_id = ?", (ids[-1],))
             tally(connection, "id >= :first", {"first": first}, 1)
-            for segment in range(first // SEGMENT, end // SEGMENT):
-                seal(connection, segment)
-        return range(first, end)
+            for segment in range(first // SEGMENT, ids.stop // SEGMENT):
+                seal(connection, segment, self._unsealed)
+            if len(self._unsealed) > ids.stop % SEGMENT:
+                start = ids.stop - ids.stop % SEGMENT
+                self._unsealed = {number: each for number, each in self._unsealed.items() if number >= start}
+        return ids
 
     def assign(self, ids: range, run: str) -> None:
         """Gives a run to those of the events that have none."""
@@ -186,23 +203,16 @@ def folder_for(root: Path) -> Path:
     return folder
 
 
-def _row(number: int, now: float, event: Event) -> tuple[Any, ...]:
-    attributes = event.attributes
-    return (
-        number,
-        now,
-        str(event.kind),
-        event.time,
-        str(event.level),
-        event.project,
-        event.run,
-        event.tag,
-        event.service,
-        event.trace_id,
-        event.span_id,
-        event.parent_id,
-        event.duration,
-        event.message,
-        _encode(attributes if type(attributes) is dict else dict(attributes)),
-        event.stack,
+def _columns(events: list[Event]) -> dict[str, Sequence[Any]]:
+    """Python's SQLite takes a slow path for each None and each enumeration, so empty columns are left out."""
+    columns: dict[str, Sequence[Any]] = dict(
+        zip(_FIELDS, zip(*map(attrgetter(*_FIELDS), events), strict=True), strict=True)
     )
+    columns |= {name: list(map(str, columns[name])) for name in ("kind", "level")}
+    return {name: values for name, values in columns.items() if values.count(None) < len(values)}
+
+
+def _json(attributes: list[dict[str, Scalar]]) -> list[str]:
+    """One call for them all takes half the time. They are flat, and no string in JSON holds a raw line break."""
+    text = json.dumps(attributes, separators=("\n", ":"), ensure_ascii=False, check_circular=False)
+    return text[1:-1].replace("}\n{", "}\0{").replace("\n", ",").split("\0")
