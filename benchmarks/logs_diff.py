@@ -49,7 +49,7 @@ def main() -> None:
                 tally.update((kind or "none", name) for name, holds in facts.items() if holds)
                 if alarms or (planted and not facts["top 3"]):
                     said = "; ".join(f"{each.kind} {each.template}: {each.detail}" for each in alarms[:2])
-                    print(f"service {seed} ({service.layout}), {kind}: rank {hits[:1]} {said}", flush=True)
+                    print(f"service {seed} ({service.layout}, {len(service.rare)} rare), {kind}: {hits[:1]} {said}")
     columns = ("cases", "first", "top 3", "clear", "false alarm")
     print(f"{'planted':10}", *(f"{name:>11}" for name in columns))
     for kind in (*noisy_logs.KINDS, "none"):

@@ -200,12 +200,13 @@ class _Run:
             return f'time={stamp} level={level.lower()} msg="{text}"{pairs}'
         if layout == "logback":
             thread = f"http-nio-8080-exec-{worker}" if worker else "main"
-            return f"{stamp} {level[:4] if level == 'WARNING' else level:>5} {self.pid} --- [{thread}] c.acme.Shop : {prose}"
+            short = level.removesuffix("ING")
+            return f"{stamp} {short:>5} {self.pid} --- [{thread}] c.acme.Shop : {prose}"
         if layout == "syslog":
             return f"{moment:%b %e %H:%M:%S} web-1 shop[{self.pid}]: {level} {text}{pairs}"
         if layout == "docker":
             return json.dumps({"log": f"[{level.lower()}] {prose}\n", "stream": "stdout", "time": stamp})
-        return f"{moment:%Y-%m-%d %H:%M:%S},{moment.microsecond // 1000:03} - shop.core - {level} - [Thread-{worker}] {prose}"
+        return f"{stamp[:23].replace('T', ' ').replace('.', ',')} - shop.core - {level} - [Thread-{worker}] {prose}"
 
 
 _IN_PROSE = {"request_id": " ({})", "duration_ms": " after {}ms", "state": ", now {}"}

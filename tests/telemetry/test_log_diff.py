@@ -77,12 +77,14 @@ def noisy():
         enumerate([None, "new", "missing", "reordered", "skipped", "repeated", "value", "label", "duration", "slowed"])
     ),
 )
-def test_a_planted_divergence_is_the_only_clear_one(tmp_path, noisy, seed, kind):
+def test_a_planted_divergence_comes_first_and_nothing_else_is_clear(tmp_path, noisy, seed, kind):
     service = noisy["service"](seed)
     service.flows, service.rare, service.workers, service.retries = service.flows[:2], [], 2, 0.2
     planted = kind and noisy["plant"](service, kind, seed)
-    found = clear(differences(tmp_path, [noisy["run"](service, 1, 1200)], [noisy["run"](service, 2, 1200, planted)]))
-    assert [any(mark in template for mark in planted.marks) for _, template in found] == [True] * bool(kind), found
+    found = differences(tmp_path, [noisy["run"](service, 1, 1200)], [noisy["run"](service, 2, 1200, planted)])
+    if planted:
+        assert any(mark in found[0].template for mark in planted.marks), found
+    assert not clear(found[bool(planted) :])
 
 
 def test_frequencies_are_held_against_the_length_of_the_run(tmp_path):
@@ -129,6 +131,14 @@ def test_short_runs(tmp_path):
     stopped = differences(tmp_path, good, [*good[:3], "ERROR out of memory"])
     assert clear(stopped) == [("new", "out of memory"), ("missing", "cache warmed")]
     assert "3 other messages" in stopped[1].detail
+
+
+def test_a_field_that_goes_or_comes(tmp_path):
+    usual = [json.dumps({"msg": "priced", "tier": "gold"})] * 5
+    (gone,) = differences(tmp_path, usual, [*usual[1:], json.dumps({"msg": "priced"})])
+    assert gone.detail == "tier is left out, where the passing run always has gold"
+    (added,) = differences(tmp_path, usual, [*usual[1:], json.dumps({"msg": "priced", "tier": "gold", "why": "late"})])
+    assert added.detail == "why = late, a field that the passing run lacks"
 
 
 def test_the_order_of_different_threads_is_noise(tmp_path):

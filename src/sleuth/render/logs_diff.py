@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sleuth.failure.model import Location
 from sleuth.phrasing import counted, shortened
 from sleuth.render import wording
+from sleuth.render.logs_summary import place
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.view import View
 from sleuth.telemetry.comparing.model import Comparison, Difference, Quote
@@ -48,11 +48,11 @@ def _block(rank: int, difference: Difference, view: View) -> Block:
         is_shown = view.full or (len(quote.text) <= _LONGEST_QUOTE and (not number or height <= _QUOTED_ROWS))
         rows += _quoted(side, quote, is_shown)
     if difference.code:
-        rows.append(line(("   logged at ", "dim"), (_place(difference.code), "cyan")))
+        rows.append(line(("   logged at ", "dim"), (place(difference.code), "cyan")))
     elif difference.candidates:
-        rows.append(line((f"   perhaps logged at {' or '.join(map(_place, difference.candidates))}", "dim")))
+        rows.append(line((f"   perhaps logged at {' or '.join(map(place, difference.candidates))}", "dim")))
     if difference.origin:
-        rows.append(line(("   raised at ", "dim"), (_place(difference.origin), "cyan")))
+        rows.append(line(("   raised at ", "dim"), (place(difference.origin), "cyan")))
     if rank <= _FIRST:
         need = Need.ALWAYS if rank == 1 else Need.HIGH if difference.clear else Need.MEDIUM
     else:
@@ -62,14 +62,10 @@ def _block(rank: int, difference: Difference, view: View) -> Block:
 
 def _quoted(side: str, quote: Quote, is_shown: bool) -> Iterator[Line]:
     name = quote.source.rpartition("/")[2]
-    place = f"{side} #{quote.line}" if quote.source.startswith("run ") else f"{name}:{quote.line}"
-    place = place if side in place else f"{side} {place}"
+    where = f"{side} #{quote.line}" if quote.source.startswith("run ") else f"{name}:{quote.line}"
+    where = where if side in where else f"{side} {where}"
     if not is_shown:
-        yield line((f"   {place} │ {len(quote.text):,} characters, which --full shows", "dim"))
+        yield line((f"   {where} │ {len(quote.text):,} characters, which --full shows", "dim"))
         return
     for number, text in enumerate(quote.text.split("\n")):
-        yield line((f"   {' ' * len(place) if number else place} │ ", "dim"), text, fit=Fit.KEEP)
-
-
-def _place(location: Location) -> str:
-    return location.path + (f":{location.line}" if location.line else "")
+        yield line((f"   {' ' * len(where) if number else where} │ ", "dim"), text, fit=Fit.KEEP)

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Iterator, Sequence
 
+from sleuth.failure.model import Location
 from sleuth.phrasing import counted, listed, shortened
 from sleuth.render import wording
 from sleuth.render.screen import Block, Fit, Need, labelled, lay_out, line
@@ -42,13 +43,17 @@ def _group(rank: int, group: ErrorGroup, summary: Summary, view: View) -> Iterat
         is_one_day = (summary.first or "")[:10] == (summary.last or "")[:10]
         when = period(group.first, group.last, dated=not is_one_day).removesuffix(" UTC")
         rows.append(line(margin, (sparkline(group.histogram), "yellow"), f"  {when}", hang=len(margin)))
-    origin = group.origin and f"at {group.origin.path}" + (f":{group.origin.line}" if group.origin.line else "")
+    origin = f"at {place(group.origin)}" if group.origin else None
     ids = group.trace_ids if view.full else group.trace_ids[:1]
     facts = [origin, users(group), f"trace {', '.join(ids)}" if ids else None]
     if view.full or not any(facts):
         facts += [f"first at {group.input.path}:{group.input.line}", group.fingerprint if view.full else None]
     rows.append(line(margin, (" · ".join(filter(None, facts)), "dim"), hang=len(margin)))
     yield Block(rows, Need.ALWAYS if rank < _FIRST else Need.MEDIUM if rank < _AT_MOST else Need.FULL_ONLY, "group")
+
+
+def place(location: Location) -> str:
+    return location.path + (f":{location.line}" if location.line else "")
 
 
 def users(group: ErrorGroup) -> str | None:

@@ -16,11 +16,13 @@ from sleuth.telemetry.model import Level
 
 _SEVERITY = {Level.WARNING: 1, Level.ERROR: 2, Level.FATAL: 2}
 _TROUBLE = re.compile(
-    r"(?i)\b(?:fail|error|cannot|can't|could not|unable|invalid|unexpected|unknown|missing|not found|refused|denied|reject"
-    r"|timed? ?out|fall(?:ing)? ?back|stale|expired|corrupt|mismatch|conflict|deadlock|exhausted|exceeded|abort|drop|skip)"
+    r"(?i)\b(?:fail|error|cannot|can't|could not|unable|invalid|unexpected|unknown|missing|not found|refused|denied"
+    r"|reject|timed? ?out|fall(?:ing)? ?back|stale|expired|corrupt|mismatch|conflict|deadlock|exhausted|exceeded"
+    r"|abort|drop|skip)"
 )
 _RARE = 20
-_BURST_GAP = 100
+_BURST_GAP = 50
+_BURST_LINES = 50
 _CHANCE = 0.005
 _MAX_USUAL = 2_000
 _MAX_WORDS = 30
@@ -46,18 +48,20 @@ def _scale(shared: Sequence[Template]) -> float:
     return median(len(each.bad) / len(each.good) for each in common) if len(common) >= 3 else 1
 
 
-def bursts(lines: Sequence[Seen]) -> int:
-    """Lines that come close together are one chance event. Many of them over a long stretch are not."""
-    return len({each.position // _BURST_GAP for each in lines}) - sum(
-        one.position // _BURST_GAP != other.position // _BURST_GAP and other.position - one.position < 10
-        for one, other in pairwise(lines[:50])
-    )
+def _bursts(lines: Sequence[Seen]) -> int:
+    """Lines that come close together are one chance event, unless they are very many."""
+    gaps = sum(other.position - one.position > _BURST_GAP for one, other in pairwise(lines))
+    return 1 + gaps + len(lines) // _BURST_LINES
+
+
+def _is_rare(lines: Sequence[Seen], length: int) -> bool:
+    return len(lines) <= _RARE / 2 or (_bursts(lines) <= _RARE / 2 and len(lines) < length / 100)
 
 
 def unsteady(runs: Runs) -> list[Template]:
     """The rare messages whose counts differ. They show how many others may come and go by chance."""
     shared = (each for each in runs.templates if each.good and each.bad and len(each.good) != len(each.bad))
-    return [each for each in shared if bursts(each.good) + bursts(each.bad) <= _RARE]
+    return [each for each in shared if _is_rare(each.good, len(runs.good)) and _is_rare(each.bad, len(runs.bad))]
 
 
 def _one_sided(runs: Runs, alignment: Alignment, scale: float) -> Iterator[Finding]:
@@ -66,18 +70,18 @@ def _one_sided(runs: Runs, alignment: Alignment, scale: float) -> Iterator[Findi
     gone = [
         first
         for first, *_ in blocks[Change.MISSING]
-        if bursts(first.good) <= _RARE and not alignment.is_past_the_end(first.good[0])
+        if _is_rare(first.good, len(runs.good)) and not alignment.is_past_the_end(first.good[0])
     ]
     # One branch taken for another is a new message and a missing one, which must not excuse each other.
     any_level = len(rare) + max(len(gone) - 2, 0)
-    rivals = [any_level, *(sum(_severity(each) >= least for each in (*rare, *gone)) for least in (1, 2))]
-    rivals[1] = max(rivals[1], any_level // 5)
+    rivals: list[float] = [any_level, *(sum(_severity(each) >= least for each in (*rare, *gone)) for least in (1, 2))]
+    rivals[1] = max(rivals[1], any_level / 5)
     variants = _Variants(runs)
     for change, found in blocks.items():
         share = scale / (1 + scale) if change is Change.NEW else 1 / (1 + scale)
         for block in found:
             severity = max(map(_severity, block)) if change is Change.NEW else 0
-            chance = rivals[severity] * share ** bursts(block[0].bad or block[0].good)
+            chance = rivals[severity] * share ** _bursts(block[0].bad or block[0].good)
             finding = _of_block(change, block, alignment)
             is_trouble = change is Change.NEW and bool(_TROUBLE.search(block[0].text))
             if change is Change.NEW and block[0].tokens in known:
@@ -115,7 +119,7 @@ def _severity(template: Template) -> int:
 
 
 def _blocks(runs: Runs, change: Change) -> list[list[Template]]:
-    """One-sided templates that first come one after another are one difference. An error is always its own."""
+    """One-sided templates that first come one after another are one difference. A graver one starts its own."""
     is_new = change is Change.NEW
     own = [(each.bad or each.good, each) for each in runs.templates if not (each.good if is_new else each.bad)]
     taken = {seen.position for lines, _ in own for seen in lines}
@@ -124,7 +128,7 @@ def _blocks(runs: Runs, change: Change) -> list[list[Template]]:
     for lines, template in sorted(own, key=lambda pair: pair[0][0].position):
         start = lines[0].position
         follows = start - end < _BURST_GAP and all(position in taken for position in range(end, start))
-        if follows and not (is_new and _severity(template) == 2):
+        if follows and not (is_new and _severity(template) > min(_severity(blocks[-1][0]), 1)):
             blocks[-1].append(template)
         else:
             blocks.append([template])

@@ -21,10 +21,12 @@ _AROUND_A_VALUE = re.compile(
 )
 _GOES_ON = re.compile(r"\s*+(?:\+|<<|,|\.(?=\s|\$))\s*+[^\s)]")
 _LOGGING = re.compile(
-    r"""(?ix) (?<![a-z]) (?: \w*log\w* | e?print\w* | v?fprint\w* | console | puts | echo | write(?:line|ln)? 
-    | cout | cerr | trace[fw]? | debug[fw]? | info(?:rmation|ln|[fw])? | warn(?:ing|ln|[fw])? | (?<=\.)error(?:ln|[fw])? | error!
-    | exception(?<=\.exception) | critical | fatal(?:ln|[fw])? | severe | msgf? | capture_?message | \w*span\w* )
-    (?<!fmt\.errorf) !? (?: \s*+\( | \s*+<< | \s*+\{\s*+$ | \s++[($]?$ | \s++(?=["']) ) """
+    r"""(?ix) (?<![a-z]) (?:
+        log\w* | \w*_log | e?print\w* | v?fprint\w* | console | puts | echo | write(?:line|ln)? | cout | cerr
+        | trace[fw]? | debug[fw]? | info(?:rmation|ln|[fw])? | warn(?:ing|ln|[fw])? | (?<=\.)error(?:ln|[fw])?
+        | error! | (?<=\.)exception | critical | fatal(?:ln|[fw])? | severe | msgf? | capture_?message | \w*span\w*
+        | nslog | syslog
+    ) (?<!fmt\.errorf) !? (?: \s*+\( | \s*+<< | \s*+\{\s*+$ | \s++[($]?$ | \s++(?=["']) )"""
 )
 _ASSERTING = re.compile(r"(?i)\b(?:assert|expect|should|raise|throw|return)")
 _MAX_CHARS = 2_000

@@ -21,7 +21,8 @@ _CALLER = re.compile(r"(?:code|sentry|diag|telemetry|log\.origin|process|os|otel
 _GENERATED = re.compile(r"\[REDACTED|.*(?:/tmp/|/var/folders/|\\Temp\\)|[a-f]{8,}$|.*\d")
 _ID = re.compile(r"[\w-]++")
 _NUMERIC = re.compile(r"[-\d]++[a-zA-Z]{0,3}")
-ABSENT = frozenset({"none", "null", "nil", "undefined", "nan", "inf", "-inf", "infinity", "-infinity", "", "''", '""'})
+NO_FIELD = "left out"
+ABSENT = frozenset({NO_FIELD, "", *"none null nil undefined nan inf -inf infinity -infinity '' \"\"".split()})
 
 
 @lru_cache(4096)

@@ -44,6 +44,8 @@ class _Slot:
 
     def said(self, index: int) -> str:
         value = _shown(self.bad[index][0])
+        if value == naming.NO_FIELD:
+            return f"{self.name} is {value}"
         return f"{self.name} = {value}" if self.name.split()[0] not in _NO_NAMES else value
 
 
@@ -73,7 +75,18 @@ def in_values(runs: Runs) -> list[Finding]:
 
 def _slots(template: Template) -> Iterator[_Slot]:
     good, bad = columns(template.good), columns(template.bad)
-    return (_Slot(template, name, good[name], bad[name]) for name in good if name in bad)
+    is_new = False
+    for name in dict.fromkeys((*good, *bad)):
+        if len(good[name]) == len(template.good):
+            yield _Slot(
+                template, name, good[name], [(each.fields.get(name, naming.NO_FIELD), each) for each in template.bad]
+            )
+        elif good[name] and bad[name]:
+            yield _Slot(template, name, good[name], bad[name])
+        elif bad[name] and not is_new:
+            # An error brings several fields at once, and one of them says enough.
+            is_new = True
+            yield _Slot(template, name, [(naming.NO_FIELD, each) for each in template.good], bad[name])
 
 
 def _shown(value: str) -> str:
@@ -113,6 +126,7 @@ def _changed_constant(slot: _Slot) -> Finding | None:
     is_telling &= not naming.is_gauge(slot.name)
     is_slight = bool(before and after and _is_slight(before[0], after[0]))
     detail = f"{slot.said(index)}, where the passing run {'always has' if slot.good[1:] else 'has'} {_shown(usual)}"
+    detail = f"{slot.said(index)}, a field that the passing run lacks" if usual == naming.NO_FIELD else detail
     weight = _STARK if is_stark else _SLIGHT if is_slight else _PLAIN
     is_off_by_one = bool(before and after and abs(before[0] - after[0]) == 1)
     return slot.finding(index, detail, is_clear=is_stark or (is_telling and not is_off_by_one), weight=weight)

@@ -20,7 +20,7 @@ _TELLING_CHARS = 12
 
 def matcher(failure: Failure | None) -> Callable[[Entry, str], str | None]:
     """Names the way in which an error of the log is `failure`, if it is."""
-    texts = (failure.headline(), failure.message.strip().partition("\n")[0]) if failure else ()
+    texts = [failure.headline(), failure.message.strip().partition("\n")[0]] if failure else []
     # A short message, such as a KeyError's, tells nothing without its type.
     telling = [text for text in map(stable_text, texts) if sum(map(str.isalpha, text)) >= _TELLING_CHARS]
     telling += [stable_text(texts[0])] if failure and failure.error_type and failure.message else []

@@ -99,8 +99,8 @@ class Assembler:
         if len(lines) > 1:
             return self._traces.in_lines([each.text for each in lines], head.attributes)
         if head.is_record and head.text.startswith("{"):
-            is_likely = _ESCAPED.search(head.text)
-            return self._traces.in_record(head.text, head.message, head.attributes) if is_likely else ()
+            has_lines = _ESCAPED.search(head.text)
+            return self._traces.in_record(head.text, head.message, head.attributes) if has_lines else ()
         is_likely = head.level in SEVERE or _ESCAPED.search(head.text) or (not head.level and has_cue(head.text))
         return self._traces.in_lines([head.text], head.attributes) if is_likely else ()
 
