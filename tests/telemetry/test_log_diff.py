@@ -133,6 +133,11 @@ def test_short_runs(tmp_path):
     assert "3 other messages" in stopped[1].detail
 
 
+def test_a_version_matters_and_a_host_does_not(tmp_path):
+    good, bad = (json.dumps({"msg": "up", "server_name": host, "version": f"1.{len(host)}.0"}) for host in ("a", "bb"))
+    assert [each.field for each in differences(tmp_path, [good], [bad])] == ["version"]
+
+
 def test_a_field_that_goes_or_comes(tmp_path):
     usual = [json.dumps({"msg": "priced", "tier": "gold"})] * 5
     (gone,) = differences(tmp_path, usual, [*usual[1:], json.dumps({"msg": "priced"})])

@@ -84,6 +84,11 @@ def test_errors_without_a_trace_are_grouped_by_what_stays_the_same(tmp_path):
     assert "hunter2" not in repr(found)
 
 
+def test_no_errors_is_qualified_where_levels_are_unknown(tmp_path):
+    assert "No line has a level" in summary_of(tmp_path, "FEHLER kein Bestand").notes[0]
+    assert not summary_of(tmp_path, "INFO started").notes
+
+
 def test_since_and_until_say_what_they_leave_out(shop):
     found = summary_of(shop, log(range(0, 600, 10)), since=stamp(100), until=stamp(199))
     assert (found.entries, found.errors) == (100, 10)

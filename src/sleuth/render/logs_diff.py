@@ -1,11 +1,12 @@
 """The differences between two runs as a terminal report. A quoted line is never cut or broken."""
 
+import math
 from collections.abc import Iterator
 
 from sleuth.phrasing import counted, shortened
 from sleuth.render import wording
-from sleuth.render.logs_summary import place
-from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
+from sleuth.render.logs_summary import entries, place
+from sleuth.render.screen import ROWS, Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.view import View
 from sleuth.telemetry.comparing.model import Comparison, Difference, Quote
 
@@ -18,10 +19,16 @@ _FIRST = 3
 
 def render_comparison(comparison: Comparison, view: View) -> str:
     good, bad = comparison.good, comparison.bad
-    sizes = f"good: {good.name}, {good.entries:,} · bad: {bad.name}, {bad.entries:,} entries"
+    sizes = f"good: {good.name}, {entries(good.entries)} · bad: {bad.name}, {entries(bad.entries)}"
     heading = [_verdict(comparison), line((f"{sizes} · {counted(comparison.templates, 'template')}", "dim"), hang=0)]
-    sections = [[_block(rank, each, view)] for rank, each in enumerate(comparison.differences, 1)]
-    notes = [Block([labelled("note", note)], Need.HIGH, "note") for note in comparison.notes]
+    sections, height = [], len(heading) + 2 * len(comparison.notes)
+    for rank, difference in enumerate(comparison.differences, 1):
+        rows = _rows(rank, difference, view)
+        # The terminal itself wraps a quoted line, so the rows that it takes are counted here.
+        height += 1 + sum(_height(each, view) for each in rows)
+        fits = height < ROWS and (difference.clear or rank <= _FIRST)
+        sections.append([Block(rows, Need.ALWAYS if fits or rank == 1 else Need.FULL_ONLY, "difference")])
+    notes = [Block([labelled("note", note)], Need.ALWAYS, "note") for note in comparison.notes]
     footnotes = list(filter(None, [wording.redaction_tally(comparison.redacted)]))
     return lay_out([[Block(heading)], *sections, notes], view, footnotes)
 
@@ -35,7 +42,12 @@ def _verdict(comparison: Comparison) -> Line:
     return line((counted(comparison.clear, "clear difference"), "bold"), order, chance)
 
 
-def _block(rank: int, difference: Difference, view: View) -> Block:
+def _height(row: Line, view: View) -> int:
+    length = sum(len(text) for text, _ in row.spans)
+    return 1 if row.fit is Fit.CUT else math.ceil(length / (view.width or _ASSUMED_WIDTH))
+
+
+def _rows(rank: int, difference: Difference, view: View) -> list[Line]:
     label = f"{difference.kind}{'' if difference.clear else '?'}"
     title = ("span " if difference.span else "") + shortened(difference.template, 1000 if view.full else 160)
     rows = [
@@ -53,11 +65,7 @@ def _block(rank: int, difference: Difference, view: View) -> Block:
         rows.append(line((f"   perhaps logged at {' or '.join(map(place, difference.candidates))}", "dim")))
     if difference.origin:
         rows.append(line(("   raised at ", "dim"), (place(difference.origin), "cyan")))
-    if rank <= _FIRST:
-        need = Need.ALWAYS if rank == 1 else Need.HIGH if difference.clear else Need.MEDIUM
-    else:
-        need = Need.MEDIUM if difference.clear else Need.FULL_ONLY
-    return Block(rows, need, "difference")
+    return rows
 
 
 def _quoted(side: str, quote: Quote, is_shown: bool) -> Iterator[Line]:

@@ -18,9 +18,10 @@ _AT_MOST = 12
 
 def render_summary(summary: Summary, view: View) -> str:
     found = f"{counted(summary.errors, 'error')} in {counted(len(summary.groups), 'group')}"
-    extent = [listed(summary.sources, 2), f"{summary.entries:,} {'entry' if summary.entries == 1 else 'entries'}"]
+    extent = [listed(summary.sources, 2), entries(summary.entries)]
+    nothing = ("No errors", "green") if summary.entries else ("Nothing to read", "yellow")
     heading = [
-        line((found, "bold") if summary.errors else ("No errors", "green"), f"  ·  {', '.join(extent)}", hang=0),
+        line((found, "bold") if summary.errors else nothing, f"  ·  {', '.join(extent)}", hang=0),
         *([line((period(summary.first, summary.last), "dim"))] if summary.first else []),
     ]
     groups = [block for rank, group in enumerate(summary.groups) for block in _group(rank, group, summary, view)]
@@ -50,6 +51,10 @@ def _group(rank: int, group: ErrorGroup, summary: Summary, view: View) -> Iterat
         facts += [f"first at {group.input.path}:{group.input.line}", group.fingerprint if view.full else None]
     rows.append(line(margin, (" · ".join(filter(None, facts)), "dim"), hang=len(margin)))
     yield Block(rows, Need.ALWAYS if rank < _FIRST else Need.MEDIUM if rank < _AT_MOST else Need.FULL_ONLY, "group")
+
+
+def entries(count: int) -> str:
+    return f"{count:,} {'entry' if count == 1 else 'entries'}"
 
 
 def place(location: Location) -> str:

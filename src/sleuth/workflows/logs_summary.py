@@ -46,6 +46,8 @@ def summarize(
     ordered = sorted(tally.groups.values(), key=lambda each: (-each.extent.count, each.extent.first))
     groups = tuple(each.summary(tally.log) for each in ordered)
     notes = [*window.notes(), *rotation_notes(sources), *reader.notes(), *reader.time_notes()]
+    if sources and tally.log.count and not reader.has_levels:
+        notes.append("No line has a level that Sleuth knows, so only traces and lines that name an error are counted.")
     if tally.ungrouped:
         notes.insert(0, f"Errors that are in no group, past the first {MAX_GROUPS:,} groups: {tally.ungrouped:,}.")
     summary = Summary(

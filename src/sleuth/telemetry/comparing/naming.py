@@ -10,6 +10,7 @@ _INCIDENTAL = frozenset(
     ts timestamp date datetime created updated expires at uptime lineno line offset pointer fd agent cookie
     msecs rid xid txn conn connection correlation""".split()
 )
+_MACHINES = frozenset("host server pod node container thread process".split())
 _THINGS = frozenset("request req trace span job task order user customer run transaction tx batch message".split())
 _DURATIONS = frozenset(
     "duration elapsed latency took time ms us ns millis seconds secs sec rt runtime rtt lag wait waited".split()
@@ -32,7 +33,13 @@ def _words(name: str) -> list[str]:
 
 def is_incidental(name: str) -> bool:
     """An id, an address or a time, which differs between any two runs."""
-    return _words(name)[-1] in _INCIDENTAL or bool(_CALLER.match(name))
+    *before, last = _words(name)
+    is_a_machine = last == "name" and not _MACHINES.isdisjoint(before)
+    return last in _INCIDENTAL or is_a_machine or bool(_CALLER.match(name))
+
+
+def is_version(name: str) -> bool:
+    return _words(name)[-1] == "version"
 
 
 def is_a_thing(name: str) -> bool:

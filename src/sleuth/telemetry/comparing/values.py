@@ -104,6 +104,8 @@ def _is_duration(slot: _Slot) -> bool:
 
 def _is_id(slot: _Slot) -> bool:
     first = slot.good[0][0]
+    if naming.is_version(slot.name):
+        return False
     is_counted = first.isdecimal() and (naming.is_a_thing(slot.name) or len(first) > 9)
     return naming.is_incidental(slot.name) or is_counted or (naming.looks_generated(first) and not quantity(first))
 

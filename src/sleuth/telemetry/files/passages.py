@@ -66,6 +66,7 @@ class Assembler:
         self._series = series
         self._traces = traces
         self._time = 0.0
+        self.has_levels = False
 
     def entries(self, lines: Iterable[Line]) -> Iterator[Entry]:
         """In the order of the file, but for those of services whose lines are interleaved."""
@@ -109,6 +110,7 @@ class Assembler:
 
     def _entry(self, line: Line, failure: Failure | None = None, stack: str | None = None) -> Entry:
         level = line.level or line.fallback or (Level.ERROR if _UNLEVELLED_ERROR.match(line.message) else Level.INFO)
+        self.has_levels |= bool(line.level or line.fallback)
         is_error = bool(failure) or level in SEVERE
         event = Event(
             kind=Kind.ERROR if is_error else Kind.LOG,

@@ -38,6 +38,7 @@ class LogReader:
         self.lines = Lines()
         self.guessed: dict[str, set[str]] = {}
         """For each file, what its times left out."""
+        self.has_levels = False
         self._traces = Traces(repository)
         self._progress = progress
         self._notes: list[str] = []
@@ -99,7 +100,9 @@ class LogReader:
         unwrapper = Unwrapper(clock)
         numbered = enumerate(self.lines.of(name, chunks, self._notes), 1)
         lines = (line for number, text in numbered for line in unwrapper.lines(text, number))
-        return Assembler(name, series, self._traces).entries(lines)
+        assembler = Assembler(name, series, self._traces)
+        yield from assembler.entries(lines)
+        self.has_levels |= assembler.has_levels
 
     def _of_event(self, event: Event) -> Entry:
         text = event.stack or (event.message if "\n" in event.message else "")
