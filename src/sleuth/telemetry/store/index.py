@@ -10,10 +10,10 @@ import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, compress, repeat
-from operator import is_not, itemgetter
+from operator import attrgetter, is_not, itemgetter
 from typing import Any, NamedTuple
 
-from sleuth.telemetry.model import PROJECT, RUN, TAG, Level, Query, Scalar
+from sleuth.telemetry.model import PROJECT, RUN, TAG, Event, Level, Query, Scalar
 
 SEGMENT = 1024
 
@@ -44,8 +44,8 @@ class Rows(NamedTuple):
     """For each name, the bits of the events that have it, and their values."""
 
 
-def seal(connection: sqlite3.Connection, segment: int, known: Mapping[int, Attributes] | None = None) -> None:
-    """Indexes a segment that has just become full. `known` spares reading back the attributes of those events."""
+def seal(connection: sqlite3.Connection, segment: int, known: Mapping[int, Event] | None = None) -> None:
+    """Indexes a segment that has just become full. `known` spares reading back those events."""
     rows = rows_of(connection, segment, None, known or {})
     if not rows.bits:
         return
@@ -75,15 +75,22 @@ def reseal(connection: sqlite3.Connection, segment: int) -> None:
         seal(connection, segment)
 
 
-def rows_of(
-    connection: sqlite3.Connection, segment: int, names: set[str] | None, known: Mapping[int, Attributes]
-) -> Rows:
+def rows_of(connection: sqlite3.Connection, segment: int, names: set[str] | None, known: Mapping[int, Event]) -> Rows:
     """With `names`, only the columns of those."""
     span = (segment * SEGMENT, (segment + 1) * SEGMENT)
-    rows = connection.execute(f"SELECT id, time, {', '.join(_FIELDS)} {_IN_SEGMENT}", span).fetchall()
-    if not rows:
+    ids: Sequence[int] = range(*span)
+    # Another writer may have added some of the events, or pruned some.
+    is_known = (
+        known.keys() >= set(ids) and connection.execute(f"SELECT count(*) {_IN_SEGMENT}", span).fetchone()[0] == SEGMENT
+    )
+    if is_known:
+        times, attributes, *fields = zip(
+            *map(attrgetter("time", "attributes", *_FIELDS), map(known.__getitem__, ids)), strict=True
+        )
+    elif rows := connection.execute(f"SELECT id, time, {', '.join(_FIELDS)} {_IN_SEGMENT}", span).fetchall():
+        ids, times, *fields = zip(*rows, strict=True)
+    else:
         return Rows((), (), {})
-    ids, times, *fields = zip(*rows, strict=True)
     bits = [1 << each % SEGMENT for each in ids]
     columns: dict[str, tuple[Sequence[int], Sequence[Scalar]]] = {}
     for name, values in zip(_FIELD.values(), fields, strict=True):
@@ -91,9 +98,7 @@ def rows_of(
         columns[name] = list(compress(bits, present)), list(compress(values, present))
     if names is not None and names <= columns.keys():
         return Rows(bits, times, columns)
-    if known.keys() >= set(ids):
-        attributes = list(map(known.__getitem__, ids))
-    else:
+    if not is_known:
         texts = connection.execute(f"SELECT attributes {_IN_SEGMENT}", span)
         attributes = json.loads(f"[{','.join(row[0] for row in texts)}]")
     return Rows(bits, times, _columns(bits, attributes, names) | columns)

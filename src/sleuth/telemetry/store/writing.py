@@ -14,9 +14,9 @@ from filelock import FileLock
 
 from sleuth.codebase.home import home_of
 from sleuth.errors import SleuthError
-from sleuth.telemetry.model import Event, Scalar
+from sleuth.telemetry.model import Event
 from sleuth.telemetry.store import layout, pruning
-from sleuth.telemetry.store.index import SEGMENT, Attributes, reseal, seal, storable
+from sleuth.telemetry.store.index import SEGMENT, reseal, seal, storable
 from sleuth.telemetry.store.opaque import KEY_FILE
 from sleuth.telemetry.store.tally import tally
 
@@ -30,8 +30,8 @@ class Writer:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection = connection
         self.path = path
-        self._unsealed: dict[int, Attributes] = {}
-        """Of the events that this writer has added to the open segment."""
+        self._unsealed: dict[int, Event] = {}
+        """The events that this writer has added to the open segment."""
 
     @classmethod
     def open(cls, root: Path) -> Self:
@@ -56,9 +56,9 @@ class Writer:
     def _prepare(self) -> None:
         try:
             is_new = not layout.version_of(self._connection, self.path)
-            for setting in ("auto_vacuum = INCREMENTAL", "journal_mode = WAL") if is_new else ():
+            for setting in ("page_size = 16384", "auto_vacuum = INCREMENTAL", "journal_mode = WAL") if is_new else ():
                 self._connection.execute(f"PRAGMA {setting}")
-            for setting in ("synchronous = NORMAL", "wal_autocheckpoint = 4000", "journal_size_limit = 33554432"):
+            for setting in ("synchronous = NORMAL", "wal_autocheckpoint = 1000", "journal_size_limit = 33554432"):
                 self._connection.execute(f"PRAGMA {setting}")
         except sqlite3.Error as error:
             raise layout.explained(error, self.path) from error
@@ -102,16 +102,15 @@ class Writer:
             ids = range(first, first + len(batch))
             if not batch:
                 return ids
-            attributes = [dict(each.attributes) for each in batch]
             columns = _columns(batch) | {
                 "id": ids,
                 "received": [time.time()] * len(ids),
-                "attributes": _json(attributes),
+                "attributes": _json(batch),
             }
             insert = f"INSERT INTO events ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
             try:
                 connection.executemany(insert, zip(*columns.values(), strict=True))
-                self._unsealed.update(zip(ids, attributes, strict=True))
+                self._unsealed.update(zip(ids, batch, strict=True))
             except UnicodeEncodeError:
                 connection.execute("DELETE FROM events WHERE id >= ?", (first,))
                 mended = ([storable(v) if isinstance(v, str) else v for v in column] for column in columns.values())
@@ -128,6 +127,7 @@ class Writer:
     def assign(self, ids: range, run: str) -> None:
         """Gives a run to those of the events that have none."""
         condition, values = "id >= :start AND id < :stop", {"start": ids.start, "stop": ids.stop}
+        self._unsealed.clear()
         with self.transaction() as connection:
             tally(connection, condition, values, -1)
             connection.execute(f"UPDATE events SET run = :run WHERE run IS NULL AND {condition}", values | {"run": run})
@@ -212,7 +212,8 @@ def _columns(events: list[Event]) -> dict[str, Sequence[Any]]:
     return {name: values for name, values in columns.items() if values.count(None) < len(values)}
 
 
-def _json(attributes: list[dict[str, Scalar]]) -> list[str]:
-    """One call for them all takes half the time. They are flat, and no string in JSON holds a raw line break."""
-    text = json.dumps(attributes, separators=("\n", ":"), ensure_ascii=False, check_circular=False)
+def _json(events: list[Event]) -> list[str]:
+    """Their attributes. One call takes half the time: they are flat, and no JSON string holds a raw line break."""
+    attributes = [each.attributes for each in events]
+    text = json.dumps(attributes, default=dict, separators=("\n", ":"), ensure_ascii=False, check_circular=False)
     return text[1:-1].replace("}\n{", "}\0{").replace("\n", ",").split("\0")
