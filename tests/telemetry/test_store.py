@@ -167,6 +167,21 @@ def test_a_snapshot_does_not_see_later_events(tmp_path):
             writer.add([log()])
             assert reader.events(Query()) == [replace(log(), id=1)]
         assert reader.count(Query()) == 2
+        assert sum(writer.pruning(time.time(), 10**9)) == 2
+        assert reader.count(Query()) == 0
+
+
+def test_two_writers_and_a_failed_transaction_leave_the_index_true(tmp_path):
+    with Writer.open(tmp_path) as one, Writer.open(tmp_path) as two:
+        with pytest.raises(KeyError), one.transaction():
+            one.add([log(attributes={"by": "nobody"})] * 1500)
+            raise KeyError
+        two.add([log(attributes={"by": "two"})] * 1500)
+        one.add([log(attributes={"by": "one"})] * 1600)
+        one.assign(range(1000, 3090), "late")
+    with Reader.open(tmp_path) as reader:
+        assert [reader.count(Query(where=(("by", name),))) for name in ("nobody", "two", "one")] == [0, 1500, 1600]
+        assert reader.count(Query(run="late")) == reader.run("late").events == 2090
 
 
 def test_reading_creates_nothing_and_imports_little(tmp_path):

@@ -10,6 +10,8 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
+import msgspec
+
 from sleuth.telemetry.model import Scalar
 
 MOST_ATTRIBUTES = 512
@@ -33,7 +35,11 @@ _decode = json.JSONDecoder(parse_float=lambda text: finite(float(text)), parse_c
 
 def parsed(data: bytes) -> Any:
     """Raises ValueError or RecursionError. A stray byte costs one character, not the record."""
-    return _decode(data.decode("utf-8-sig", "replace"))
+    try:
+        return msgspec.json.decode(data)
+    except ValueError:
+        # The standard library takes twice as long, but also takes NaN and half a surrogate pair.
+        return _decode(data.decode("utf-8-sig", "replace"))
 
 
 def flat(values: dict[str, Any]) -> dict[str, Scalar]:

@@ -160,7 +160,8 @@ def clauses_of(query: Query, disguised: Callable[[str], str]) -> list[Clause]:
         levels = list(Level)
         clauses.append(frozenset(_field("level", level) for level in levels[levels.index(query.level) :]))
     for name, typed in query.where:
-        clauses.append(frozenset({*_meanings(storable(name), storable(typed)), (storable(name), disguised(typed))}))
+        name, typed = storable(name), storable(typed)
+        clauses.append(frozenset({*_meanings(name, typed), (name, disguised(typed))}))
     return clauses
 
 

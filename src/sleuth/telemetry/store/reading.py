@@ -12,7 +12,7 @@ from typing import Any, Self
 from sleuth.telemetry.model import Event, Kind, Level, Query
 from sleuth.telemetry.store import layout
 from sleuth.telemetry.store.index import clauses_of, ids_of, storable
-from sleuth.telemetry.store.matching import matches
+from sleuth.telemetry.store.matching import Candidates, candidates, matches
 
 _RUNS = "SELECT run, first, last, events, errors, drops FROM runs"
 
@@ -34,6 +34,8 @@ class Reader:
     def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
         self._connection = connection
         self.path = path
+        self._asked: object = None
+        self._found: Candidates = {}
 
     @classmethod
     def open(cls, root: Path) -> Self | None:
@@ -120,9 +122,20 @@ class Reader:
         return int(self._rows("SELECT last_id FROM counter")[0][0])
 
     def _matches(self, query: Query, *, newest: bool) -> Iterator[tuple[int, int]]:
-        return matches(self._connection, query, clauses_of(query, self._disguised), self.last_id(), newest=newest)
+        last_id = self.last_id()
+        start = 1 if query.after_id is None else max(query.after_id + 1, 1)
+        ids = range(start, last_id + 1 if query.before_id is None else min(query.before_id, last_id + 1))
+        # A listing asks for its events and then for their total, and the index need be read only once.
+        asked = (query, last_id, self._rows("PRAGMA data_version"))
+        if asked != self._asked:
+            found = candidates(self._connection, clauses_of(query, str), ids, last_id)
+            if not found and query.where:
+                found = candidates(self._connection, clauses_of(query, self._disguised), ids, last_id)
+            self._asked, self._found = asked, found
+        return matches(self._connection, query, self._found, newest=newest)
 
     def _disguised(self, value: str) -> str:
+        """Tried only when the plain values find nothing, which spares most queries this import."""
         from sleuth.telemetry.store.opaque import KEY_FILE, personal_id
 
         try:

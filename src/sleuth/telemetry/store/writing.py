@@ -10,6 +10,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 from filelock import FileLock
 
 from sleuth.codebase.home import home_of
@@ -21,6 +22,7 @@ from sleuth.telemetry.store.opaque import KEY_FILE
 from sleuth.telemetry.store.tally import tally
 
 _KEY_BYTES = 32
+_encode = msgspec.json.Encoder(enc_hook=dict).encode
 _FIELDS = "kind time level project run tag service trace_id span_id parent_id duration message stack".split()
 
 
@@ -56,9 +58,9 @@ class Writer:
     def _prepare(self) -> None:
         try:
             is_new = not layout.version_of(self._connection, self.path)
-            for setting in ("page_size = 16384", "auto_vacuum = INCREMENTAL", "journal_mode = WAL") if is_new else ():
+            for setting in ("auto_vacuum = INCREMENTAL", "journal_mode = WAL") if is_new else ():
                 self._connection.execute(f"PRAGMA {setting}")
-            for setting in ("synchronous = NORMAL", "wal_autocheckpoint = 1000", "journal_size_limit = 33554432"):
+            for setting in ("synchronous = NORMAL", "wal_autocheckpoint = 4000", "journal_size_limit = 33554432"):
                 self._connection.execute(f"PRAGMA {setting}")
         except sqlite3.Error as error:
             raise layout.explained(error, self.path) from error
@@ -213,7 +215,7 @@ def _columns(events: list[Event]) -> dict[str, Sequence[Any]]:
 
 
 def _json(events: list[Event]) -> list[str]:
-    """Their attributes. One call takes half the time: they are flat, and no JSON string holds a raw line break."""
-    attributes = [each.attributes for each in events]
-    text = json.dumps(attributes, default=dict, separators=("\n", ":"), ensure_ascii=False, check_circular=False)
-    return text[1:-1].replace("}\n{", "}\0{").replace("\n", ",").split("\0")
+    try:
+        return [_encode(each.attributes).decode() for each in events]
+    except UnicodeEncodeError:
+        return [json.dumps(dict(each.attributes), ensure_ascii=False) for each in events]
