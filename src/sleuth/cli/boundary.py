@@ -42,7 +42,8 @@ def command(files: tuple[str, ...], schema: str | None, entries: tuple[str, ...]
     from sleuth.render.json import render_json
     from sleuth.workflows.boundary import boundary
 
-    report = boundary(files, Repository.open(given["repo"]), console.stdin(), schema=schema, entries=entries)
+    Repository.open(given["repo"])
+    report = boundary(files, console.stdin(), schema=schema, entries=entries)
     as_json = options.format_from(given) == "json"
     console.show(render_json(report) if as_json else render_boundary(report, options.view_from(given)))
     return 0 if report.agrees else 1

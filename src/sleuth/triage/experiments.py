@@ -1,16 +1,20 @@
 """The techniques that Sleuth can perform on a failure, each with the command that starts it."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from sleuth.codebase.changes.window import Timeline
-from sleuth.triage.handover import Handover
+from sleuth.triage.handover import Handover, in_folder
 from sleuth.triage.model import FailureClass, Technique
 from sleuth.triage.shell import command
 
 
 def experiments(class_: FailureClass, handover: Handover | None, timeline: Timeline) -> tuple[Technique, ...]:
     """The one that suits the class comes first."""
-    found = (*_for_the_class(class_, handover, timeline), *_for_any_class(handover, timeline))
+    own = list(_for_the_class(class_, handover, timeline))
+    if class_ is FailureClass.INTEGRATION and not own:
+        own.append(_comparing_recordings())
+    found = (*own, *_for_any_class(handover, timeline))
     return tuple(each for each in found if each and each.command)
 
 
@@ -39,10 +43,31 @@ def _for_the_class(class_: FailureClass, handover: Handover | None, timeline: Ti
         yield Technique(
             name="profiling", cost="1-5 min", action=action, command=handover.to("profile", *_good(timeline))
         )
+    if class_ is FailureClass.INTEGRATION and (
+        probing := _boundary_probing(handover) if handover else _comparing_recordings()
+    ):
+        yield probing
     if class_ is FailureClass.CONFIGURATION:
         action = "Save this where it works. Then `sleuth env env.json`, where it fails, ranks what differs."
         line = command("sleuth", "env", "--output", "env.json")
         yield Technique(name="differential comparison", cost="2-5 min", action=action, command=line)
+
+
+def _boundary_probing(handover: Handover) -> Technique | None:
+    """Only curl can be told to record its exchange. A service that Sleuth started is no longer there to ask."""
+    program, *arguments = handover.command
+    if PurePath(program).stem != "curl" or {"--serve", "--setup", "--reset"} & set(handover.options):
+        return None
+    recording = in_folder(handover.folder, (program, "-sSv", *arguments))
+    action = "Record the exchange and check it. Add a recording that works, or --schema, to see what differs."
+    line = recording and f"{recording} 2>&1 | sleuth boundary -"
+    return Technique(name="boundary probing", cost="5-10 min", action=action, command=line)
+
+
+def _comparing_recordings() -> Technique:
+    action = "Save what one side sent and the other received (HAR, curl -v, JSON); `sleuth boundary A B` compares them."
+    line = command("sleuth", "boundary", "--help")
+    return Technique(name="boundary probing", cost="5-10 min", action=action, command=line)
 
 
 def _for_any_class(handover: Handover | None, timeline: Timeline) -> Iterator[Technique | None]:

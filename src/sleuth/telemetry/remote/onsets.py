@@ -35,7 +35,7 @@ def onset(values: Array, near: int, reach: int, window: int, variance: float) ->
     A gradual change, as from a rolling deployment, or a slope under it must fit clearly better to be chosen.
     """
     centred, slack = _centred(values), _PLAUSIBLE * window * variance + 1e-12
-    slope = np.arange(len(values)) - (len(values) - 1) / 2
+    slope: Array = np.arange(len(values), dtype=np.float64) - (len(values) - 1) / 2
     slope /= np.linalg.norm(slope)
     level = centred - (centred @ slope) * slope
     abrupt = _abrupt(window)

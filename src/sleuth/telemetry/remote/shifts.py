@@ -150,7 +150,7 @@ class _Search:
         return variance / independent * (1 + _FEW / independent)
 
     def _is_wandering(self, candidate: _Candidate, found: Sequence[_Candidate]) -> bool:
-        """Wide contrasts are too few to tell how far a series with a long memory strays. There a change must be steep."""
+        """Wide contrasts are too few to tell how far a series with a long memory strays. Its changes must be steep."""
         lags = [self._window * each for each in (1, 2, 4, 8, 16, 32) if self._window * each * 8 <= len(self._values)]
         usual = [_root_mean_square(self._moves(found, lag)) for lag in lags]
         if len(lags) < 3 or max(usual) <= _LONG_MEMORY * usual[0]:

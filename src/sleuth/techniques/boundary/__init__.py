@@ -1,0 +1,1 @@
+"""What crossed a boundary between two services: compared, and checked against its contract."""

@@ -1,0 +1,1 @@
+"""Checks against OpenAPI and JSON Schema files."""
