@@ -9,14 +9,18 @@ import shlex
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from preloaded import sleuth, sleuth_json
+from preloaded import sleuth
 from remote_servers import scripted
 from support import require, shell, write
 
+from sleuth.codebase.changes.window import Timeline
 from sleuth.errors import SleuthError
 from sleuth.render.boundary import render_boundary
 from sleuth.render.view import View
 from sleuth.techniques.boundary.contract import contract
+from sleuth.triage.experiments import own_experiment
+from sleuth.triage.handover import Handover
+from sleuth.triage.model import FailureClass
 from sleuth.workflows.boundary import boundary
 
 JSON = {"Content-Type": "application/json"}
@@ -163,9 +167,10 @@ def test_real_curl_output_and_the_suggested_command(tmp_path):
         for name, body in (("works", '{"qty": 1}'), ("fails", '{"qty": "1"}')):
             line = shlex.join(["curl", "-q", "--noproxy", "*", "-v", "--json", body, f"{url}/orders"])
             shell(f"{{ echo {shlex.quote(line)}; {line}; }} > {name} 2>&1", tmp_path)
-        ran = sleuth_json("run", "--", "curl", "--noproxy", "*", "-fsS", "-d", '"1"', url, cwd=tmp_path)
-        (step,) = (each for each in ran["triage"]["experiments"] if each["name"] == "boundary probing")
-        assert "POST / → 502" in shell(step["command"], tmp_path).stdout
+        handover = Handover(command=("curl", "--noproxy", "*", "-fsS", "-d", '"1"', url))
+        for given_command, words in ((handover, "POST / → 502"), (None, "Usage: sleuth boundary")):
+            step = own_experiment(FailureClass.INTEGRATION, given_command, Timeline(tmp_path, None))
+            assert words in shell(step.command, tmp_path).stdout
     done = sleuth("boundary", "works", "fails", "--json", cwd=tmp_path)
     report = json.loads(done.stdout)
     assert done.returncode == 1 and [each["kind"] for each in report["differences"][:2]] == ["status", "type"]
@@ -175,7 +180,7 @@ def test_real_curl_output_and_the_suggested_command(tmp_path):
 def test_http_2_against_raw_chunked_http_as_windows_saves_it(run):
     verbose = (
         "* SSL connection using TLSv1.3\n* [HTTP/2] [1] [:method: GET]\n> GET /a HTTP/2\r\n> Host: x\r\n> \r\n"
-        '< HTTP/2 103 \r\n< \r\n< HTTP/2 200 \r\n< \r\n{ [5 bytes data]\n{"n": 1}* Connection #0 to host x left intact\n'
+        '< HTTP/2 103 \r\n< \r\n< HTTP/2 200 \r\n< \r\n{ [5 bytes data]\n{"n": 1}* Connection #0 to host x\n'
     )
     raw = 'GET /a HTTP/1.1\nHost: x\n\nHTTP/1.1 200 OK\nTransfer-Encoding: chunked\n\n5\n{"n":\n5\n1000}\n0\n\n'
     assert found(run(gzip.compress(verbose.encode()), raw.replace("\n", "\r\n").encode("utf-16"))) == [

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 
-from sleuth.phrasing import counted, duration, shortened
+from sleuth.phrasing import duration, shortened
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.sparkline import sparkline
 from sleuth.render.view import View
@@ -126,7 +126,7 @@ def _next(lead: Change | None, repo_option: Sequence[str]) -> Iterator[Block]:
         place = ("-C", repo_option[-1]) if repo_option else ()
         words = ("git", *place, "log", "--first-parent", "--stat", f"-{len(lead.commits)}", lead.commits[0].commit[:12])
         if shell_line := command(*words):
-            action = f"See what {'it' if len(lead.commits) == 1 else counted(len(lead.commits), 'commit')} changed."
+            action = "See what changed in them."
             yield Block([labelled("next", action, "cyan"), line((f"      {shell_line}", "bold"), fit=Fit.KEEP)])
 
 

@@ -73,9 +73,7 @@ class Contract:
                 self._notes[f"No server in the schema has the path prefix '{route.prefix or '/'}'."] = None
             inspection = Inspection(exchange, self._documents, self._validator, veil)
             found = list(inspection.breaches(route))
-        self._notes |= dict.fromkeys(
-            f"The {each} was not recorded, so it was not checked." for each in inspection.unrecorded
-        )
+        self._notes |= dict.fromkeys(f"The {each} was not recorded or checked." for each in inspection.unrecorded)
         return found
 
     def rule(self, breach: Breach) -> str | None:
@@ -94,7 +92,7 @@ class Contract:
         yield from self._notes
 
     def _check_body(self, exchange: Exchange, veil: Veil) -> list[Breach]:
-        """One schema describes one body. Of a request's and a response's, it is taken for the one that it fits better."""
+        """One schema describes one body. Of the request's and the response's, that is the one that fits better."""
         parts = {"": exchange.document, "request body": exchange.request}
         parts |= {} if exchange.failed else {"response body": exchange.response}
         results = {
