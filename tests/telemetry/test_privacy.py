@@ -26,7 +26,8 @@ def test_values_under_sensitive_names_become_ids():
         http.request.header.authorization http.request.header.cookie http.response.header.set-cookie
         request.cookies.sid request.headers.x-csrf-token request.headers.x-forwarded-for request.env.REMOTE_ADDR
         request.data request.data.note http.request.body.data request_body user.email user.username user.name
-        user.ip_address user.geo.city client.address customer_name email phoneNumber last_name card_number""".split()
+        user.ip_address user.geo.city client.address customer_name email phoneNumber last_name card_number
+        password_hash""".split()
     for value in ("plainword", 12345678):
         (found,) = redacted(made(**dict.fromkeys(names, value)))
         assert [name for name in names if not PLACEHOLDER.fullmatch(str(found.attributes[name]))] == []
@@ -49,8 +50,10 @@ def test_what_one_place_marks_as_secret_leaves_every_other():
         "request.query_string": "sig=Zk29sLq0Pw8Xn4Rt&page=2",
         "user.username": "jo.example7",
         "token": "Qw7Er9Ty1Ui3Op5",
+        "auth": "open-sesame-now",
     }
     bare = "plum-tart-9 k8Hq2Lm0Zx7Vb s7Ytq0Pl3Mn fig-roll-22 Zk29sLq0Pw8Xn4Rt jo.example7 Qw7Er9Ty1Ui3Op5"
+    bare += " open-sesame-now"
     keeper = Privacy(b"key")
     found = [*keeper.redacted([made(bare), made(**marked)]), *keeper.redacted([made(note=bare)])]
     assert [word for word in bare.split() if word in repr(found)] == []
@@ -131,4 +134,5 @@ def test_no_secret_reaches_the_disk_and_users_stay_countable_after_a_restart(tmp
         sink.send(ENVELOPE, logs(*(log("m", **{"user.email": f"{name}@example.com"}) for name in ("ann", "bob"))))
         assert len({each.attributes["user.email"] for each in sink.events()}) == 2
         assert [each.id for each in sink.events(where=(("user.email", "ann@example.com"),))] == [1, 2]
+        assert [each.id for each in sink.events(where=(("user.ip_address", "203.0.113.9"),))] == [1]
     assert (tmp_path / ".sleuth/telemetry/key").stat().st_mode & 0o077 == 0

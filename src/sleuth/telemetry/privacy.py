@@ -17,6 +17,7 @@ from sleuth.telemetry.store.opaque import opaque_id, personal_id
 LONGEST_TEXT = 65_536
 LONGEST_STACK = 262_144
 
+_SHORTEST_TOKEN = 12
 _GENERATION_CHARS = 1_000_000
 _TEXT_FIELDS = ("message", "stack", "project", "run", "tag", "service")
 _SEPARATOR = "\n\0\n"
@@ -159,7 +160,8 @@ class Privacy:
         if holds is Holds.COOKIE:
             lessons.add(f"cookie: {value}" if "=" in value else f"cookie: name={value}")
             return opaque_id(self._key, "cookie", value)
-        if holds is Holds.MAYBE_SECRET and value in self._redactor.redact(f'"{name}": "{value}"'):
+        is_short = len(value) < _SHORTEST_TOKEN or " " in value
+        if holds is Holds.MAYBE_SECRET and is_short and value in self._redactor.redact(f'"{name}": "{value}"'):
             return None
         return self._secret(value)
 

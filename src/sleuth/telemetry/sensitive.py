@@ -3,8 +3,6 @@
 import re
 from enum import Enum, auto
 
-from sleuth.failure.redaction import Redactor
-
 
 class Holds(Enum):
     ORDINARY = auto()
@@ -26,7 +24,7 @@ _RULES = {
     Holds.COOKIE: r"(?:^|[._])cookies?(?:\.|$)",
     Holds.SECRET: rf"(?:^|[._])authorization$"
     rf"|{_HEADER}.*(?:auth(?!ority)|token|secret|api_?key|signature|session|csrf|xsrf)"
-    r"|(?:^|[._])(?:otp|totp|jwt|card_number|credit_card|iban|account_number)$",
+    r"|(?:^|[._])(?:otp|totp|jwt|card_number|credit_card|iban|account_number|(?:password|secret)_(?:hash|value))$",
     Holds.BODY: r"(?:^|[._])(?:req(?:uest)?[._](?:body|data|form|json|payload|post)|response[._]body)"
     r"(?![._](?:size|length|type)$)(?:\.|$)|(?:^|\.)(?:post_data|form_data|raw_body)(?:\.|$)",
     Holds.ADDRESS: r"(?:^|[._])(?:ip_address|client[._]ip|client\.address|remote_addr(?:ess)?|forwarded(?:_for)?"
@@ -36,7 +34,6 @@ _RULES = {
     rf"|{_PEOPLE}(?:(?:display_|nick)?name|login|mobile|(?:address|geo)(?:\..*)?)$",
     Holds.QUERY: r"(?:query_string|(?:url|http)\.query)$",
 }
-_PATTERNS = {holds: re.compile(pattern) for holds, pattern in _RULES.items()}
 _A_WORD, _GENERATED = "walnut", "q8Zr2LkP0vXw7NbT4sYd"
 
 
@@ -45,11 +42,20 @@ def held_under(name: str) -> Holds:
     parts = name.split(".")
     if any(_hides(each, _A_WORD) for each in (name, *parts)):
         return Holds.SECRET
-    plain = _HUMP.sub("_", name).lower().replace("-", "_").replace(" ", "_")
-    if found := next((holds for holds, pattern in _PATTERNS.items() if pattern.search(plain)), None):
+    if found := next((holds for holds in _RULES if _fits(name, holds)), None):
         return found
     return Holds.MAYBE_SECRET if _hides(name, _GENERATED) else Holds.ORDINARY
 
 
+def is_personal(name: str) -> bool:
+    return _fits(name, Holds.PERSON) or _fits(name, Holds.ADDRESS)
+
+
+def _fits(name: str, holds: Holds) -> bool:
+    return bool(re.search(_RULES[holds], _HUMP.sub("_", name).lower().replace("-", "_").replace(" ", "_")))
+
+
 def _hides(name: str, value: str) -> bool:
+    from sleuth.failure.redaction import Redactor  # A query imports this module too, and must start fast.
+
     return value not in Redactor().redact(f'"{name}": "{value}"')

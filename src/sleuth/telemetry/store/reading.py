@@ -55,6 +55,8 @@ class Reader:
         reader, version = cls(connection, path), 0
         try:
             with reader.snapshot():
+                # A query reads most pages once, and using few buffers again is quicker than allocating more.
+                connection.execute("PRAGMA cache_size = 64")
                 version = layout.version_of(connection, path)
         finally:
             if not version:
@@ -129,13 +131,20 @@ class Reader:
         asked = (query, last_id, self._rows("PRAGMA data_version"))
         if asked != self._asked:
             found = candidates(self._connection, clauses_of(query, str), ids, last_id)
-            if not found and query.where:
+            if not found and self._may_be_disguised(query):
                 found = candidates(self._connection, clauses_of(query, self._disguised), ids, last_id)
             self._asked, self._found = asked, found
         return matches(self._connection, query, self._found, newest=newest)
 
+    def _may_be_disguised(self, query: Query) -> bool:
+        """Asked only when the plain values find nothing, which spares most queries these imports."""
+        if not query.where:
+            return False
+        from sleuth.telemetry.sensitive import is_personal
+
+        return any("@" in typed or is_personal(name) for name, typed in query.where)
+
     def _disguised(self, value: str) -> str:
-        """Tried only when the plain values find nothing, which spares most queries this import."""
         from sleuth.telemetry.store.opaque import KEY_FILE, personal_id
 
         try:
