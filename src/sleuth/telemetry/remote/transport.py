@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
-from sleuth import __version__
 from sleuth.errors import SleuthError
 from sleuth.progress import Progress
 from sleuth.telemetry.remote.server import Server
@@ -125,7 +124,7 @@ class Conversation:
         raise SleuthError("redirected", message, "Check the address, and whether it needs credentials.")
 
     def _once(self, url: str, body: bytes | None) -> Reply:
-        own = {"accept": "application/json", "accept-encoding": "gzip", "user-agent": f"sleuth/{__version__}"}
+        own = {"accept": "application/json", "accept-encoding": "gzip", "user-agent": "sleuth"}
         request = urllib.request.Request(url, body, own | dict(self.server.headers))
         # These handlers alone: the usual set would follow any redirect with the headers, and open other schemes.
         opener = urllib.request.OpenerDirector()
