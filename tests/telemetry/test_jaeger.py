@@ -4,7 +4,7 @@ import time
 
 import pytest
 from preloaded import sleuth
-from remote_servers import JAEGER_LISTENERS, call, jaeger, listening, scripted
+from remote_servers import JAEGER_LISTENERS, call, eventually, jaeger, listening, scripted
 
 from sleuth.errors import SleuthError
 from sleuth.failure.redaction import Redactor
@@ -68,6 +68,8 @@ def test_a_server_with_the_v3_api_alone_gives_the_same_tree(server):
     def only_v3(request):
         return (200, call(server[0] + request.path)) if "/v3/" in request.path else (200, b"<html>the interface")
 
+    # Its v3 gateway may start before the service behind it, and then fails until it connects again.
+    assert eventually(lambda: call(f"{server[0]}/api/v3/traces/{TRACE}"))
     with scripted(only_v3) as (url, _):
         assert outline(fetch(url)) == outline(fetch(server[0]))
 
