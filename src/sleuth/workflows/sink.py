@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from sleuth import process
+from sleuth import __version__, process
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.phrasing import counted, shortened
@@ -55,7 +55,7 @@ def serve(
     with Sink(root, setup, say) as sink:
         before = {number: signal.signal(number, lambda *_: sink.stop()) for number in (signal.SIGINT, signal.SIGTERM)}
         try:
-            with Registration(root, sink.address) as registration:
+            with Registration(root, sink.address, __version__) as registration:
                 address, path = sink.address, sink.intake.writer.path
                 store = (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
                 on_listening(

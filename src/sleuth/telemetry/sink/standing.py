@@ -17,7 +17,7 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
-from sleuth import __version__, process
+from sleuth import process
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.process import family
@@ -44,8 +44,8 @@ class Standing:
 class Registration:
     """This process's record, for as long as it is entered."""
 
-    def __init__(self, root: Path, address: Address) -> None:
-        self._root, self._address = root, address
+    def __init__(self, root: Path, address: Address, version: str) -> None:
+        self._root, self._address, self._version = root, address, version
 
     def __enter__(self) -> Self:
         self._record = folder_for(self._root) / f"sink-{self._address.port}.json"
@@ -53,7 +53,7 @@ class Registration:
         with _guard(self._record.parent):
             self._lock.acquire(timeout=_ANSWER_SECONDS)
             self._record.write_text(
-                json.dumps({"pid": os.getpid(), "port": self._address.port, "version": __version__})
+                json.dumps({"pid": os.getpid(), "port": self._address.port, "version": self._version})
             )
         return self
 
