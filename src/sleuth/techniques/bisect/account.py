@@ -52,7 +52,9 @@ def account_of(work: Investigation) -> Bisection:
 def _without_a_search(work: Investigation) -> Bisection:
     runs, last = len(work.premise), work.premise[-1] if work.premise else None
     if last is None or last.outcome is Outcome.SAME_FAILURE or work.lab.ending is not Ending.FINISHED:
-        return Bisection(summary="The search had not begun.", result=Result.UNFINISHED, symptom=last and last.reason)
+        return Bisection(
+            summary="The search had not begun.", result=Result.UNFINISHED, symptom=last.reason if last else None
+        )
     step = Step("See what it does in your checkout.", sleuth_line(work.lab, "run", *work.recipe.words()))
     notes = list(work.versions.differences())
     if last.outcome is Outcome.PASSED:
@@ -70,7 +72,8 @@ def _without_a_search(work: Investigation) -> Bisection:
 
 
 def _located(work: Investigation, current: Round, bounds: Bounds, found: Bisection) -> Bisection:
-    assert found.first_bad is not None and found.last_good is not None
+    first = found.first_bad
+    assert first is not None
     candidates = work.history.commits(bounds.goods, bounds.bad)
     if isolation := current.isolation:
         found = replace(
@@ -83,16 +86,16 @@ def _located(work: Investigation, current: Round, bounds: Bounds, found: Bisecti
     found = replace(found, candidates=_committed(work, candidates))
     if len(candidates) > 1:
         summary = (
-            f"The failure began in one of {len(candidates):,} commits, up to {name_of(found.first_bad)}; "
+            f"The failure began in one of {len(candidates):,} commits, up to {name_of(first)}; "
             "the earlier ones cannot be tested."
         )
         line = _git(work, "log", "--oneline", f"{work.last_good(bounds)[:12]}..{found.candidates[-1][:12]}")
         return replace(found, summary=summary, result=Result.RANGE, next=Step("Read those commits.", line))
-    own = {name: value for name, value in asdict(found.first_bad).items() if name in Commit.__slots__}
+    own = {name: value for name, value in asdict(first).items() if name in Commit.__slots__}
     merge = "the merge " * (len(work.history.parents(bounds.bad)) > 1)
     return replace(
         found,
-        summary=f"The failure began with {merge}{name_of(found.first_bad)}.",
+        summary=f"The failure began with {merge}{name_of(first)}.",
         result=Result.FOUND,
         culprit=Culprit(**own, hunks=found.hunks),
         notes=(*_notes_on_hunks(work, found, is_merge=bool(merge)), *found.notes),

@@ -74,7 +74,7 @@ class Carrier:
         return re.split(r"[./]", re.sub(r"\[.*| \(.*", "", leaf).rpartition(" ")[2].partition("/")[0])[-1]
 
     @cached_property
-    def _pruned(self) -> Overlay:
+    def _pruned(self) -> dict[str, Entry]:
         found = {}
         for path in (each for each in self.own if self._test and kind_of(each) is FileKind.TEST):
             text = self._store.read(self._source[path]).decode(errors="surrogateescape")

@@ -81,7 +81,8 @@ class Investigation:
         self._announce()
         if not self._reproduce():
             return
-        forced, tried = self._tests_being_edited(), []
+        forced = self._tests_being_edited()
+        tried: list[list[str]] = []
         while forced not in tried and len(tried) < _MOST_ROUNDS:
             if tried:
                 which = "carried back" if forced else "as each commit had it"

@@ -23,7 +23,9 @@ def pruned(path: str, text: str, names: set[str]) -> str:
 
 def _python(text: str, names: set[str]) -> str:
     module, lines = ast.parse(text), text.split("\n")
-    for holder in (module, *(each for each in module.body if isinstance(each, ast.ClassDef))):
+    holders: list[ast.Module | ast.ClassDef] = [each for each in module.body if isinstance(each, ast.ClassDef)]
+    holders.insert(0, module)
+    for holder in holders:
         others = [each for each in holder.body if _is_test(each) and _defined(each).isdisjoint(names)]
         # A class that the test's own inherits from is needed after all, and an empty one does not parse.
         others = [each for each in others if not (isinstance(each, ast.ClassDef) and _is_named(each.name, module))]
