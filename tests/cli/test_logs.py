@@ -7,13 +7,14 @@ import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import pytest
 from preloaded import sleuth, sleuth_json
 from stored_events import START, TRACE, drop, error, log, span, store
 from support import write
 
-from sleuth.codebase.repository import Repository
+from sleuth.codebase.root import root_of
 from sleuth.errors import SleuthError
 from sleuth.render.logs import render_listing
 from sleuth.render.logs_errors import render_errors
@@ -23,7 +24,7 @@ from sleuth.render.view import View
 from sleuth.telemetry.store.writing import Writer
 from sleuth.workflows.logs import follow, list_events
 from sleuth.workflows.logs_errors import list_errors
-from sleuth.workflows.logs_search import Search, query_from, root_of
+from sleuth.workflows.logs_search import Search, query_from
 from sleuth.workflows.logs_trace import stored_trace, timeline
 
 PRICING = "RATES = {'VIP': 0.2}\n\n\ndef discount(coupon):\n    return RATES[coupon]\n"
@@ -308,9 +309,9 @@ def test_a_mistake_is_a_json_error(shop, args, code):
     assert json.loads(text(*args, "--json", cwd=shop, status=2))["error"]["code"] == code
 
 
-def test_the_root_is_the_one_that_every_other_command_takes(tmp_path, monkeypatch):
+def test_the_root_is_the_enclosing_repository_or_the_folder_that_is_named(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path, {".git": "", "a/b/c.py": ""}) / "a" / "b")
-    assert [root_of(repo) for repo in (None, "..", "~")] == [Repository.open(repo).root for repo in (None, "..", "~")]
+    assert [root_of(repo) for repo in (None, "..", "~")] == [tmp_path, tmp_path / "a", Path.home().resolve()]
     with pytest.raises(SleuthError, match="does not exist"):
         root_of("gone")
 

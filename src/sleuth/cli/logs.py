@@ -232,7 +232,8 @@ def _diagnose(event: int | None, **given: Any) -> None:
 
 
 def _search(given: Mapping[str, Any]) -> "Search":
-    from sleuth.workflows.logs_search import Search, query_from, root_of
+    from sleuth.codebase.root import root_of
+    from sleuth.workflows.logs_search import Search, query_from
 
     typed = {name: given[name] for name in (*_FILTERS, "before", "after") if name in given}
     return Search(root_of(given["repo"]), query_from(**typed))

@@ -11,14 +11,18 @@ from sleuth.errors import SleuthError
 NAME = ".sleuth"
 
 
+def homes_of(root: Path) -> tuple[Path, Path]:
+    """Where to look for what was kept. Nothing is created."""
+    return root / NAME, cache_home() / "homes" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
+
+
 def home_of(root: Path, *inner: str) -> Path:
     """A folder that exists and can be written: `inner` within `.sleuth/`.
 
     Where the checkout is read-only, or holds a link in that place, it is this repository's folder in the user's cache.
     """
-    spare = cache_home() / "homes" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16]
     cause = "a link stands in its place"
-    for home in (root / NAME, spare):
+    for home in homes_of(root):
         # A clone may bring links of its own, and writing through one would change files elsewhere.
         if any(home.joinpath(*inner[:depth]).is_symlink() for depth in range(len(inner) + 1)):
             continue

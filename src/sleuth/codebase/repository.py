@@ -8,11 +8,9 @@ from functools import cached_property
 from pathlib import Path
 
 from sleuth.codebase.listing import list_files
-from sleuth.errors import SleuthError
+from sleuth.codebase.root import root_of
 
 MAX_FILE_BYTES = 2 * 1024**2
-
-_CAUSES: dict[type, str] = {FileNotFoundError: "does not exist", NotADirectoryError: "is not a folder"}
 
 
 class Repository:
@@ -25,23 +23,11 @@ class Repository:
     @classmethod
     def open(cls, folder: str | os.PathLike[str] | None = None) -> "Repository":
         """The repository at `folder`; by default the enclosing git repository, else the current folder."""
-        if folder is None:
-            here = Path.cwd()
-            return cls(next((above for above in (here, *here.parents) if (above / ".git").exists()), here))
-        try:
-            os.scandir(os.path.expanduser(folder)).close()  # noqa: PTH111 - Path's version raises for an unknown user
-        except (OSError, ValueError) as error:
-            cause = _CAUSES.get(type(error), "cannot be read")
-            raise SleuthError(
-                "bad-repo",
-                f"The repository '{os.fspath(folder)}' {cause}.",
-                "Give --repo the project's root folder.",
-            ) from None
-        return cls(Path(folder).expanduser())
+        return cls(root_of(folder))
 
     def option(self) -> tuple[str, ...]:
         """The words that give this repository to a Sleuth command. None are needed where it is the default."""
-        return () if Repository.open().root == self.root else ("--repo", str(self.root))
+        return () if root_of(None) == self.root else ("--repo", str(self.root))
 
     @cached_property
     def files(self) -> tuple[str, ...]:

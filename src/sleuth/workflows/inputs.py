@@ -52,12 +52,12 @@ def _refusal(name: str, error: Exception) -> SleuthError:
     except (OSError, ValueError):
         is_folder, exists = False, isinstance(error, PermissionError)
     if is_folder:
-        remedy = "Name the file that holds the failure, and give the project's folder to --repo."
+        remedy = "Name a file. The project's folder goes to --repo."
         return SleuthError("unreadable-input", f"'{shown}' is a folder.", remedy)
     if exists:
         cause = getattr(error, "strerror", None) or error
         return SleuthError("unreadable-input", f"'{shown}' cannot be read: {cause}.", "Check it, or pipe its text in.")
-    remedy = "To diagnose a text itself, pipe it in: echo TEXT | sleuth diagnose" if " " in name else "Check the path."
+    remedy = "Check the path. To diagnose a text itself, pipe it in: echo TEXT | sleuth diagnose" if " " in name else "Check the path."
     return SleuthError("missing-file", f"The file '{shown}' does not exist.", remedy)
 
 

@@ -1,6 +1,5 @@
 """What the user asked `sleuth logs` for, and where. A query must start fast, so this imports next to nothing."""
 
-import os
 import re
 import time
 from collections.abc import Iterator, Sequence
@@ -9,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NoReturn
 
+from sleuth.codebase.root import root_of
 from sleuth.errors import SleuthError
 from sleuth.telemetry.model import Kind, Level, Query, level_named
 from sleuth.telemetry.store.reading import Reader
@@ -31,18 +31,6 @@ class Search:
         from sleuth.triage.shell import command  # It brings the redactor's patterns, which plain words do not need.
 
         return command(*line)
-
-
-def root_of(repo: str | None) -> Path:
-    """The root that `Repository.open` would give. Importing that takes longer than a whole query."""
-    if repo is None:
-        here = Path.cwd()
-        return next((above for above in (here, *here.parents) if (above / ".git").exists()), here).resolve()
-    if os.access(repo, os.R_OK) and Path(repo).is_dir():
-        return Path(repo).resolve()
-    from sleuth.codebase.repository import Repository
-
-    return Repository.open(repo).root
 
 
 def query_from(

@@ -3,7 +3,6 @@
 Format 1 is the first. A later one raises `VERSION` and adds a step that converts the one before.
 """
 
-import os
 import sqlite3
 from pathlib import Path
 
@@ -48,11 +47,9 @@ def existing_folder(root: Path) -> Path | None:
     own = root / ".sleuth" / FOLDER
     if _holds_store(own):
         return own
-    import hashlib
+    from sleuth.codebase.home import homes_of
 
-    from sleuth.codebase.cache import cache_home
-
-    spare = cache_home() / "homes" / hashlib.sha256(os.fsencode(root)).hexdigest()[:16] / FOLDER
+    spare = homes_of(root)[-1] / FOLDER
     return spare if _holds_store(spare) else None
 
 
