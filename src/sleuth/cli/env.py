@@ -17,6 +17,7 @@ from sleuth.cli.operands import WithOperands
 @options.repo
 @click.option("--output", "-o", metavar="FILE", help="Save a snapshot of the present environment.")
 @technique.time_budget
+@options.case
 @options.recipe
 @options.output
 def command(repo: str | None, output: str | None, operands: tuple[str, ...], **given: Any) -> int:

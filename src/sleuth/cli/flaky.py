@@ -21,6 +21,7 @@ from sleuth.cli import options, technique
 )
 @technique.jobs
 @technique.time_budget
+@options.case
 @options.recipe
 @options.output
 def command(repo: str | None, repeat: int | None, **given: Any) -> int:

@@ -14,7 +14,10 @@ from sleuth import __version__
 from sleuth.cli.console import prepare_streams, show, show_error
 from sleuth.errors import SleuthError
 
-_COMMANDS = ("diagnose", "run", "bisect", "flaky", "env", "reduce", "profile", "daemon", "doctor", "patterns")
+_COMMANDS = (
+    *("diagnose", "run", "bisect", "flaky", "env", "reduce", "profile", "case", "probes"),
+    *("sink", "logs", "boundary", "metrics", "daemon", "doctor", "patterns"),
+)
 
 UNUSABLE = 2
 INTERNAL_ERROR = 70

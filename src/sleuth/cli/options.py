@@ -29,6 +29,10 @@ repo = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for errors too.")
 good = click.option("--good", metavar="REF", help="A commit, tag or branch at which it worked.")
+severity = click.option(
+    "--severity", metavar="SEV1..SEV4", help="The impact. Default: what the text states, else SEV3."
+)
+case = click.option("--case", metavar="NAME", help="Record the result in this case. CMD is then by default the case's.")
 
 _full = click.option("--full", is_flag=True, help="Show everything that the one-screen report leaves out.")
 
@@ -38,17 +42,16 @@ def _formats(*names: str) -> Decorator:
 
 
 output = _together(_formats("text", "json"), as_json, _full)
+document = _together(_formats("text", "markdown", "json"), as_json, _full)
 
 diagnosis = _together(
-    click.option("--severity", metavar="SEV1..SEV4", help="The impact. Default: what the text states, else SEV3."),
+    severity,
     click.option("--top", type=click.IntRange(min=1), metavar="N", help="List N suspects. Default: 5."),
     click.option(
         "--budget", type=click.IntRange(min=0), metavar="TOKENS", help="Quote at most this much code. Default: 10000."
     ),
     click.option("--semantic/--no-semantic", default=None, help="Rerank with an embedding model (an extra), or never."),
-    _formats("text", "markdown", "json"),
-    as_json,
-    _full,
+    document,
     click.option("--explain", is_flag=True, help="Show each signal's part in each suspect's score."),
 )
 
@@ -99,4 +102,13 @@ def recipe_from(given: Mapping[str, Any]) -> "Recipe":
     names = (name for name in ("command", *RECIPE_OPTIONS) if name != "expected")
     expected = None if given["expected"] is None else expected_output(given["expected"])
     chosen = {name: given[name] for name in names if given[name] is not None}
+    if given.get("case") is not None and not given["command"]:
+        from sleuth.codebase.repository import Repository
+        from sleuth.workflows.case.recording import recipe_here
+
+        chosen |= {"expected": expected, "expected_file": given["expected"]} if expected is not None else {}
+        repository = Repository.open(click.get_current_context().params["repo"])
+        return recipe_here(
+            given["case"], repository, {name: each for name, each in chosen.items() if name != "command"}
+        )
     return Recipe(expected=expected, expected_file=given["expected"], **chosen)

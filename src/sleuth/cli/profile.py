@@ -18,6 +18,7 @@ from sleuth.cli import options, technique
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="List N suspects. Default: 5.")
 @click.option("--output", metavar="FILE", help="The speedscope file. Default: a new one in .sleuth/profiles/.")
 @technique.time_budget
+@options.case
 @options.recipe
 @options.output
 def command(repo: str | None, good: str | None, memory: bool, output: str | None, **given: Any) -> int:

@@ -18,6 +18,7 @@ from sleuth.cli.operands import WithOperands
 @click.option("--output", "-o", metavar="OUT", help="Where the result goes. Default: a new file, as data.reduced.json.")
 @technique.jobs
 @technique.time_budget
+@options.case
 @options.recipe
 @options.output
 def command(repo: str | None, output: str | None, operands: tuple[str, ...], **given: Any) -> int:

@@ -21,9 +21,11 @@ from sleuth.cli import console, options
     metavar="N",
     help="Run exactly N times. Default: a few for a known test runner that fails, else once.",
 )
+@click.option("--capture", is_flag=True, help="Keep what the command's Sentry and OpenTelemetry SDKs send.")
+@options.case
 @options.recipe
 @options.diagnosis
-def command(repo: str | None, report: str | None, repeat: int | None, **given: Any) -> int:
+def command(repo: str | None, report: str | None, repeat: int | None, capture: bool, **given: Any) -> int:
     """Run CMD. If it fails, find out whether it fails again, and rank the code that it executed.
 
     It exits as CMD's first run did, so it can wrap a CI step; 124 is the time limit, and 125 an error of its own.
@@ -37,7 +39,7 @@ def command(repo: str | None, report: str | None, repeat: int | None, **given: A
     from sleuth.cli.streams import Relay, end_like_ctrl_c, standard_input
     from sleuth.codebase.repository import Repository
     from sleuth.workflows.inputs import opened
-    from sleuth.workflows.run import RunOptions, run
+    from sleuth.workflows.run import RunOptions, Runs, run
 
     recipe, repository = options.recipe_from(given), Repository.open(repo)
     output_format = options.format_from(given)
@@ -45,12 +47,17 @@ def command(repo: str | None, report: str | None, repeat: int | None, **given: A
     end_like_ctrl_c()
     with opened([report] if report else [], console.stdin()) as inputs, console.progress_line() as progress:
         stdin = standard_input(is_repeated=(repeat or 1) > 1)
-        running = RunOptions(repeat=repeat, report=next(iter(inputs), None), echo=relay, stdin=stdin)
+        running = RunOptions(repeat=repeat, report=next(iter(inputs), None), echo=relay, stdin=stdin, capture=capture)
+        work: Runs = run
+        if given["case"] is not None:
+            from sleuth.workflows.case.recording import run_in
+
+            work = run_in(given["case"], repository)
         try:
-            result = run(recipe, repository, options.options_from(given), running, progress)
+            result = work(recipe, repository, options.options_from(given), running, progress)
         finally:
             relay.close()
-    if output_format != "text" or not result.passed or repeat or report:
+    if output_format != "text" or not result.passed or repeat or report or capture:
         from sleuth.render.report import render
 
         gap = "\n" * (relay.has_shown and output_format == "text")

@@ -1,7 +1,8 @@
 """What the commands of the techniques share: their options, and the way from a workflow to an exit status."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -41,20 +42,33 @@ def perform(
     given: Mapping[str, Any], work: Callable[["Conditions"], Report], render: Callable[[Report, "View"], str]
 ) -> int:
     """`given` holds the values of `time_budget` and `options.output`, and of `jobs` if the command takes it."""
-    from sleuth.cli.streams import end_like_ctrl_c, standard_input
     from sleuth.render.json import render_json
+
+    if given.get("case") is not None:
+        from sleuth.codebase.repository import Repository
+        from sleuth.workflows.case.recording import recorded
+
+        context = click.get_current_context()
+        command = context.params.get("command") or ()
+        work = recorded(given["case"], Repository.open(context.params["repo"]), str(context.info_name), command, work)
+    with conditions_from(given) as conditions:
+        report = work(conditions)
+    is_json = options.format_from(given) == "json"
+    console.show(render_json(report) if is_json else render(report, options.view_from(given)))
+    return report.exit_status
+
+
+@contextmanager
+def conditions_from(given: Mapping[str, Any]) -> Iterator["Conditions"]:
+    from sleuth.cli.streams import end_like_ctrl_c, standard_input
     from sleuth.trials.lab import DEFAULT_TIME_BUDGET, Conditions
 
     end_like_ctrl_c()
     with console.progress_line() as progress:
-        conditions = Conditions(
-            time_budget=DEFAULT_TIME_BUDGET if given["time_budget"] is None else given["time_budget"],
+        yield Conditions(
+            time_budget=DEFAULT_TIME_BUDGET if given.get("time_budget") is None else given["time_budget"],
             jobs=given.get("jobs", 1),
             stdin=standard_input(is_repeated=True),
             progress=progress,
             say=console.say,
         )
-        report = work(conditions)
-    is_json = options.format_from(given) == "json"
-    console.show(render_json(report) if is_json else render(report, options.view_from(given)))
-    return report.exit_status

@@ -9,9 +9,9 @@ from sleuth.errors import SleuthError
 SCHEMA = 1
 
 
-def render_json(result: Any) -> str:
+def render_json(result: Any, **more: Any) -> str:
     """A result's fields under their own names. Only ASCII is written, so that any console can carry it."""
-    return _dump(dataclasses.asdict(result, dict_factory=_fields))
+    return _dump(dataclasses.asdict(result, dict_factory=_fields) | more)
 
 
 def render_json_error(error: SleuthError) -> str:

@@ -1,10 +1,10 @@
 """The parts of the Markdown report that come from triage."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from sleuth.phrasing import counted
 from sleuth.render import wording
-from sleuth.render.markup import code, fenced, text
+from sleuth.render.markup import code, facts, fenced, text
 from sleuth.triage.model import Advice, Signal
 from sleuth.triage.regression.model import TestFailure
 from sleuth.workflows.diagnosis import Diagnosis
@@ -14,7 +14,7 @@ def triage_section(diagnosis: Diagnosis) -> Iterator[str]:
     triage = diagnosis.triage
     if triage.technique is None:
         return
-    yield _facts(
+    yield facts(
         [
             ("Class", f"{wording.class_name(triage.class_)}, {wording.level_name(triage.level)}"),
             *(("For", _signal(each)) for each in triage.signals),
@@ -45,7 +45,7 @@ def test_section(account: TestFailure | None) -> Iterator[str]:
     if account is None:
         return
     fix = account.fix
-    yield _facts(
+    yield facts(
         [
             ("Refused", account.refusal and code(account.refusal)),
             ("Mode", None if account.refusal else f"{account.mode}, {account.confidence} confidence"),
@@ -72,7 +72,7 @@ def test_section(account: TestFailure | None) -> Iterator[str]:
 
 def _advice(advice: Advice) -> Iterator[str]:
     yield f"### Known error {code(advice.pattern)}"
-    yield _facts(
+    yield facts(
         [
             ("Matched", code(advice.quote)),
             ("Cause", text(advice.cause)),
@@ -87,7 +87,3 @@ def _advice(advice: Advice) -> Iterator[str]:
 
 def _signal(signal: Signal) -> str:
     return f"{code(signal.quote)}: {text(signal.meaning)}"
-
-
-def _facts(facts: Iterable[tuple[str, str | None]]) -> str:
-    return "\n".join(f"- **{name}:** {value}" for name, value in facts if value)

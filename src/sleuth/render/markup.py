@@ -1,6 +1,7 @@
 """Text that stays text in Markdown: no link, image, tag, mention or heading can come from it."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from sleuth.failure.inert import inert
 
@@ -39,3 +40,14 @@ def _one_line(value: str) -> str:
 
 def _longest_run(value: str) -> int:
     return max(map(len, _BACKTICKS.findall(value)), default=0)
+
+
+def facts(rows: Iterable[tuple[str, str | None]]) -> str:
+    """A list of named values, which are Markdown already. Those that are empty are left out."""
+    return "\n".join(f"- **{name}:** {value}" for name, value in rows if value)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str | None]]) -> str:
+    """The cells are plain text."""
+    body = ([re.sub(r"(?<!\\)\|", r"\|", text(cell)) if cell else "" for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, ["---"] * len(headings), *body))

@@ -1,11 +1,15 @@
 """What `run` adds to a report, in words that every format shares."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from sleuth.locate.budget import Suspect
 from sleuth.phrasing import counted, shortened
-from sleuth.trials.model import Match, Reproduction, Verdict
+from sleuth.trials.model import Match, Outcome, Reproduction, Verdict
 from sleuth.workflows.diagnosis import Diagnosis, RunReport
+
+if TYPE_CHECKING:
+    from sleuth.telemetry.capture import CaptureSummary
 
 _MATCHES = {
     Match.SAME: "this is the reported failure",
@@ -22,6 +26,8 @@ def run_facts(diagnosis: Diagnosis) -> Iterator[tuple[str, str]]:
         yield "runs", f"{_count(reproduction)}. {reproduction.meaning}"
         if reproduction.report:
             yield "report", f"{_MATCHES[reproduction.report.match]}: {reproduction.report.reason}"
+        if diagnosis.capture:
+            yield "capture", _captured(diagnosis.capture, reproduction)
 
 
 def symptom(diagnosis: Diagnosis) -> str | None:
@@ -40,6 +46,19 @@ def values_at(diagnosis: Diagnosis, suspect: Suspect) -> list[str]:
     inside = [each for each in values if each.path == suspect.path and suspect.start <= each.line <= suspect.end]
     frame = [each for each in inside if (each.test, each.line) == (inside[0].test, inside[0].line)]
     return list(dict.fromkeys(f"{each.name} = {shortened(each.text, 200)}" for each in frame))
+
+
+def _captured(capture: "CaptureSummary", reproduction: Reproduction) -> str:
+    trouble = f" {capture.trouble}" if capture.trouble else ""
+    if not (capture.events or capture.refusals):
+        return f"nothing arrived. The program must set up its Sentry or OpenTelemetry SDK, and flush it.{trouble}"
+    lost = f"; {capture.drops + capture.refusals:,} were dropped or refused" * bool(capture.drops + capture.refusals)
+    good = next((each.id for each in reproduction.trials if each.outcome is Outcome.PASSED), None)
+    command = (
+        f"sleuth logs diff {good} {capture.run}" if good and reproduction.failed else f"sleuth logs --run {capture.run}"
+    )
+    arrived = f"{counted(capture.events, 'event')}, {counted(capture.errors, 'error')} among them"
+    return f"{arrived}{lost}.{trouble} See: {command}"
 
 
 def _count(reproduction: Reproduction) -> str:

@@ -7,6 +7,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -46,6 +47,8 @@ class Bench:
         self._site = runner.site
         self._scratch = scratch
         self._stop = stop
+        self.variables: Callable[[Path], Mapping[str, str]] = lambda folder: {}
+        """Gives more variables for the trial that has this folder."""
         self._host = Host(recipe, runner.site, stop) if recipe.serve else None
         self._redactor = redactor
         self._stdin = stdin
@@ -61,6 +64,7 @@ class Bench:
         invocation = invoke(folder)
         if invocation is None:
             return None
+        invocation = replace(invocation, env={**invocation.env, **self.variables(folder)})
         self._prepare("--reset", self.recipe.reset, None)
         execute = partial(self._execute, echo=echo, timeout=timeout or self.recipe.timeout)
         if self._host:

@@ -1,5 +1,6 @@
 """Whether a run shows the failure that the user reported, or only one that looks like it."""
 
+import re
 from collections.abc import Sequence
 
 from sleuth.failure.fingerprint import stable_text
@@ -8,6 +9,7 @@ from sleuth.reading.reader import Reading
 from sleuth.trials.model import Fidelity, Match
 
 _SHORTEST_QUOTE = 12
+_ERROR_TYPE = re.compile(r"\b[A-Z][A-Za-z]{1,60}(?:Error|Exception)\b")
 
 
 def compare(report: Reading, run: Reading | None) -> Fidelity:
@@ -20,10 +22,22 @@ def compare(report: Reading, run: Reading | None) -> Fidelity:
         return Fidelity(
             Match.LOOKALIKE, f"the report has {report.failures[0].headline()}, and the run prints no such error"
         )
-    differences = min((_differences(theirs, ours) for theirs in report.failures[:20] for ours in run.failures), key=len)
+    differences = _fewest_differences(report, nearest(report, run.failures))
     if differences:
         return Fidelity(Match.LOOKALIKE, "; ".join(differences))
     return Fidelity(Match.SAME, "its error and the place where it is raised agree with the report's")
+
+
+def nearest(report: Reading, failures: Sequence[Failure]) -> Failure:
+    """Of a run's failures, the one that is most like the report's; the first, if the report does not tell."""
+    said = " ".join(report.text.split())
+    if not report.failures:
+        return min(failures, key=lambda each: " ".join(each.headline().split()) not in said)
+    return min(failures, key=lambda each: len(_fewest_differences(report, each)))
+
+
+def _fewest_differences(report: Reading, ours: Failure) -> Sequence[str]:
+    return min((_differences(theirs, ours) for theirs in report.failures[:20]), key=len)
 
 
 def _differences(theirs: Failure, ours: Failure) -> Sequence[str]:
@@ -56,4 +70,7 @@ def _by_quotation(report: str, run: Reading) -> Fidelity:
         (each for each in quotes if len(each) >= _SHORTEST_QUOTE and " ".join(each.split()) in said), None
     ):
         return Fidelity(Match.SAME, f'the report quotes "{quote[:200]}"')
+    named = _ERROR_TYPE.findall(said)
+    if named and run.failures and not any(each in run.text for each in named):
+        return Fidelity(Match.LOOKALIKE, f"the report names {named[0]}, and the run has {run.failures[0].headline()}")
     return Fidelity(Match.UNKNOWN, "the report quotes no error of this run, so check by eye that it is the same")

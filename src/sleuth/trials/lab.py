@@ -46,6 +46,8 @@ class Conditions:
     progress: Progress = silent
     say: Callable[[str], None] = lambda text: None
     """Takes a sentence for the person who waits, such as the number of runs to expect."""
+    follows: Callable[[tuple[str, ...]], None] = lambda marks: None
+    """Is told which failure is being followed."""
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.time_budget) and self.time_budget > 0):
@@ -60,6 +62,7 @@ class Lab:
         self.folder = folder
         self.redactor = redactor
         self.jobs = conditions.jobs
+        self.follows = conditions.follows
         self.runs = 0
         self.ending = Ending.FINISHED
         self.notes: list[str] = []

@@ -49,6 +49,8 @@ class Run:
     status: int | None
     """None if the time limit ended it, and negative for a signal."""
     seconds: float
+    id: str | None = None
+    """Under --capture, the run by which the sink knows its events."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

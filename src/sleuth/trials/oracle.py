@@ -3,7 +3,7 @@
 import hashlib
 import re
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -53,6 +53,10 @@ class Oracle:
         self._recipe = recipe
         self._code_moves = code_moves
         self._known: frozenset[str] = frozenset()
+
+    def expect(self, marks: Iterable[str]) -> None:
+        """The failure was seen on another day."""
+        self._known = frozenset(marks)
 
     def judge(self, trial: Trial, test: str | None = None) -> Judgement:
         """With `test`, the runner's result for that test decides whether there was a failure at all."""
@@ -150,6 +154,12 @@ def failures_of(trial: Trial, test: str | None) -> tuple[Failure, ...]:
     return tuple(each for each in failures if test and each.test and test.endswith(each.test)) or failures
 
 
+def marks_of(failures: Sequence[Failure]) -> tuple[str, ...]:
+    # Values that differ from run to run, such as a random name, must not make one failed test two.
+    tests = (f"{each.test} {each.error_type} {each.origin}" for each in failures if each.test)
+    return (*(each.fingerprint for each in failures), *map(_mark, tests))
+
+
 def _placeless_marks(trial: Trial, test: str | None) -> Iterator[str]:
     for each in failures_of(trial, test):
         said = each.message.strip().partition("\n")[0]
@@ -163,10 +173,7 @@ def _failed(trial: Trial, test: str | None = None) -> Judgement:
     finished, failures = trial.record.finished, failures_of(trial, test)
     status = finished.status or 0
     reason = f"it was killed by {_signal_name(-status)}" if status < 0 else f"it exited with status {status}"
-    # Values that differ from run to run, such as a random name, must not make one failed test two.
-    tests = (f"{each.test} {each.error_type} {each.origin}" for each in failures if each.test)
-    marks = (*(each.fingerprint for each in failures), *tests)
-    if marks:
+    if marks := marks_of(failures):
         return Judgement(Outcome.SAME_FAILURE, reason, marks=marks)
     if test or (trial.record.listing and Result.FAILED in trial.record.listing.results.values()):
         results = trial.record.listing.results if trial.record.listing else {}

@@ -1,6 +1,6 @@
 """The failure that a technique follows, and the cheapest run that shows it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,6 +27,7 @@ class Subject:
         self._lab = lab
         self._recipe = recipe
         self._oracle = Oracle(recipe, code_moves=code_moves)
+        self._is_resumed = False
         self.first: Attempt | None = None
         """The attempt that first showed the failure."""
         self.failing: list[str] = []
@@ -57,15 +58,23 @@ class Subject:
             failure = next(iter(failures_of(attempt.trial, self.test)), None) if is_told else None
         return self._lab.shown(failure.headline() if failure else judgement.reason)[:_SYMPTOM_CHARS]
 
+    def resume(self, marks: Sequence[str], test: str | None, *, alone: bool) -> None:
+        """Follows a failure that was seen on another day, whatever the first run shows."""
+        self._oracle.expect(marks)
+        self._is_resumed, self.failing = True, [test] if test else []
+        self.extent = Extent.ALONE if test and alone else Extent.WHOLE
+
+    def invocation(self, bench: Bench, folder: Path) -> Invocation:
+        """The usual one, for an `invoke` that adds to it."""
+        return self._alone(bench, folder) or bench.runner.whole(folder, measure=False)
+
     def attempt(self, bench: Bench, invoke: Invoke | None = None, *, env: Mapping[str, str] | None = None) -> Attempt:
         """One judged run. `invoke` replaces the usual one, and `env` is laid over the variables."""
         extent = Extent.TOGETHER if invoke else self.extent
 
         def invocation(folder: Path) -> Invocation:
             nonlocal extent
-            chosen = invoke(folder) if invoke else None
-            if invoke is None and self.extent is Extent.ALONE:
-                chosen = bench.runner.only(self.failing[:1], folder, measure=False)
+            chosen = invoke(folder) if invoke else self._alone(bench, folder)
             if chosen is None:
                 chosen, extent = bench.runner.whole(folder, measure=False), Extent.WHOLE
             return replace(chosen, env={**chosen.env, **(env or {})})
@@ -73,11 +82,12 @@ class Subject:
         trial = self._lab.run(bench, invocation, self._timeout())
         assert trial is not None
         with self._lab.lock:
-            is_open = self.first is None and not self._recipe.judges_the_whole_run
+            is_open = self.first is None and not self._is_resumed and not self._recipe.judges_the_whole_run
             failing = failing_tests(trial) if is_open else self.failing
             attempt = Attempt(extent, trial, self._oracle.judge(trial, next(iter(failing), None)))
             if self.first is None and attempt.judgement.outcome is Outcome.SAME_FAILURE:
                 self.first, self.failing = attempt, failing
+                self._lab.follows(attempt.judgement.marks)
         return attempt
 
     def narrow(self, bench: Bench, tries: int = 1) -> list[Attempt]:
@@ -95,6 +105,9 @@ class Subject:
         if attempts[-1].judgement.outcome is not Outcome.SAME_FAILURE or attempts[-1].extent is Extent.WHOLE:
             self.extent = Extent.WHOLE
         return attempts
+
+    def _alone(self, bench: Bench, folder: Path) -> Invocation | None:
+        return bench.runner.only(self.failing[:1], folder, measure=False) if self.extent is Extent.ALONE else None
 
     def _timeout(self) -> float | None:
         """Other code or input may hang, and must not use up the budget. A run that is too slow need not finish."""

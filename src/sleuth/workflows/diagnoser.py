@@ -43,14 +43,16 @@ class Options:
 class Diagnoser:
     """Checks the options when it is made, so that a mistake in them is refused before any long work."""
 
-    def __init__(self, repository: Repository, options: Options, progress: Progress) -> None:
+    def __init__(
+        self, repository: Repository, options: Options, progress: Progress, redactor: Redactor | None = None
+    ) -> None:
         self._repository = repository
         self._settings = load_settings(repository.text, top=options.top, budget=options.budget)
         self._severity = None if options.severity is None else parse_severity(options.severity)
         self._timeline = Timeline(repository.root, options.good)
         self._semantic = options.semantic
         self._progress = progress
-        self.redactor = Redactor()
+        self.redactor = redactor or Redactor()
 
     def diagnose(
         self,

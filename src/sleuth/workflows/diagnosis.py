@@ -1,6 +1,7 @@
 """The results of `diagnose` and `run`. Their fields are the JSON's fields."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from sleuth.failure.causes import Cause
 from sleuth.failure.execution import Value
@@ -10,6 +11,9 @@ from sleuth.telemetry.files.results import LogHistory
 from sleuth.triage.model import Triage
 from sleuth.triage.regression.model import TestFailure
 from sleuth.trials.model import Reproduction
+
+if TYPE_CHECKING:
+    from sleuth.telemetry.capture import CaptureSummary
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,3 +64,5 @@ class RunReport(Diagnosis):
     reproduction: Reproduction
     values: tuple[Value, ...]
     exit_status: int
+    capture: "CaptureSummary | None" = None
+    """Under --capture, what the sink got from the run that is diagnosed."""

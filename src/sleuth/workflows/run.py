@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
@@ -32,6 +33,9 @@ from sleuth.trials.stacks import STACK_DUMP
 from sleuth.workflows.diagnoser import Diagnoser, Options
 from sleuth.workflows.diagnosis import RunReport
 
+if TYPE_CHECKING:
+    from sleuth.workflows.captured_runs import CapturedRuns
+
 TIMED_OUT = 124
 INTERRUPTED = 130
 _SIGNAL_BASE = 128
@@ -48,17 +52,25 @@ class RunOptions:
     """Gets the first run's output as it comes."""
     stdin: Callable[[], bytes | Iterable[bytes] | None] = bytes
     """Gives each run's standard input."""
+    capture: bool = False
+    redactor: Redactor | None = None
+
+
+Runs = Callable[[Recipe, Repository, Options, RunOptions, Progress], RunReport]
 
 
 def run(
     recipe: Recipe, repository: Repository, options: Options, running: RunOptions, progress: Progress = silent
 ) -> RunReport:
-    diagnoser = Diagnoser(repository, options, progress)
+    diagnoser = Diagnoser(repository, options, progress, running.redactor)
     redactor = diagnoser.redactor
     report = read([running.report], repository, redactor, progress) if running.report else None
     runner = runner_for(recipe.command, site_in(repository))
-    with tempfile.TemporaryDirectory(prefix="sleuth-", ignore_cleanup_errors=True) as scratch:
-        reproducer = Reproducer(Bench(recipe, runner, Path(scratch), redactor, running.stdin), running.repeat, progress)
+    with contextlib.ExitStack() as stack:
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sleuth-", ignore_cleanup_errors=True))
+        bench = Bench(recipe, runner, Path(scratch), redactor, running.stdin)
+        captured = _captured(bench, stack) if running.capture else None
+        reproducer = Reproducer(bench, running.repeat, progress)
         reproducer.run_first(running.echo)
         status = _exit_status(reproducer.attempts[0])
         try:
@@ -71,13 +83,22 @@ def run(
     reproduction = account_of(reproducer, runner.name, fidelity, redactor)
     observed = replace(observed, values=tuple(_redacted(each, redactor) for each in observed.values[:_MOST_VALUES]))
     reading = _reading(told, reproduction, report, _intent(recipe, redactor))
+    if captured:
+        reproduction = captured.with_ids(reproduction, reproducer.attempts)
+        reading = captured.with_errors(reading, told, redactor)
     handover = _handover(recipe, runner, redactor) if reproducer.failed else None
     diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed, handover)
     if _never_started(told, reading) and not report:
         diagnosis = replace(diagnosis, suspects=())
     inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}
     result = RunReport(**inherited, reproduction=reproduction, values=observed.values, exit_status=status)
-    return diagnoser.finished(result)
+    return diagnoser.finished(replace(result, capture=captured.summary(told)) if captured else result)
+
+
+def _captured(bench: Bench, stack: contextlib.ExitStack) -> "CapturedRuns":
+    from sleuth.workflows.captured_runs import CapturedRuns
+
+    return CapturedRuns(bench, stack)
 
 
 def _handover(recipe: Recipe, runner: Runner, redactor: Redactor) -> Handover | None:

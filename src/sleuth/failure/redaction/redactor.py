@@ -34,6 +34,10 @@ class Redactor:
         """A text that was redacted earlier, without the secrets that have been recognised since."""
         return self._replace(text, self._memory.find(text))
 
+    def remember(self, secret: str) -> None:
+        """A value that is known to be a secret, though nothing in a text may mark it."""
+        self._memory.add(secret, "secret")
+
     def compared(self, one: str, other: str) -> None:
         """Two redacted values of a failed check. What is held against a secret is one too, from now on."""
         for known, unknown in ((one, other), (other, one)):

@@ -1,0 +1,188 @@
+"""A case's report, from its journal."""
+
+import time
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from sleuth.case import commands, entries
+from sleuth.case.checkpoints import active_minutes, checkpoints, levels_of
+from sleuth.case.guidance import WAYS_TO_REPRODUCE, next_step
+from sleuth.case.ladder import Proof, Rung, interventions, rung_of
+from sleuth.case.model import Card, CaseReport, Cause, Loop, Moment, Quote, Separation, Sought
+from sleuth.case.state import Case
+from sleuth.case.verdicts import Ruling, Verdict
+from sleuth.codebase.repository import Repository
+from sleuth.phrasing import counted, listed, shortened
+from sleuth.triage.shell import command
+
+
+def account_of(
+    case: Case, repository: Repository, journal: str, rulings: Mapping[str, Ruling] | None = None
+) -> CaseReport:
+    """`rulings` are those to show. The level always goes by the standing ones."""
+    rulings = case.rulings if rulings is None else rulings
+    rung, levels, now = rung_of(case), levels_of(case), time.time()
+    opened, planned, closed = case.all(entries.Opened), case.last(entries.Planned), case.last(entries.Closed)
+    found = case.last(entries.Diagnosed) or entries.Diagnosed(headline="", failure_class="", level=0)
+    return CaseReport(
+        name=case.name,
+        level=rung.level,
+        basis=rung.basis,
+        closed=case.is_closed,
+        headline=found.headline,
+        symptom=case.symptom,
+        class_=case.failure_class,
+        severity=found.severity,
+        technique=found.technique,
+        origin=found.origin,
+        suspects=found.suspects,
+        changed=tuple(text for each in opened for text in each.changed),
+        ruled_out=tuple(text for each in opened for text in each.ruled_out),
+        good=next((each.good for each in reversed(opened) if each.good), None),
+        recent_commits=opened[-1].recent_commits if opened else (),
+        environment=_environment(opened[-1]) if opened else "",
+        missing_evidence=found.missing,
+        compounds=found.compounds,
+        handoffs=found.handoffs,
+        prevention=found.prevention,
+        reproduced=case.is_reproduced,
+        reproduction=_loop(case, case.reproduction) if case.reproduction else None,
+        ways_to_reproduce=() if case.is_reproduced else WAYS_TO_REPRODUCE,
+        ledger=tuple(case.all(entries.Noted)),
+        reclassified=tuple(case.all(entries.Reclassified)),
+        skipped_gates=tuple(case.skips()),
+        techniques=tuple(case.all(entries.Applied)),
+        control=planned.plan.control if planned else None,
+        observations=tuple(_observations(case)),
+        hypotheses=tuple(_card(case, name, rulings.get(name)) for name in case.hypotheses),
+        verdicts={name: each.verdict for name, each in rulings.items()},
+        cause=_cause(case, rung),
+        cleanup=closed.checks if closed and case.is_closed else (),
+        checkpoints=checkpoints(case, levels, now),
+        timeline=tuple(
+            Moment(entry=each.number, time=moment(each.time), level=level, text=_told(each.entry))
+            for each, level in zip(case.records, levels, strict=True)
+        ),
+        active_minutes=round(sum(active_minutes(case, case.records[-1].time if case.is_closed else now)), 1),
+        journal=journal,
+        next=next_step(case, rung, rulings, repository),
+    )
+
+
+def moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
+
+
+def _environment(opened: entries.Opened) -> str:
+    runtimes, system = opened.environment.get("runtimes", {}), opened.environment.get("system", {})
+    packages = counted(len(opened.environment.get("packages", {})), "package")
+    return ", ".join(
+        [*list(system.values())[:1], *(f"{name} {version}" for name, version in runtimes.items()), packages]
+    )
+
+
+def _loop(case: Case, reproduced: entries.Reproduced) -> Loop:
+    later = [run for each in case.since_the_reproduction(entries.Tested) if not each.faults for run in each.runs]
+    words = commands.shown(reproduced.command)
+    return Loop(
+        command=command(*words) or " ".join(words),
+        verdict=reproduced.verdict,
+        runs=reproduced.runs,
+        failed=reproduced.failed,
+        all_runs=reproduced.runs + len(later),
+        all_failed=reproduced.failed + sum(each.failed for each in later),
+        symptom=reproduced.symptom,
+        test=reproduced.test,
+        fingerprint=next(iter(reproduced.marks), None),
+        match=reproduced.match,
+        match_reason=reproduced.match_reason,
+        secrets=reproduced.command.secrets,
+    )
+
+
+def _observations(case: Case) -> Iterator[Sought]:
+    plans = [each.plan for each in case.all(entries.Planned)]
+    for name, each in {name: each for plan in plans for name, each in plan.observations.items()}.items():
+        yield Sought(
+            name=name,
+            meaning=each.meaning(),
+            path=each.path,
+            line=each.line,
+            when=each.when,
+            capture=tuple(dict.fromkeys((*each.capture, *each.where))),
+            tag=each.tag,
+            hypotheses=tuple(row for row, hypothesis in case.hypotheses.items() if name in hypothesis.needs),
+        )
+
+
+def _card(case: Case, name: str, ruling: Ruling | None) -> Card:
+    row, is_confirmed = case.hypotheses[name], ruling is not None and ruling.verdict is Verdict.CONFIRMED
+    rivals = (each for each in row.confounds if each in case.hypotheses)
+    return Card(
+        name=name,
+        mechanism=row.mechanism,
+        parent=row.parent,
+        present=row.present,
+        absent=row.absent,
+        confounds=tuple(
+            Separation(confound=each, observations=row.separating(case.hypotheses[each]), is_beaten=is_confirmed)
+            for each in rivals
+        ),
+        versions=len({each.keys[name] for each in case.all(entries.Planned) if name in each.keys}),
+        verdict=ruling.verdict if ruling else None,
+        reason=ruling.reason if ruling else None,
+        runs=tuple(each.id for each in ruling.runs) if ruling else (),
+        evidence=tuple(_quotes(ruling)) if ruling else (),
+    )
+
+
+def _quotes(ruling: Ruling) -> Iterator[Quote]:
+    """For each decisive observation, the first run that saw it and the first that did not."""
+    for name in ruling.decisive:
+        for present in (True, False):
+            if run := next((each for each in ruling.runs if each.seen[name].present is present), None):
+                seen = run.seen[name]
+                text = f"{seen.quotes[0]} ({seen.detail})" if seen.quotes else seen.detail
+                yield Quote(observation=name, present=present, run=run.id, text=text)
+
+
+def _cause(case: Case, rung: Rung) -> Cause | None:
+    if rung.proof is Proof.INTERVENTION:
+        applied = interventions(case)[-1]
+        wrong_if = (f"the outcome had not followed the change. {applied.intervention}",)
+        return Cause(text=applied.summary, proof=rung.proof, hypotheses=(), wrong_if=wrong_if)
+    planned = case.last(entries.Planned)
+    if rung.proof is None or planned is None:
+        return None
+    row, runs = case.hypotheses[rung.chain[-1]], listed([each.id for each in case.rulings[rung.chain[-1]].runs])
+    looked_for = (
+        f"`{planned.plan.observations[name].meaning()}`: looked for in runs {runs}, and not seen" for name in row.absent
+    )
+    return Cause(text=row.mechanism, proof=rung.proof, hypotheses=rung.chain, wrong_if=tuple(looked_for))
+
+
+def _told(entry: entries.Entry) -> str:
+    match entry:
+        case entries.Opened():
+            return "Opened the case."
+        case entries.Reproduced():
+            lookalike = ", but with a lookalike" * (entry.match == "lookalike")
+            return f"Ran the command: it failed in {entry.failed} of {counted(entry.runs, 'run')}{lookalike}."
+        case entries.Diagnosed():
+            where = "".join(f"; the first suspect is {each.symbol or each.path}" for each in entry.suspects[:1])
+            return f"Diagnosed it as {entry.failure_class}{where}."
+        case entries.Noted():
+            return f"Noted: {shortened(entry.text, 200)}"
+        case entries.Reclassified():
+            return f"Reclassified it as {entry.failure_class}: {entry.reason}"
+        case entries.Planned():
+            return f"Froze a plan with {listed(list(entry.plan.hypotheses), 9)}."
+        case entries.Tested():
+            verdicts = ", ".join(f"{name} {verdict}" for name, verdict in entry.verdicts.items())
+            runs = listed([each.id for each in entry.runs if each.failed], 4)
+            return f"Tested it{f' in runs {runs}' * bool(runs)}: {verdicts}."
+        case entries.Applied():
+            other = " That was another failure than the case's." * (not entry.is_this_failure)
+            return f"Ran {entry.technique} ({counted(entry.runs, 'run')}): {entry.summary}{other}"
+        case entries.Closed():
+            return "Closed the case."

@@ -1,0 +1,214 @@
+"""What a journal records. These names and fields are the stored format: add to them, and change none."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from sleuth.case.plan import Plan
+
+
+class Gate(StrEnum):
+    REPRODUCTION = "reproduction"
+    SEPARATION = "separation"
+    ADDITIVE = "additive"
+    CLEANUP = "cleanup"
+
+
+class Topic(StrEnum):
+    """What a note is about."""
+
+    OBSERVATION = "observation"
+    WHY = "why"
+    QUESTION = "question"
+    IMPACT = "impact"
+    FIX = "fix"
+    PREVENTION = "prevention"
+    MISFIRE = "misfire"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Opened:
+    symptom: str | None = None
+    """The user's own words, with only their secrets replaced."""
+    changed: tuple[str, ...] = ()
+    ruled_out: tuple[str, ...] = ()
+    good: str | None = None
+    recent_commits: tuple[str, ...] = ()
+    environment: dict[str, Any] = field(default_factory=dict)
+    """A snapshot, as `sleuth env` saves one."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Place:
+    path: str
+    line: int
+    symbol: str | None = None
+    confidence: str = ""
+    variables: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Diagnosed:
+    headline: str
+    failure_class: str
+    level: int
+    severity: str | None = None
+    technique: str | None = None
+    origin: Place | None = None
+    suspects: tuple[Place, ...] = ()
+    missing: tuple[str, ...] = ()
+    compounds: tuple[str, ...] = ()
+    handoffs: tuple[str, ...] = ()
+    prevention: tuple[str, ...] = ()
+    failure: dict[str, Any] | None = None
+    """As `diagnose --json` gives it, from which a later algorithm can compute its fingerprint again."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredCommand:
+    """A recipe in which `{secret:NAME}` stands for the value of the variable NAME."""
+
+    words: tuple[str, ...]
+    options: dict[str, str | float] = field(default_factory=dict)
+    folder: str = "."
+    secrets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reproduced:
+    """An attempt to reproduce the failure, whatever came of it."""
+
+    command: StoredCommand
+    verdict: str
+    runs: int
+    failed: int
+    symptom: str
+    match: str | None = None
+    match_reason: str | None = None
+    marks: tuple[str, ...] = ()
+    """What identifies the failure to the oracle."""
+    test: str | None = None
+    fails_alone: bool = False
+
+    @property
+    def is_faithful(self) -> bool:
+        return self.failed > 0 and self.match != "lookalike"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Noted:
+    text: str
+    topic: Topic = Topic.OBSERVATION
+    source: str | None = None
+    supports: tuple[str, ...] = ()
+    contradicts: tuple[str, ...] = ()
+    next_test: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reclassified:
+    failure_class: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    gate: Gate
+    reason: str
+    problems: tuple[str, ...] = ()
+    """What the gate would have stopped."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Code:
+    """The project's code at one moment, without hand-written probes."""
+
+    commit: str | None = None
+    files: dict[str, str | None] = field(default_factory=dict)
+    """A digest for each file that differs from that commit. None for one that was deleted."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Planned:
+    plan: Plan
+    file: str
+    code: Code
+    keys: dict[str, str]
+    """For each hypothesis, a digest of what it predicts and of the code. Only runs under the same key judge it."""
+    skips: tuple[Skip, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Seen:
+    """One observation in one run."""
+
+    present: bool = False
+    error: str | None = None
+    """Why it is no evidence."""
+    detail: str = ""
+    quotes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    id: str
+    failed: bool
+    """Whether it showed the case's failure."""
+    ending: str = ""
+    faults: tuple[str, ...] = ()
+    """What makes all of its observations void."""
+    seen: dict[str, Seen] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tested:
+    keys: dict[str, str]
+    runs: tuple[Run, ...] = ()
+    faults: tuple[str, ...] = ()
+    """What makes all of its runs void."""
+    skips: tuple[Skip, ...] = ()
+    verdicts: dict[str, str] = field(default_factory=dict)
+    """As they were announced. They are computed again from the runs whenever the case is read."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Applied:
+    """A technique was used."""
+
+    technique: str
+    summary: str
+    runs: int
+    is_this_failure: bool
+    is_finished: bool = True
+    localizes: bool = False
+    intervention: str | None = None
+    """What was changed and what followed, if that confirmed a cause."""
+    details: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    item: str
+    is_met: bool
+    detail: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Closed:
+    checks: tuple[Check, ...]
+    skips: tuple[Skip, ...] = ()
+
+
+Entry = Opened | Diagnosed | Reproduced | Noted | Reclassified | Planned | Tested | Applied | Closed
+
+KINDS: dict[str, type[Entry]] = {
+    "opened": Opened,
+    "diagnosed": Diagnosed,
+    "reproduced": Reproduced,
+    "noted": Noted,
+    "reclassified": Reclassified,
+    "planned": Planned,
+    "tested": Tested,
+    "applied": Applied,
+    "closed": Closed,
+}

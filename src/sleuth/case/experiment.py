@@ -1,0 +1,168 @@
+"""Runs a case's own reproduction under a plan, and says what each run showed. It draws no conclusion."""
+
+import contextlib
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from sleuth.case import queries
+from sleuth.case.entries import Reproduced, Run, Seen
+from sleuth.case.freezing import probes_of, thawed
+from sleuth.case.plan import Means, Observation, Plan
+from sleuth.case.verdicts import FEWEST_RUNS
+from sleuth.errors import SleuthError
+from sleuth.phrasing import counted, shortened
+from sleuth.probes import injected
+from sleuth.probes.model import Sighting
+from sleuth.telemetry.capture import Capture, capturing, new_run
+from sleuth.trials.bench import Bench
+from sleuth.trials.lab import Lab
+from sleuth.trials.model import Outcome
+from sleuth.trials.recipe import Recipe
+from sleuth.trials.reproduction import Attempt
+from sleuth.trials.runners.contract import Invocation
+from sleuth.trials.statistics import runs_to_exclude
+from sleuth.trials.subject import Subject
+
+RUNS_IF_INTERMITTENT = 4
+MOST_RUNS = 200
+
+_LEAST_PATIENCE = 8
+_QUOTED = 3
+
+
+class Experiment:
+    """`runs` and `faults` stay whole if it is interrupted."""
+
+    def __init__(self, lab: Lab, recipe: Recipe, reproduced: Reproduced, plan: Plan, repeat: int | None) -> None:
+        self._lab, self._recipe, self._plan = lab, recipe, plan
+        self._subject = Subject(lab, recipe)
+        self._subject.resume(reproduced.marks, reproduced.test, alone=reproduced.fails_alone)
+        self._is_steady = reproduced.failed == reproduced.runs or reproduced.verdict == "order-dependent"
+        self._rate = 1.0 if self._is_steady else max(reproduced.failed, 1) / (reproduced.runs + 1)
+        self._wanted = repeat or (FEWEST_RUNS if self._is_steady else RUNS_IF_INTERMITTENT)
+        found = {name: thawed(name, each, lab.repository) for name, each in plan.observations.items()}
+        self._errors = {name: each for name, each in found.items() if isinstance(each, str)}
+        self._observations = {name: each for name, each in found.items() if isinstance(each, Observation)}
+        self._errors |= injected.problems(probes_of(plan, self._observations), lab.repository)
+        unwritten = queries.unwritten(self._observations, lab.repository)
+        self._errors |= {
+            name: f"no code holds the tag {each.tag}; `case plan --spec` says what to add"
+            for name, each in self._observations.items()
+            if each.tag in unwritten
+        }
+        self._probes = probes_of(plan, self._of(Means.PROBE))
+        self._capture: Capture | None = None
+        self.runs: list[Run] = []
+        self.faults: list[str] = []
+
+    def run(self) -> None:
+        lab = self._lab
+        with contextlib.ExitStack() as stack:
+            if fault := self._preflight(stack):
+                self.faults.append(lab.shown(f"the preflight failed, so nothing was run: {fault}"))
+                return
+            changes = self._wanted * len(self._of(Means.CHANGE)) * runs_to_exclude(self._rate)
+            about = "" if self._is_steady else "about "
+            lab.say(f"Running the reproduction: {about}{counted(round(self._wanted / self._rate) + changes, 'run')}.")
+            bench = lab.bench(self._recipe)
+            bench.set_up(None)
+            lab.doing("Testing the plan")
+            while self._needs_more():
+                self.runs.append(self._one(bench))
+
+    def _of(self, means: Means) -> dict[str, Observation]:
+        return {
+            name: each for name, each in self._observations.items() if each.means is means and name not in self._errors
+        }
+
+    def _preflight(self, stack: contextlib.ExitStack) -> str | None:
+        """A defect of the capture must show here, where it costs no run."""
+        lab = self._lab
+        if self._plan.control in self._errors:
+            return f"the control cannot be observed: {self._errors[str(self._plan.control)]}"
+        if self._of(Means.QUERY):
+            try:
+                self._capture = stack.enter_context(capturing(lab.repository, lab.site.env))
+                broken = [each for each in self._capture.check() if not each.ok]
+            except SleuthError as error:
+                return error.message.rstrip(".")
+            if broken:
+                return "a DEBUG line did not make the round trip through the sink"
+        return injected.preflight(self._probes, self._recipe, lab, lab.site) if self._probes else None
+
+    def _needs_more(self) -> bool:
+        """One failure was all that opening may have seen, so a pass now is no reason to give up at once."""
+        failed = [each for each in self.runs if each.failed]
+        if len(failed) >= self._wanted or (len(failed) >= FEWEST_RUNS and any(each.faults for each in failed)):
+            return False
+        since = len(self.runs) - (self.runs.index(failed[-1]) + 1 if failed else 0)
+        is_proven_steady = self._is_steady and not failed and self._subject.test is not None
+        patience = FEWEST_RUNS if is_proven_steady else max(runs_to_exclude(self._rate, 0.005), _LEAST_PATIENCE)
+        return since < patience and len(self.runs) < max(MOST_RUNS, self._wanted)
+
+    def _one(self, bench: Bench) -> Run:
+        lab = self._lab
+        capture = self._capture and self._capture.another()
+        run = capture.run if capture else new_run()
+        attempt = self._attempt(bench, run, capture.env if capture else {})
+        failed = attempt.judgement.outcome is Outcome.SAME_FAILURE
+        seen = {name: Seen(error=lab.shown(error)) for name, error in self._errors.items()}
+        faults: list[str] = []
+        if self._probes:
+            harvest = injected.harvest(attempt.trial, self._probes, lab.site, lab.redactor)
+            seen |= {name: _of_a_probe(each) for name, each in harvest.sightings.items()}
+            faults += (f"events were lost: {each}" for each in harvest.losses)
+            lab.notes += harvest.notes
+        if capture:
+            answers, lost = queries.asked(self._of(Means.QUERY), capture, lab.repository)
+            seen |= answers
+            faults += (f"events were lost: {each}" for each in lost)
+        control = seen.get(self._plan.control or "")
+        if control is None or control.error or not control.present:
+            why = f"failed: {control.error}" if control and control.error else "was silent" if control else "is missing"
+            faults.append(f"the control {why}")
+        if failed and not faults:
+            seen |= {name: self._changed(each) for name, each in self._of(Means.CHANGE).items()}
+        lab.discard(attempt.trial)
+        return Run(id=run, failed=failed, ending=self._subject.describe(attempt), faults=tuple(faults), seen=seen)
+
+    def _attempt(self, bench: Bench, run: str, env: Mapping[str, str]) -> Attempt:
+        def invoke(folder: Path) -> Invocation:
+            usual = self._subject.invocation(bench, folder)
+            usual = replace(usual, env={**usual.env, **env})
+            return injected.probed(usual, self._probes, bench.runner.site, folder, run) if self._probes else usual
+
+        return self._subject.attempt(bench, invoke)
+
+    def _changed(self, change: Observation) -> Seen:
+        """The same run but for one thing. An intermittent failure must stay away for long enough."""
+        lab, recipe = self._lab, self._recipe
+        if change.variable and any(f"{change.variable}=" in each for each in (*recipe.command, recipe.serve or "")):
+            return Seen(error=f"the command itself sets {change.variable}, so it cannot be changed from outside")
+        env = {name: value for name, value in lab.site.env.items() if name != change.variable}
+        env |= {change.variable: change.value} if change.variable and change.value is not None else {}
+        if env == lab.site.env and not change.flag:
+            return Seen(error=f"{change.variable} is like that already, so nothing would change")
+        bench = lab.bench(replace(recipe, command=(*recipe.command, *change.flag)), replace(lab.site, env=env))
+        has_passed = any(not each.failed for each in self.runs)
+        needed = runs_to_exclude(
+            min(self._rate, (sum(e.failed for e in self.runs) + 1) / (len(self.runs) + 2)) if has_passed else self._rate
+        )
+        for number in range(1, needed + 1):
+            capture = self._capture and self._capture.another()
+            attempt = self._attempt(bench, capture.run if capture else new_run(), capture.env if capture else {})
+            if attempt.judgement.outcome is Outcome.SAME_FAILURE:
+                return Seen(present=not change.passes, detail=f"the changed command failed in run {number}")
+            if attempt.judgement.outcome is not Outcome.PASSED:
+                return Seen(
+                    error=f"the changed run neither passed nor failed as before: {self._subject.describe(attempt)}"
+                )
+        return Seen(present=change.passes, detail=f"the changed command passed in {counted(needed, 'run')}")
+
+
+def _of_a_probe(sighting: Sighting) -> Seen:
+    quotes = (", ".join(f"{name} = {text}" for name, text in each.values.items()) for each in sighting.samples)
+    reached = f"held {sighting.held:,} of {counted(sighting.reached, 'time')}" if sighting.reached else "never reached"
+    shown = tuple(shortened(each, 300) for each in dict.fromkeys(filter(None, quotes)))[:_QUOTED]
+    return Seen(present=sighting.held > 0, error=sighting.error, detail=reached, quotes=shown)

@@ -1,0 +1,56 @@
+"""What a technique's report means for a case."""
+
+from dataclasses import replace
+
+from sleuth.case.entries import Applied
+from sleuth.phrasing import listed
+from sleuth.techniques.bisect.model import Bisection
+from sleuth.techniques.environment.model import EnvReport
+from sleuth.techniques.flaky.model import FlakyReport
+from sleuth.techniques.profile.model import Profile
+from sleuth.techniques.report import TechniqueReport
+from sleuth.trials.lab import Ending
+
+_MOST_HUNKS, _MOST_LINES = 5, 6
+
+
+def applied(technique: str, report: TechniqueReport, *, is_this_failure: bool) -> Applied:
+    entry = Applied(
+        technique=technique,
+        summary=report.summary,
+        runs=report.runs,
+        is_this_failure=is_this_failure,
+        is_finished=report.ending is Ending.FINISHED and report.runs > 0,
+    )
+    match report:
+        case Bisection():
+            return _of_bisect(entry, report)
+        case FlakyReport(confirmed=True):
+            arms = "; ".join(f"{each.failed} of {each.runs} runs failed {each.condition}" for each in report.evidence)
+            return replace(entry, intervention=f"With one thing changed: {arms}.", details=report.polluters)
+        case EnvReport() if causes := [each for each in report.causes if each.confirmed]:
+            names = listed([flip.name for each in causes for flip in each.variables])
+            return replace(entry, intervention=f"Changing only {names} turned the failure off and on, repeatedly.")
+        case Profile(suspects=[first, *_]):
+            undone = f"Taking {first.path} back to the good version undid the slowdown, in repeated runs."
+            return replace(entry, localizes=True, intervention=undone if report.confirmed else None)
+    return entry
+
+
+def _of_bisect(entry: Applied, report: Bisection) -> Applied:
+    """A revert that no longer cures today's code shows how the failure began, and not what causes it now."""
+    places = listed([f"{each.path}:{each.start}" for each in report.hunks])
+    lines = (
+        line
+        for each in report.hunks[:_MOST_HUNKS]
+        for line in (
+            f"@@ {each.path}:{each.start}",
+            *(f"-{text}" for text in each.removed[:_MOST_LINES]),
+            *(f"+{text}" for text in each.added[:_MOST_LINES]),
+        )
+    )
+    is_proof = report.confirmed and report.cures is not False
+    intervention = f"Reverting {places} made it pass{', also in the latest code' * bool(report.cures)}."
+    return replace(
+        entry, localizes=bool(report.hunks), intervention=intervention if is_proof else None, details=(*lines,)
+    )

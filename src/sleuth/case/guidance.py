@@ -1,0 +1,57 @@
+"""The next step of a case."""
+
+from collections.abc import Mapping
+
+from sleuth.case.entries import Planned, Tested
+from sleuth.case.ladder import ROOT_CAUSE, Rung
+from sleuth.case.state import Case
+from sleuth.case.verdicts import Ruling, Verdict
+from sleuth.codebase.repository import Repository
+from sleuth.techniques.report import Step
+from sleuth.triage.shell import command
+
+WAYS_TO_REPRODUCE = (
+    "a failing test, at a seam that the user's path goes through",
+    "a request by curl, with --serve and --ready",
+    "the program on a saved input, with --expected",
+    "a script that drives a headless browser",
+    "a replay of a captured request or trace",
+    "a throwaway harness around the suspect code",
+    "a property test or a fuzzer, to search for the input",
+    "the old and the new version on one input, to compare or to bisect",
+    "for a rare failure: many runs, with --repeat or `sleuth flaky`",
+    "a script that prompts a person for each step, as a last resort",
+    "failing all these: ask for access, a captured artefact, or leave to add logging",
+)
+
+
+def next_step(case: Case, rung: Rung, rulings: Mapping[str, Ruling], repository: Repository) -> Step | None:
+    def line(action: str, *words: str) -> str | None:
+        return command("sleuth", "case", action, *repository.option(), case.name, *words)
+
+    planned = case.last(Planned)
+    if case.is_closed:
+        return None
+    if not case.is_reproduced and planned is None:
+        return Step(f"Give the case a command that shows this very failure: sleuth case open {case.name} -- CMD")
+    names = list(planned.plan.hypotheses) if planned else []
+    if any(name not in rulings for name in names):
+        is_by_hand = planned and any(each.tag for each in planned.plan.observations.values())
+        first = "Add the probes that `sleuth case plan --spec` describes, then run" if is_by_hand else "Run"
+        return Step(f"{first} the experiment.", line("test"))
+    if rung.level >= ROOT_CAUSE:
+        return Step("Read the analysis, fix the cause, then close the case.", line("report"))
+    if planned is None:
+        return Step("Write three rival hypotheses before you test any. This starts the plan.", line("draft"))
+    verdicts, tested = {rulings[name].verdict for name in names}, case.last(Tested)
+    if Verdict.VOID in verdicts and tested and not tested.faults and not any(each.failed for each in tested.runs):
+        return Step("Bring back the conditions under which it failed, and test again.", line("test"))
+    if Verdict.VOID in verdicts:
+        return Step(
+            "Mend what made it void. If that changes the plan or the code, freeze it again.", line("plan", planned.file)
+        )
+    if verdicts == {Verdict.FALSIFIED}:
+        return Step("Question the class with `sleuth case reclassify`, then write new rivals.", line("draft"))
+    if planned.skips or not case.is_reproduced:
+        return Step("Meet the gate that was skipped, and freeze the plan again.", line("plan", planned.file))
+    return Step("Add an observation that separates those that stand, and freeze it.", line("plan", planned.file))

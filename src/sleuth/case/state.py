@@ -1,0 +1,76 @@
+"""A case as its journal has left it. Nothing here is stored; all of it is derived."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TypeVar
+
+from sleuth.case.entries import Closed, Diagnosed, Opened, Planned, Reclassified, Reproduced, Skip, Tested
+from sleuth.case.journal import Record
+from sleuth.case.plan import Hypothesis
+from sleuth.case.verdicts import Row, Ruling, is_excluded, rulings
+
+Kind = TypeVar("Kind")
+
+
+class Case:
+    def __init__(self, name: str, records: Sequence[Record]) -> None:
+        self.name, self.records = name, records
+
+    def all(self, kind: type[Kind]) -> list[Kind]:
+        return [each.entry for each in self.records if isinstance(each.entry, kind)]
+
+    def last(self, kind: type[Kind]) -> Kind | None:
+        return next(iter(reversed(self.all(kind))), None)
+
+    def since_the_reproduction(self, kind: type[Kind]) -> list[Kind]:
+        """Evidence about a lookalike does not outlive it."""
+        start = max((at for at, each in enumerate(self.records) if isinstance(each.entry, Reproduced)), default=0)
+        return [each.entry for each in self.records[start:] if isinstance(each.entry, kind)]
+
+    @property
+    def reproduction(self) -> Reproduced | None:
+        return self.last(Reproduced)
+
+    @property
+    def is_reproduced(self) -> bool:
+        return bool(self.reproduction and self.reproduction.is_faithful)
+
+    @property
+    def symptom(self) -> str | None:
+        return next((each.symptom for each in reversed(self.all(Opened)) if each.symptom), None)
+
+    @property
+    def is_closed(self) -> bool:
+        marks = (each.entry for each in reversed(self.records) if isinstance(each.entry, Opened | Closed))
+        return isinstance(next(marks, None), Closed)
+
+    @property
+    def failure_class(self) -> str:
+        """A later diagnosis does not silently overrule the first, or a person."""
+        chosen = self.last(Reclassified) or next(iter(self.since_the_reproduction(Diagnosed)), None)
+        return chosen.failure_class if chosen else "unclassified"
+
+    @cached_property
+    def rows(self) -> dict[str, Row]:
+        """The latest plan's in its order, then the earlier ones that it left behind."""
+        found: dict[str, Row] = {}
+        for planned in reversed(self.all(Planned)):
+            for name, hypothesis in planned.plan.hypotheses.items():
+                found.setdefault(name, Row(hypothesis, planned.keys[name]))
+        return found
+
+    @cached_property
+    def hypotheses(self) -> dict[str, Hypothesis]:
+        return {name: row.hypothesis for name, row in self.rows.items()}
+
+    @cached_property
+    def rulings(self) -> dict[str, Ruling]:
+        return rulings(self.rows, self.since_the_reproduction(Tested))
+
+    def is_excluded(self, name: str) -> bool:
+        return is_excluded(name, self.hypotheses, self.rulings)
+
+    def skips(self) -> Iterator[Skip]:
+        for record in self.records:
+            if isinstance(record.entry, Planned | Tested | Closed):
+                yield from record.entry.skips

@@ -1,0 +1,1 @@
+"""A case for the terminal, and its documents in Markdown."""

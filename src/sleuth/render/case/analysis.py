@@ -1,0 +1,174 @@
+"""The root-cause analysis and the text of a pull request. What only a person can supply is left as a question."""
+
+from collections.abc import Iterator
+
+from sleuth.case.entries import Applied, Topic
+from sleuth.case.ladder import Proof
+from sleuth.case.model import Card, CaseReport
+from sleuth.case.verdicts import Verdict
+from sleuth.phrasing import counted, listed, shortened
+from sleuth.render.case.session import noted
+from sleuth.render.case.wording import frequency, quoted
+from sleuth.render.markup import code, facts, fenced, text
+from sleuth.render.wording import level_name
+
+WHYS = 5
+
+_QUESTIONS = (
+    "Why did it fail?",
+    "What made that happen?",
+    "Why was the code or its setting like that?",
+    "Why did no test or review catch it?",
+    "What in the design or the way of working allowed that?",
+)
+_UNKNOWN = "*A question for a person.*"
+
+
+def render_analysis(report: CaseReport) -> str:
+    parts = (
+        f"# Root-cause analysis: {text(report.name)}",
+        *("## Summary", *_summary(report)),
+        *("## Impact and frequency", _impact(report)),
+        *("## Investigation", _investigation(report)),
+        *("## Five whys", _five_whys(report)),
+        *("## Root cause", *_cause(report)),
+        *("## Confounds beaten", _bullets(_confounds(report)) or "None."),
+        *("## Fix", _bullets(_fix(report))),
+        *("## Prevention", _bullets(_prevention(report)) or _UNKNOWN),
+        *("## Open questions", _bullets(_questions(report)) or "None."),
+        *(("## Misfires", _bullets(misfires)) if (misfires := noted(report, Topic.MISFIRE)) else ()),
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+def render_pull_request(report: CaseReport) -> str:
+    loop = report.reproduction
+    parts = (
+        f"# Fix {text(shortened(report.headline, 70))}",
+        f"It failed with {code(report.headline)}" + (f", under {code(loop.command)}." if loop else "."),
+        *("## Cause", *_cause(report)),
+        *(("## Ruled out", _bullets(confounds)) if (confounds := list(_confounds(report))) else ()),
+        *("## Fix", _bullets(_fix(report))),
+        _bullets(f"The {each.gate} gate was skipped: {text(each.reason)}" for each in report.skipped_gates),
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+def _bullets(items: Iterator[str] | list[str]) -> str:
+    return "\n".join(f"- {each}" for each in items)
+
+
+def _summary(report: CaseReport) -> Iterator[str]:
+    loop, origin = report.reproduction, report.origin
+    yield facts(
+        [
+            ("Error", code(report.headline)),
+            ("Location", code(f"{origin.path}:{origin.line}") if origin else None),
+            ("Class", report.class_),
+            ("Confidence", f"{level_name(report.level)}; {text(report.basis)}"),
+            ("Reproduction", code(loop.command) if loop else None),
+            ("Environment", text(report.environment)),
+        ]
+    )
+    yield f"As it was reported:\n\n{fenced(report.symptom)}" if report.symptom else ""
+
+
+def _impact(report: CaseReport) -> str:
+    return facts(
+        [
+            ("Severity", report.severity and text(report.severity)),
+            ("Frequency", text(frequency(report))),
+            ("Impact", "; ".join(noted(report, Topic.IMPACT)) or _UNKNOWN),
+        ]
+    )
+
+
+def _investigation(report: CaseReport) -> str:
+    steps = (
+        f"{each.entry}. {text(each.text)} ({each.time[:16].replace('T', ' ')}, level {each.level})"
+        for each in report.timeline
+    )
+    skips = (
+        f"**The {each.gate} gate was skipped:** {text(each.reason)} "
+        f"It would have stopped at: {text('; '.join(each.problems))}."
+        for each in report.skipped_gates
+    )
+    return "\n\n".join(("\n".join(steps), *skips))
+
+
+def _answers(report: CaseReport) -> list[str]:
+    """Those that runs gave, then those that a person wrote down."""
+    where = f" at {code(f'{report.origin.path}:{report.origin.line}')}" if report.origin else ""
+    found = [f"{code(report.headline)}{where} ({text(frequency(report))})."]
+    found += (f"{text(each.mechanism)} ({_cited(each)})" for each in _chain(report))
+    found += (f"{text(each.summary)} {_intervention(each)}" for each in _interventions(report))
+    return found + [f"{each} (noted, not tested)" for each in noted(report, Topic.WHY)]
+
+
+def _five_whys(report: CaseReport) -> str:
+    answers = _answers(report)
+    questions = ("Why did it fail?", *["Why?"] * (len(answers) - 1), *_QUESTIONS[len(answers) :])
+    rows = zip(questions, (*answers, *[_UNKNOWN] * WHYS), strict=False)
+    return "\n".join(f"{number}. **{question}** {answer}" for number, (question, answer) in enumerate(rows, 1))
+
+
+def _chain(report: CaseReport) -> list[Card]:
+    cards = {each.name: each for each in report.hypotheses}
+    return [cards[name] for name in report.cause.hypotheses] if report.cause else []
+
+
+def _interventions(report: CaseReport) -> list[Applied]:
+    latest = {each.technique: each for each in report.techniques if each.is_this_failure and each.is_finished}
+    return [each for each in latest.values() if each.intervention and report.cause]
+
+
+def _intervention(applied: Applied) -> str:
+    return f"{text(applied.intervention or '')} ({code(f'sleuth {applied.technique}')}, {counted(applied.runs, 'run')})"
+
+
+def _cited(card: Card) -> str:
+    return f"{text(card.name)}, {card.verdict} in runs {listed(list(map(code, card.runs)), 4)}"
+
+
+def _cause(report: CaseReport) -> Iterator[str]:
+    cause = report.cause
+    if cause is None:
+        yield f"Not established. The case is at {level_name(report.level)}: {text(report.basis)}."
+        return
+    if cause.proof is Proof.INTERVENTION:
+        applied = _interventions(report)[-1]
+        yield f"{text(cause.text)} This rests on an intervention, not on rival hypotheses: {_intervention(applied)}"
+        yield fenced("\n".join(applied.details), "diff") if applied.details else ""
+    for card in _chain(report)[-1:]:
+        yield f"{text(card.mechanism)} ({_cited(card)})"
+        yield _bullets([code(quoted(each)) for each in card.evidence if each.present])
+        yield "This would have made it wrong:\n\n" + _bullets(list(map(text, cause.wrong_if)))
+
+
+def _confounds(report: CaseReport) -> Iterator[str]:
+    for card in (each for each in report.hypotheses if each.verdict is Verdict.FALSIFIED):
+        yield f"{text(card.mechanism)} ({_cited(card)}: {text(card.reason or '')})"
+    yield from (f"{text(each)} (ruled out beforehand, not tested)" for each in report.ruled_out)
+
+
+def _fix(report: CaseReport) -> Iterator[str]:
+    yield from noted(report, Topic.FIX) or [f"What was changed? {_UNKNOWN}"]
+    yield from (
+        f"{each.item.capitalize()}: {'yes' if each.is_met else '**no**'}; {text(each.detail)}"
+        for each in report.cleanup
+    )
+    if not report.cleanup:
+        yield "No fix has been checked against the reproduction."
+
+
+def _prevention(report: CaseReport) -> list[str]:
+    return [*noted(report, Topic.PREVENTION), *(f"{text(each)} (usual for this error)" for each in report.prevention)]
+
+
+def _questions(report: CaseReport) -> Iterator[str]:
+    yield from noted(report, Topic.QUESTION)
+    for card in (each for each in report.hypotheses if each.verdict not in (Verdict.CONFIRMED, Verdict.FALSIFIED)):
+        yield f"{text(card.name)} is {card.verdict or 'untested'}: {text(card.mechanism)}"
+    yield from _QUESTIONS[len(_answers(report)) :]
+    yield from () if noted(report, Topic.IMPACT) else ["Who was affected, and for how long?"]
+    yield from (f"Go to {text(each)}" for each in report.handoffs)

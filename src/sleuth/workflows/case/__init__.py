@@ -1,0 +1,1 @@
+"""The commands of `sleuth case`. They alone write to a journal."""

@@ -1,0 +1,71 @@
+"""The level and the checkpoints, from made-up journals."""
+
+from sleuth.case import entries
+from sleuth.case.checkpoints import checkpoints, levels_of
+from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Planned, Reclassified, Reproduced, Run, Seen
+from sleuth.case.journal import Record
+from sleuth.case.plan import Hypothesis, Plan
+from sleuth.case.state import Case
+
+REPRODUCED = Reproduced(
+    command=entries.StoredCommand(words=("x",)), verdict="deterministic", runs=2, failed=2, symptom=""
+)
+START = (Opened(), REPRODUCED, Diagnosed(headline="", failure_class="logic-error", level=2))
+
+
+def rivals(*names):
+    def others(name):
+        return tuple(each for each in names if each != name)
+
+    rows = {
+        name: Hypothesis(mechanism="m", present=(name,), absent=others(name), confounds=others(name)) for name in names
+    }
+    return Planned(plan=Plan(hypotheses=rows), file="", code=entries.Code(), keys=dict.fromkeys(names, "key"))
+
+
+def showing(present, names="abc"):
+    run = Run(id="r", failed=True, seen={each: Seen(present=each in present) for each in names})
+    return entries.Tested(keys=dict.fromkeys(names, "key"), runs=(run, run))
+
+
+def read(*steps, idle=0):
+    """Each step is an entry, or a number of minutes that pass."""
+    records, now = [], 0
+    for step in steps:
+        if isinstance(step, int):
+            now += step * 60
+        else:
+            records.append(Record(len(records) + 1, now, 0, step))
+    case = Case("case", records)
+    levels = levels_of(case)
+    return levels[2:], [each.name for each in checkpoints(case, levels, now + idle * 60)]
+
+
+def test_time_counts_while_someone_works_and_not_overnight():
+    note = Noted(text="x")
+    assert read(*START, 10, note, idle=4)[1] == []
+    assert read(*START, 10, note, idle=6)[1] == ["stuck"]
+    assert read(*START, 10, note, 900, note, idle=600)[1] == []
+    assert read(*START, 16, note, 16, note)[1] == ["stuck", "person"]
+    assert read(*START, Reclassified(failure_class="security", reason="r"), idle=11) == ([2, 1], ["stuck"])
+
+
+def test_three_failed_hypotheses_bring_the_level_down_until_it_is_reclassified():
+    assert read(*START, rivals(*"abc"), showing("")) == ([2, 2, 1], ["three-failed"])
+    assert read(*START, rivals(*"abc"), showing(""), Reclassified(failure_class="security", reason="r"))[1] == []
+
+
+def test_a_level_that_goes_back_and_forth():
+    steps = (*START, rivals(*"abc"), showing("a"), rivals(*"de"), showing("", "de"), showing("b"))
+    assert read(*steps) == ([2, 2, 3, 2, 3, 2], ["oscillation", "three-failed"])
+
+
+def test_two_confirmed_hypotheses_are_no_root_cause():
+    assert read(*START, rivals(*"abc"), rivals(*"de"), showing("a"), showing("d", "de"))[0][-1] == 2
+
+
+def test_a_contradiction_and_a_technique_without_result():
+    assert read(*START, Noted(text="x", contradicts=("logic-error",)))[1] == ["contradiction"]
+    proved = Applied(technique="bisect", summary="", runs=5, is_this_failure=True, intervention="Reverted.")
+    unproved = Applied(technique="bisect", summary="", runs=5, is_this_failure=True)
+    assert read(*START, proved, unproved) == ([2, 3, 2], ["no-new-evidence"])
