@@ -8,7 +8,7 @@ from pathlib import Path
 from sleuth.process import Finished
 from sleuth.trials.recipe import DEFAULT_TIMEOUT, PORT, Recipe
 from sleuth.trials.runners.contract import Invocation, Served, Site
-from sleuth.trials.service import coverage
+from sleuth.trials.service import coverage, streams
 from sleuth.trials.service.address import Address, free_port
 from sleuth.trials.service.service import Service
 
@@ -39,6 +39,7 @@ class Host:
         )
         line, address = str(recipe.serve).replace(PORT, port), Address(recipe.ready_at.replace(PORT, port))
         env = {**self._site.env, **{k: v for k, v in invocation.env.items() if k not in _ONLY_THE_COMMANDS}}
+        line = streams.kept_in(line, invocation.env)
         if measured:
             coverage.enter(measured, coverage.START)
             line, env = coverage.INJECTION.line(line), env | coverage.INJECTION.variables(env)
@@ -54,6 +55,7 @@ class Host:
             service.begin()
             finished = execute(invocation)
             served = service.served()
+            streams.end(invocation.env)
             if measured:
                 coverage.enter(measured, coverage.END)
             return finished, replace(served, coverage=measured)

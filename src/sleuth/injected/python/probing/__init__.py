@@ -1,0 +1,1 @@
+"""Probes inside a Python process. See probes/injected/ for what Sleuth sends and reads."""
