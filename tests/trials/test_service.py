@@ -5,11 +5,13 @@ import socket
 import sys
 
 import pytest
+import support
 from preloaded import sleuth, sleuth_json
 from services import ORDER, READY, shop
 from support import require, shell, write
 
 from sleuth.errors import SleuthError
+from sleuth.process.family import is_alive
 from sleuth.trials.expectation import first_difference
 from sleuth.trials.recipe import Recipe
 
@@ -71,6 +73,16 @@ def test_an_error_that_only_the_service_prints_is_the_failure(root, env):
     assert (done.returncode, [each["error_type"] for each in report["failures"]]) == (1, ["KeyError"])
     assert report["suspects"][0]["symbol"] == "answer" and "executed" in report["suspects"][0]["reason"]
     assert shell(f"kill -0 {(root / 'pid').read_text()}", root).returncode
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells a process's variables")
+def test_a_service_that_outlives_a_kill_is_ended_by_the_next_run(root, tmp_path_factory):
+    env = {"TMPDIR": str(tmp_path_factory.mktemp("temporary"))}
+    assert support.sleuth("run", *SERVE, "--", "sh", "-c", "kill -9 $PPID", cwd=root, env=env).returncode == -9
+    left = int((root / "pid").read_text())
+    assert is_alive(left)
+    support.sleuth("run", *SERVE, "--", "true", cwd=root, env=env)
+    assert not is_alive(left)
 
 
 def test_what_passes_and_what_fails(root):

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TypeVar
@@ -23,7 +23,7 @@ from sleuth.trials.recipe import PORT, Recipe
 from sleuth.trials.runners import runner_for
 from sleuth.trials.runners.contract import Site
 from sleuth.trials.trial import Trial
-from sleuth.trials.workspace import MARK, remove, workspace
+from sleuth.trials.workspace import marked, remove, workspace
 
 DEFAULT_TIME_BUDGET = 1800.0
 
@@ -67,8 +67,7 @@ class Lab:
         self.ending = Ending.FINISHED
         self.notes: list[str] = []
         """For the report. They are redacted when it is made."""
-        site = site_in(repository)
-        self.site = replace(site, env={**site.env, MARK: str(folder)})
+        self.site = marked(site_in(repository), folder)
         """The user's own checkout."""
         self.lock = threading.RLock()
         """Held while reading or judging a trial, since the redactor and the oracle remember things."""

@@ -8,11 +8,13 @@ import stat
 import sys
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from sleuth.process.family import send
+from sleuth.trials.runners.contract import Site
 
 MARK = "_SLEUTH_WORKSPACE"
 """A variable that names the workspace. By it, the processes that outlived a killed command are found."""
@@ -32,6 +34,10 @@ def workspace() -> Iterator[Path]:
             yield folder
     finally:
         remove(folder)
+
+
+def marked(site: Site, folder: Path) -> Site:
+    return replace(site, env={**site.env, MARK: str(folder)})
 
 
 def remove(path: Path) -> None:

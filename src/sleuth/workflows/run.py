@@ -28,7 +28,7 @@ from sleuth.trials.oracle import Ground
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import Attempt, Reproducer
 from sleuth.trials.runners import runner_for
-from sleuth.trials.runners.contract import Runner
+from sleuth.trials.runners.contract import Runner, Site
 from sleuth.trials.stacks import STACK_DUMP
 from sleuth.workflows.diagnoser import Diagnoser, Options
 from sleuth.workflows.diagnosis import RunReport
@@ -65,10 +65,10 @@ def run(
     diagnoser = Diagnoser(repository, options, progress, running.redactor)
     redactor = diagnoser.redactor
     report = read([running.report], repository, redactor, progress) if running.report else None
-    runner = runner_for(recipe.command, site_in(repository))
     with contextlib.ExitStack() as stack:
-        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="sleuth-", ignore_cleanup_errors=True))
-        bench = Bench(recipe, runner, Path(scratch), redactor, running.stdin)
+        scratch, site = _private_folder(recipe, site_in(repository), stack)
+        runner = runner_for(recipe.command, site)
+        bench = Bench(recipe, runner, scratch, redactor, running.stdin)
         captured = _captured(bench, stack) if running.capture else None
         reproducer = Reproducer(bench, running.repeat, progress)
         reproducer.run_first(running.echo)
@@ -93,6 +93,18 @@ def run(
     inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}
     result = RunReport(**inherited, reproduction=reproduction, values=observed.values, exit_status=status)
     return diagnoser.finished(replace(result, capture=captured.summary(told)) if captured else result)
+
+
+def _private_folder(recipe: Recipe, site: Site, stack: contextlib.ExitStack) -> tuple[Path, Site]:
+    """A service would outlive a kill for ever, so it gets a workspace. Any other run is spared that start-up time."""
+    if recipe.serve is None:
+        return Path(
+            stack.enter_context(tempfile.TemporaryDirectory(prefix="sleuth-", ignore_cleanup_errors=True))
+        ), site
+    from sleuth.trials.workspace import marked, workspace
+
+    folder = stack.enter_context(workspace())
+    return folder, marked(site, folder)
 
 
 def _captured(bench: Bench, stack: contextlib.ExitStack) -> "CapturedRuns":
