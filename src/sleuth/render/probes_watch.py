@@ -20,16 +20,16 @@ def render_watch(report: Watch, view: View) -> str:
         head.append(Block([line((f"{how}: {report.symptom}" if report.symptom else f"{how}.", "dim"), fit=Fit.CUT)]))
     for number, loss in enumerate(report.losses):
         head.append(Block([labelled("lost", loss, "yellow")], Need.LOW if number else Need.ALWAYS, "lost stream"))
-    sections = [list(_stage(number, each, len(report.stages))) for number, each in enumerate(report.stages, 1)]
+    sections = [list(_stage(number, each, report)) for number, each in enumerate(report.stages, 1)]
     return framed(report, head, sections, view)
 
 
-def _stage(number: int, stage: Finding, stages: int) -> Iterator[Block]:
+def _stage(number: int, stage: Finding, report: Watch) -> Iterator[Block]:
     hits = counted(stage.hits, "hit") + (f" of {stage.reached:,} reached" if stage.reached != stage.hits else "")
-    spans = [(f"{number}  " * (stages > 1) + stage.place, "bold"), (f"  {hits}", "")]
+    spans = [(f"{number}  " * (len(report.stages) > 1) + stage.place, "bold"), (f"  {hits}", "")]
     if stage.breaches:
         spans.append((f"  expectation fails at {stage.breaches:,}", "red"))
-    elif stage.breaches == 0 and stage.hits:
+    elif stage.breaches == 0 and stage.hits and not (report.losses or stage.error):
         spans.append(("  expectation holds", "green"))
     yield Block([line(*spans)])
     if stage.error:

@@ -39,9 +39,7 @@ def problems(probes: Sequence[Probe], repository: Repository) -> dict[str, str]:
             return _no_file(probe.path, repository)
         runtime = runtime_of(probe.path, repository.text(probe.path))
         if runtime is None:
-            return (
-                f"{probe.path} is not Python, JavaScript or TypeScript; `sleuth probes helper` serves other languages"
-            )
+            return f"{probe.path} is not Python, JavaScript or TypeScript; see `sleuth probes helper`"
         if not 1 <= probe.line <= (length := len(repository.lines(probe.path))):
             return f"{probe.path} has {counted(length, 'line')}, so no line {probe.line}"
         return _bad_line(probe, lines_of(probe.path, runtime)) or _bad_expression(probe, runtime)

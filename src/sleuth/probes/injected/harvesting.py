@@ -11,7 +11,6 @@ from sleuth.codebase.repository import Repository
 from sleuth.failure.inert import inert
 from sleuth.failure.redaction import Redactor, rewritten
 from sleuth.phrasing import listed, shortened
-from sleuth.probes.injected.languages import Runtime
 from sleuth.probes.injected.plan import FOLDER
 from sleuth.probes.injected.streams import SLOTS, Entry, Stream, notices_in, streams_in
 from sleuth.probes.model import Harvest, Probe, Sample, Sighting
@@ -55,8 +54,9 @@ class _Run:
         stopped = {str(each["pid"]) for each in self._told("stopped")}
         for stream in self._streams:
             yield from stream.losses(stopped)
-        if any(each["language"] == Runtime.PYTHON for each in self._plan["files"]):
-            yield from (f"a process could not be entered: {each['command']}" for each in self._told("sealed"))
+        for each in self._told("sealed"):
+            if each["by"] in self._plan["leads"]:
+                yield f"a process could not be entered: {each['command']}"
         if any(each.get("kind") in (None, "unwritten") for each in self._notices):
             yield "some of what the probes saw could not be written"
 

@@ -43,13 +43,13 @@ class Spot:
         before = _token_before(self.node)
         is_bare = self.closing == ")"
         at = self.node.start_byte if before is None or is_bare or before.type == "hash_bang_line" else before.end_byte
-        edits = [(at, self.opening.replace("CALL", call)), (self.node.end_byte, self.closing)]
+        edits = [(at, self.opening.replace("CALL", call)), (_end_of(self.node), self.closing)]
         # ts-jest and ts-node check types, and a condition need not satisfy them.
         row = self.node.start_point[0] if before is None or at != before.end_byte else before.end_point[0]
         while before is not None and before.end_point[0] >= row:
             before = _token_before(before)
-        if is_typed and before is not None and before.type in (";", "{", "}", ")", ",", "("):
-            edits.append((before.end_byte, "/* @ts-ignore */"))
+        if is_typed and before is not None and not _is_in_text(before):
+            edits.append((before.end_byte, " /* @ts-ignore */"))
         return edits
 
 
@@ -60,10 +60,14 @@ def is_typed(path: str) -> bool:
 def spots(path: str, content: bytes) -> dict[int, Spot]:
     """For each line, the first thing on it that runs."""
     found: dict[int, Spot] = {}
-    for node in _walk(_parsed((grammar_of(path) or "typescript") if is_typed(path) else "javascript", content)):
+    for node in _walk(_file(path, content)):
         if spot := _spot(node):
             found.setdefault(node.start_point[0] + 1, spot)
     return found
+
+
+def is_well_formed(path: str, content: bytes) -> bool:
+    return not _file(path, content).has_error
 
 
 def lines_of(path: str, content: bytes) -> Mapping[int, int]:
@@ -139,7 +143,7 @@ def _harmless(expression: str) -> str:
 
 def edited(content: bytes, edits: Sequence[Edit]) -> bytes:
     """At one offset, what closes comes before what opens."""
-    for at, text in reversed(sorted(edits, key=lambda edit: (edit[0], edit[1] not in ("}", ")")))):
+    for at, text in sorted(edits, key=lambda edit: (edit[0], edit[1] != ")", edit[1] != "}"))[::-1]:
         content = content[:at] + text.encode() + content[at:]
     return content
 
@@ -181,6 +185,22 @@ def _is_directive(node: "Node") -> bool:
     return node.type == "expression_statement" and node.children[0].type == "string"
 
 
+def _end_of(node: "Node") -> int:
+    """A statement with no semicolon takes in the comment after it."""
+    while kept := [each for each in node.children if each.type != "comment" and each.end_byte > each.start_byte]:
+        node = kept[-1]
+    return node.end_byte
+
+
+def _is_in_text(token: "Node") -> bool:
+    at = token.parent
+    while at is not None and at.type not in _BLOCKS:
+        if at.type.startswith(("jsx_", "template_")):
+            return True
+        at = at.parent
+    return False
+
+
 def _token_before(node: "Node") -> "Node | None":
     at: Node | None = node
     while at is not None:
@@ -193,6 +213,10 @@ def _token_before(node: "Node") -> "Node | None":
             return before
         at = before
     return None
+
+
+def _file(path: str, content: bytes) -> "Node":
+    return _parsed((grammar_of(path) or "typescript") if is_typed(path) else "javascript", content)
 
 
 def _parsed(grammar: str, source: bytes) -> "Node":

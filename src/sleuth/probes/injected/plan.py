@@ -44,7 +44,9 @@ def probed(
     plan |= {"variables": own, "leads": leads, "sealed": SEALED}
     (folder / "plan.json").write_text(json.dumps(plan), encoding="utf-8")
     if re.search(SEALED, line := " ".join(invocation.command)):
-        (folder / "command.notices").write_text(json.dumps({"kind": "sealed", "command": line}) + "\n")
+        (folder / "command.notices").write_text(
+            json.dumps({"kind": "sealed", "by": "PYTHONPATH", "command": line}) + "\n"
+        )
     if not runtimes:
         return invocation
     env = {**invocation.env, **own, **injection.variables({**site.env, **invocation.env})}
@@ -92,4 +94,9 @@ def _with_probes(path: str, content: bytes, numbers: Sequence[int], described: l
             probe["names"] = javascript.names_at(spot)
         else:
             probe["unplaced"] = True
-    return javascript.edited(content, edits)
+    edited = javascript.edited(content, edits)
+    if javascript.is_well_formed(path, edited) or not javascript.is_well_formed(path, content):
+        return edited
+    for number in numbers:
+        described[number]["unplaced"] = True
+    return content

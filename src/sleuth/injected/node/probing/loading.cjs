@@ -11,7 +11,7 @@ const { real, withProbes } = require('./compiled.cjs');
 const { notice } = require('./stream.cjs');
 
 const { readFileSync } = fs;
-const PASSES_ON = /node_modules\/(?:graceful-fs|typescript)\/|^node:(?:fs|internal\/fs)/;
+const PASSES_ON = /node_modules\/(?:graceful-fs|typescript|lodash\.memoize)\/|^node:(?:fs|internal\/fs)/;
 const LOADER =
   /^node:internal\/modules\/|node_modules\/(?:jest-runtime|jest-runner|@jest\/transform|ts-jest|ts-node|tsx|pirates|jiti)\//;
 const VITE = /node_modules\/(?:vite|rolldown-vite|vite-node|vitest)\//;
@@ -111,10 +111,10 @@ function withoutOwnFrame(error) {
   if (typeof error?.stack === 'string') {
     error.stack = error.stack
       .split('\n')
-      .filter((line) => !line.includes(__filename))
+      .filter((line) => !line.includes(__dirname))
       .join('\n');
   }
   return error;
 }
 
-module.exports = { callers, install };
+module.exports = { callers, install, withoutOwnFrame };

@@ -1,18 +1,18 @@
 // Loaded through NODE_OPTIONS into each process and worker thread. See probes/injected/ for what Sleuth sends and reads.
 'use strict';
 
-const { ChildProcess } = require('node:child_process');
+const children = require('node:child_process');
 const { readFileSync } = require('node:fs');
 const { syncBuiltinESMExports } = require('node:module');
 const vm = require('node:vm');
 const threads = require('node:worker_threads');
-const { callers, install } = require('./loading.cjs');
+const { callers, install, withoutOwnFrame } = require('./loading.cjs');
 const { createLooker } = require('./looking.cjs');
 const { notice } = require('./stream.cjs');
 
 const HOOK = '__sleuth_probe__';
 const POOL = /node_modules\/(?:tinypool|vitest|jest-worker|workerpool|playwright)\//;
-const RUNTIME = /(?:^|[\s/\\])(?:node|npm|npx|pnpm|yarn|tsx|python[\d.]*|pytest|\S+\.[cm]?js)(?:\.exe)?(?:\s|$)/;
+const SHOWS_VARIABLES = /^(?:\S*\/)?(?:print)?env$/;
 
 /** Jest and Vitest may run tests in a realm with globals of its own. */
 function offer(looker) {
@@ -27,27 +27,55 @@ function offer(looker) {
 
 /** A program may give its child other variables, and a runner's pool ends its workers with a signal. */
 function followChildren(plan) {
-  const { spawn, kill } = ChildProcess.prototype;
-  ChildProcess.prototype.spawn = function (options) {
-    const line = options.args?.join(' ') ?? '';
-    if (new RegExp(plan.sealed).test(line)) notice(plan, 'sealed', { command: line.slice(0, 2000) });
-    if (options.envPairs && RUNTIME.test(line)) options.envPairs = entered(plan, options.envPairs);
+  const { spawn, kill } = children.ChildProcess.prototype;
+  children.ChildProcess.prototype.spawn = function (options) {
+    const { args = [], envPairs } = options;
+    if (envPairs && isFollowed(plan, args.join(' '))) options.envPairs = entered(plan, envPairs);
+    if (args.at(-2) === '-c' && /sh$/.test(args[0])) options.args = [...args.slice(0, -1), keptIn(plan, args.at(-1))];
     return spawn.call(this, options);
   };
-  ChildProcess.prototype.kill = function (signal) {
+  children.ChildProcess.prototype.kill = function (signal) {
     if (POOL.test(callers()[0]?.file ?? '')) notice(plan, 'stopped', { pid: this.pid });
     return kill.call(this, signal);
   };
-  const children = require('node:child_process');
   for (const name of ['spawnSync', 'execFileSync', 'execSync']) {
-    const usual = children[name];
-    children[name] = (...given) => {
-      const line = given.slice(0, 2).flat().filter((each) => typeof each === 'string').join(' ');
-      if (new RegExp(plan.sealed).test(line)) notice(plan, 'sealed', { command: line.slice(0, 2000) });
-      const withVariables = (each) => (each?.env && RUNTIME.test(line) ? { ...each, env: over(plan, each.env) } : each);
-      return usual(...given.map(withVariables));
-    };
+    children[name] = new Proxy(children[name], {
+      apply(usual, self, given) {
+        const words = given.slice(0, 2).flat();
+        if (!isFollowed(plan, words.filter((each) => typeof each === 'string').join(' '))) return usual(...given);
+        if (name === 'execSync' && typeof given[0] === 'string') given[0] = keptIn(plan, given[0]);
+        try {
+          return usual(...given.map((each) => (each?.env ? { ...each, env: over(plan, each.env) } : each)));
+        } catch (error) {
+          throw withoutOwnFrame(error);
+        }
+      },
+    });
   }
+}
+
+function isFollowed(plan, line) {
+  if (new RegExp(plan.sealed).test(line)) notice(plan, 'sealed', { by: 'PYTHONPATH', command: line.slice(0, 2000) });
+  return !SHOWS_VARIABLES.test(line);
+}
+
+/** A package's script often begins with `NODE_OPTIONS=`. */
+function keptIn(plan, line) {
+  if (process.platform === 'win32') return line;
+  return line.replace(/(?<=^|[\s;&(])(NODE_OPTIONS|PYTHONPATH)=/g, (whole, name) =>
+    plan.leads[name] ? `${whole}'${plan.leads[name].replaceAll("'", "'\\''")}'` : whole,
+  );
+}
+
+/** A worker with variables of its own takes its options from those. */
+function followThreads(plan) {
+  threads.Worker = new Proxy(threads.Worker, {
+    construct(Worker, [file, options], target) {
+      const given = options?.env ?? process.env;
+      const isEntered = given === threads.SHARE_ENV || given.NODE_OPTIONS?.includes(plan.leads.NODE_OPTIONS.trim());
+      return Reflect.construct(Worker, [file, isEntered ? options : { ...options, env: over(plan, given) }], target);
+    },
+  });
 }
 
 function over(plan, given) {
@@ -75,6 +103,7 @@ function start(plan) {
   offer(looker);
   install(plan, () => threads.isMainThread && looker.begin());
   followChildren(plan);
+  followThreads(plan);
   syncBuiltinESMExports();
   process.on('exit', () => {
     looker.end();

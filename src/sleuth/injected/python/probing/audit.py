@@ -32,7 +32,8 @@ def attach() -> None:
         "exec": about_to_run,
         "os.kill": lambda pid, number: family.killing(pid),
         "os.exec": lambda path, arguments, env: family.replacing(arguments, env),
-        "os.system": lambda line: family.starting(line, None),
+        "os.system": family.shell,
+        "os.posix_spawn": lambda path, arguments, env: family.starting_directly(arguments, env),
         "subprocess.Popen": lambda program, arguments, folder, env: family.starting(arguments, env),
     }
 

@@ -12,6 +12,7 @@ from .stream import notice
 
 _ENDS_ITS_WORKERS = ("_terminate_pool", "_exit_function", "_finalize_manager")
 _RUNTIME = re.compile(r"(?:^|[\s/\\])(?:python[\d.]*|pypy[\d.]*|pytest|node|npm|npx|uv|\S+\.py)(?:\.exe)?(?:\s|$)")
+_SHOWS_VARIABLES = re.compile(r"(?:\S*/)?(?:print)?env")
 _ENVIRONMENT = 5
 """Its place among the arguments of `fork_exec`."""
 
@@ -51,16 +52,28 @@ class Family:
             notice(self._plan, "stopped", pid=pid)
 
     def starting(self, arguments: Any, env: Any) -> None:
-        line = _line(arguments)
-        is_left_out = _RUNTIME.search(line) and self._lacking(os.environ if env is None else env)
-        if is_left_out and "subprocess" in sys.modules:
+        """Through `subprocess`, where `fork_exec` can still add the variables."""
+        if os.name == "nt":
+            self.starting_directly(arguments, env)
+        elif self._lacking(os.environ if env is None else env) and "subprocess" in sys.modules:
             vars(sys.modules["subprocess"])["_USE_POSIX_SPAWN"] = False
-        if re.search(self._plan["sealed"], line) or (is_left_out and os.name == "nt"):
-            notice(self._plan, "sealed", command=line[:2000])
+        line = _line(arguments)
+        for name, lead in self._plan["leads"].items():
+            is_replaced = re.search(rf"(?<![\w$]){name}=(?!\S*\$\{{?{name})", line) and lead[:-1] not in line
+            if is_replaced or (name == "PYTHONPATH" and re.search(self._plan["sealed"], line)):
+                notice(self._plan, "sealed", by=name, command=line[:2000])
+
+    def starting_directly(self, arguments: Any, env: Any) -> None:
+        if _RUNTIME.search(line := _line(arguments)) and self._lacking(os.environ if env is None else env):
+            for name in self._plan["leads"]:
+                notice(self._plan, "sealed", by=name, command=line[:2000])
+
+    def shell(self, line: Any) -> None:
+        self.starting_directly(line, None)
+        self.starting(line, None)
 
     def replacing(self, arguments: Any, env: Any) -> None:
-        if _RUNTIME.search(_line(arguments)) and self._lacking(os.environ if env is None else env):
-            notice(self._plan, "sealed", command=_line(arguments)[:2000])
+        self.starting_directly(arguments, env)
         self.starting(arguments, env)
         self.end()
 
@@ -82,7 +95,7 @@ class Family:
         def fork_exec(*given: Any) -> Any:
             arguments, pairs = list(given), given[_ENVIRONMENT]
             env = dict(os.environb) if pairs is None else dict(each.split(b"=", 1) for each in pairs)
-            if _RUNTIME.search(_line(given[0])) and (lacking := self._lacking(env)):
+            if not _SHOWS_VARIABLES.fullmatch(_line(given[0])) and (lacking := self._lacking(env)):
                 env.update({os.fsencode(name): os.fsencode(value) for name, value in lacking.items()})
                 arguments[_ENVIRONMENT] = [b"=".join(each) for each in env.items()]
             return usual(*arguments)
@@ -92,7 +105,8 @@ class Family:
             vars(sys.modules["subprocess"])["_fork_exec"] = fork_exec
 
     def _forked(self) -> None:
-        had_stream, self._looker.stream = self._looker.stream, None
+        had_stream = self._looker.stream
+        self._looker.forked()
         if had_stream and not any(name == "_execute_child" for _, name in _stack()):
             self._looker.begin()
 

@@ -37,6 +37,11 @@ class Looker:
         self.counts, self.stream = stream.counts, stream
         return stream
 
+    def forked(self) -> None:
+        """The parent's other threads are gone, and new ones may get their ids."""
+        self._looking.intersection_update({get_ident()})
+        self.stream = None
+
     def hit(self, number: int, look: Callable[[int], Any] | None) -> None:
         thread, looking = get_ident(), self._looking
         if thread in looking:

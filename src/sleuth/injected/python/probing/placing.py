@@ -71,7 +71,7 @@ def _spots(parent: Any, in_class: bool) -> Iterator[tuple[int, Spot]]:
                 yield from ((line, Spot(node.body[0], node.body, False)) for line in range(first, node.lineno + 1))
             elif isinstance(node, ast.ExceptHandler):
                 yield node.lineno, Spot(node.body[0], node.body, in_class)
-            elif isinstance(node, ast.stmt) and not _is_docstring(node) and not _is_future(node):
+            elif isinstance(node, ast.stmt) and not _is_docstring(node) and not _is_preamble(node):
                 spot = Spot(node, None if isinstance(node, ast.While) else block, in_class)
                 yield from ((each.lineno, spot) for each in (node, *getattr(node, "decorator_list", ())))
             yield from _spots(node, isinstance(node, ast.ClassDef) or (in_class and not isinstance(node, _FUNCTIONS)))
@@ -81,7 +81,10 @@ def _is_docstring(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
 
 
-def _is_future(node: ast.AST) -> bool:
+def _is_preamble(node: ast.AST) -> bool:
+    """pytest adds imports under names with an `@`, and gives them the line of the file's first statement."""
+    if isinstance(node, ast.Import):
+        return (node.names[0].asname or "").startswith("@")
     return isinstance(node, ast.ImportFrom) and node.module == "__future__"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from typing import Any, NoReturn
 
 _importing: Any = sys.modules["_frozen_importlib_external"]
@@ -24,5 +25,7 @@ def run(path: str) -> NoReturn:
         raise SystemExit(0)
     error.__traceback__ = trace = error.__traceback__ and error.__traceback__.tb_next
     vars(sys).update(last_type=type(error), last_value=error, last_exc=error, last_traceback=trace)
+    with suppress(Exception):
+        sys.stdout.flush()
     sys.excepthook(type(error), error, trace)
     raise SystemExit(130 if isinstance(error, KeyboardInterrupt) else 1)

@@ -2,7 +2,7 @@
 
 import sys
 
-_SHARED = ("_sleuth", "_posixsubprocess", "atexit", "threading")
+_SHARED = ("_sleuth", "_collections", "_posixsubprocess", "atexit", "threading")
 
 
 def install() -> None:
