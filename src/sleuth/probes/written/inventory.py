@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from sleuth.codebase.git import git, git_or_fail
 from sleuth.codebase.kinds import FileKind, kind_of
@@ -20,6 +21,14 @@ _WORTH_PARSING = re.compile(
     r"|(?:import|require|include|use|using|mod)\b[^\n]{0,300}[dD]iag\b|diag\w*(?:\.\w+)?[\"']|diag import"
 )
 _UNPARSED = re.compile(rf"""^[ \t]*diag ?\(\s*["']({HYPOTHESIS.pattern})["']\s*,""", re.MULTILINE)
+
+
+class Index(NamedTuple):
+    same: set[str]
+    """The paths that it holds as the disk does."""
+    differing: set[str]
+    contents: dict[str, bytes]
+    """Of the differing ones that may hold probes."""
 
 
 def calls_in(repository: Repository) -> list[Call]:
@@ -54,11 +63,10 @@ def by_text(path: str, content: bytes) -> list[Call]:
     ]
 
 
-def index_of(repository: Repository) -> tuple[set[str], dict[str, bytes]]:
-    """The paths that the index holds as the disk does, and the staged content of others that may hold probes."""
+def index_of(repository: Repository) -> Index:
     root = repository.root
     if git(root, "rev-parse", "--git-dir") is None:
-        return set(), {}
+        return Index(set(), set(), {})
     changed = set(names(git_or_fail(root, "diff-files", "--name-only", "--relative", "-z")))
     same, staged = set(), {}
     for entry in names(git_or_fail(root, "ls-files", "--stage", "-z")):
@@ -68,7 +76,7 @@ def index_of(repository: Repository) -> tuple[set[str], dict[str, bytes]]:
         elif fields.startswith("100") and _is_code(path):
             staged[path] = fields.split()[1]
     contents = zip(staged, blobs(repository, list(staged.values())), strict=True)
-    return same, {path: content for path, content in contents if _may_hold_probes(content)}
+    return Index(same, changed, {path: content for path, content in contents if _may_hold_probes(content)})
 
 
 def blobs(repository: Repository, ids: list[str]) -> Iterator[bytes]:

@@ -20,6 +20,7 @@ _BLOCKS = {
     "php": "program compound_statement colon_block case_statement default_statement",
 }
 BLOCKS = {family: frozenset(kinds.split()) for family, kinds in _BLOCKS.items()}
+ALONE = "it is all that its block holds"
 SEPARATED = ("python", "go", "ruby", "kotlin")
 """Where a semicolon stands between statements and is part of neither."""
 
@@ -70,7 +71,7 @@ def _in_python(
     source: Source, statement: "Node", block: "Node", before: "list[Node]", after: "list[Node]"
 ) -> str | None:
     if block.type == "block" and not before and not after:
-        return "it is all that its block holds"
+        return ALONE
     owner = block.parent.type if block.parent else "module"
     if not before and after and _is_text(after[0]) and owner in ("module", "function_definition", "class_definition"):
         return "it stands before the docstring, which then is none"
@@ -109,6 +110,8 @@ def _is_used(source: Source, node: "Node") -> bool:
     """Follows a block's value outwards until something takes it or drops it."""
     while node.type not in _DISCARDING and (parent := node.parent):
         if node.type == "lambda_literal":
+            return True
+        if parent.type == "function_body" and parent.children[0].type == "=":
             return True
         if parent.type in _DISCARDING or (node.type == "expression_statement" and source.of(node).endswith(";")):
             return False

@@ -50,7 +50,8 @@ class Scan:
     imports: tuple[Import, ...]
     bad_imports: dict[int, str]
     """By the node's id."""
-    is_named_otherwise: bool
+    is_passed_on: bool
+    """The name is used, but not called, where the import may be what it means."""
 
     def acceptable(self) -> set[int]:
         calls = {each.node.id for each in self.sites if not each.problem}
@@ -74,7 +75,8 @@ def scan(path: str, content: bytes) -> Scan | None:
         for each in imports
     }
     bad = {key: problem for key, problem in problems.items() if problem}
-    return Scan(source, sites, tuple(imports), bad, bool(scopes))
+    is_passed_on = any(scope == source.root or not _binds(source, scope) for scope in scopes)
+    return Scan(source, sites, tuple(imports), bad, is_passed_on)
 
 
 def _uses(source: Source) -> "tuple[list[Node], list[Import], list[Node]]":
@@ -96,6 +98,13 @@ def _uses(source: Source) -> "tuple[list[Node], list[Import], list[Node]]":
         elif scope := _scope(source, node):
             scopes.append(scope)
     return calls, list(imports.values()), scopes
+
+
+def _binds(source: Source, function: "Node") -> bool:
+    """Whether a function seems to have a `diag` of its own, as a parameter or a variable."""
+    given = function.child_by_field_name("parameters") or function.child_by_field_name("parameter")
+    is_parameter = given is not None and re.search(r"\bdiag\b", source.of(given))
+    return bool(is_parameter or re.search(r"\bdiag ?:?=(?!=)|\b(?:for|as|const|let|var) diag\b", source.of(function)))
 
 
 def _is_go_package(source: Source, node: "Node") -> bool:
