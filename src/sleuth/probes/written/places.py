@@ -49,6 +49,8 @@ def statement_of(source: Source, call: "Node") -> "Node | None":
 def misplacement(source: Source, statement: "Node", probes: set[int]) -> str | None:
     """`probes` are the ids of all the statements that may go with it."""
     block = statement.parent
+    if block == source.root and source.family == "go":
+        return "it is outside any function"
     if block is None or block.type not in BLOCKS[source.family]:
         return "it is the whole body of a branch, loop or label that has no braces"
     if statement.has_error:
