@@ -177,6 +177,7 @@ def test_a_slowdown(root):
     culprit = commit(root, "Wait", {"job.sh": "sleep 30\n"})
     report = found(root, ("sh", "job.sh"), good=good, recipe={"slower_than": 0.7, "timeout": 0.8})
     assert report.culprit.commit == culprit
+    assert "s before, then so long that it was stopped." in render_bisection(report, View())
 
 
 def test_a_submodule_in_a_project_below_the_top(root, tmp_path):

@@ -60,10 +60,14 @@ def _omitted(count: int) -> list[Line]:
 def _evidence(report: Bisection) -> Iterator[Block]:
     good, bad = report.last_good, report.first_bad
     if good and bad and report.result is not Result.UNFINISHED:
-        before = "the commit before" if report.culprit else _short(good)
+        before = _short(good) if not report.culprit else "the commit before" if bad.commit else "HEAD"
         sure = f" {_percent(report.confidence)} sure." if report.confidence else ""
-        text = f"It fails in {bad.failed} of {counted(bad.failed + bad.passed, 'run')} there, and in {good.failed} of "
+        at = f"at {_short(bad)}" if bad.commit else "with your changes"
+        text = f"It fails in {bad.failed} of {counted(bad.failed + bad.passed, 'run')} {at}, and in {good.failed} of "
         yield Block([labelled("runs", f"{text}{good.failed + good.passed} at {before}.{sure}")])
+        if report.slower_than and good.seconds:
+            after = f"{bad.seconds:.2f} s" if bad.seconds else "so long that it was stopped"
+            yield Block([labelled("time", f"{good.seconds:.2f} s before, then {after}.")])
     if report.confirmed:
         yield Block([labelled("confirmed", _confirmation(report), "green")])
     if report.carried:

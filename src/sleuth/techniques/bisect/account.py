@@ -3,8 +3,8 @@
 from dataclasses import asdict, replace
 
 from sleuth.codebase.changes.patch import Event
-from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.phrasing import counted, listed, shortened
+from sleuth.techniques.bisect.carrying import is_test_code
 from sleuth.techniques.bisect.describing import changes_of, commits_of
 from sleuth.techniques.bisect.investigation import Investigation, Round
 from sleuth.techniques.bisect.model import Bisection, Commit, Culprit, Result, Tested
@@ -15,6 +15,7 @@ from sleuth.trials.model import Extent, Outcome
 from sleuth.trials.statistics import rarest_excluded
 
 _REASON_CHARS = 200
+_SMALL_STEP = 1.2
 
 
 def name_of(commit: Commit) -> str:
@@ -22,7 +23,7 @@ def name_of(commit: Commit) -> str:
 
 
 def account_of(work: Investigation) -> Bisection:
-    current = work.answer or next(iter(work.rounds), None)
+    current = work.answer or next(reversed(work.rounds), None)
     if current is None or current.bounds is None:
         return _without_a_search(work)
     bounds, search, subject = current.bounds, current.search, work.examiner.subject
@@ -35,6 +36,7 @@ def account_of(work: Investigation) -> Bisection:
         test=subject.test and work.lab.shown(subject.test),
         confidence=None if search.deterministic else round(bounds.confidence, 4),
         rate=round(on_bad.failed / on_bad.runs, 2) if on_bad.runs else None,
+        slower_than=work.recipe.slower_than,
         last_good=tested[work.last_good(bounds)] if bounds.goods else None,
         first_bad=tested[bounds.bad],
         carried=tuple(sorted({work.store.in_project(path) for each in current.overlays.values() for path in each})),
@@ -60,15 +62,25 @@ def _without_a_search(work: Investigation) -> Bisection:
     if last.outcome is Outcome.PASSED:
         summary = f"There is no failure to follow: it passed in {counted(runs, 'run')} on a clean copy of the code."
         rarer = f"A failure in fewer than {rarest_excluded(runs):.0%} of runs could have been missed; see --repeat."
-        notes += [rarer] * (runs > 1)
+        once = "If it fails only sometimes, leave out --deterministic and --repeat."
+        notes.append(rarer if runs > 1 else once)
         notes.append("If it fails in your checkout, a stale build or cache there may be the cause.")
     else:
-        summary = f"There is no failure to follow: {shortened(last.reason, _REASON_CHARS)}."
+        summary = f"Nothing was tested, so the search did not begin: {shortened(last.reason, _REASON_CHARS)}."
         if "still running" in last.reason:
             step = Step("To follow a hang, make its time the failure: give --slower-than SECONDS.")
+        elif last.pattern:
+            words = (*_choices(work), *replace(work.recipe, fails_if=last.pattern).words())
+            step = Step("To find where that error began, make it the failure:", sleuth_line(work.lab, "bisect", *words))
         elif "(" in last.reason or "build" in last.reason:
             notes.append("To follow a broken build or import, make its message the failure: give --fails-if REGEX.")
     return Bisection(summary=summary, result=Result.NOT_REPRODUCED, notes=tuple(notes), next=step)
+
+
+def _choices(work: Investigation) -> list[str]:
+    given = (("--good", work.options.good), ("--bad", work.options.bad))
+    words = [word for option, commit in given if commit for word in (option, commit)]
+    return words + ["--deterministic"] * work.options.deterministic
 
 
 def _located(work: Investigation, current: Round, bounds: Bounds, found: Bisection) -> Bisection:
@@ -98,7 +110,10 @@ def _located(work: Investigation, current: Round, bounds: Bounds, found: Bisecti
         summary=f"The failure began with {merge}{name_of(first)}.",
         result=Result.FOUND,
         culprit=Culprit(**own, hunks=found.hunks),
-        notes=(*_notes_on_hunks(work, found, is_merge=bool(merge)), *found.notes),
+        notes=(
+            *_notes_on_hunks(work, found, len(isolation.core) if isolation else 0, is_merge=bool(merge)),
+            *found.notes,
+        ),
         next=_look_at(work, found),
     )
 
@@ -161,6 +176,7 @@ def _tested(work: Investigation, current: Round, ends: list[str]) -> dict[str, T
             **asdict(about),
             failed=ledger.of(commit).failed,
             passed=ledger.of(commit).passed,
+            seconds=ledger.seconds(commit),
             skipped=ledger.skipped.get(commit) and shortened(ledger.skipped[commit], _REASON_CHARS),
         )
         for commit, about in commits_of(work, [*ledger.tallies, *ledger.skipped, *ends]).items()
@@ -169,6 +185,10 @@ def _tested(work: Investigation, current: Round, ends: list[str]) -> dict[str, T
 
 def _notes(work: Investigation, current: Round) -> list[str]:
     subject, search, notes = work.examiner.subject, current.search, []
+    if work.examiner.starts_afresh:
+        notes.append("A run leaves files that make the next one fail, so each run got a fresh tree.")
+    for culprit, mender in work.mended:
+        notes.append(f"{culprit[:9]} had brought the same failure before, but it was gone again at {mender[:9]}.")
     if work.options.deterministic and not search.deterministic:
         notes.append("Despite --deterministic the runs disagreed, so the search allowed for chance.")
     if search.on_good.failed:
@@ -185,11 +205,20 @@ def _notes(work: Investigation, current: Round) -> list[str]:
     return notes
 
 
-def _notes_on_hunks(work: Investigation, found: Bisection, *, is_merge: bool) -> list[str]:
+def _notes_on_hunks(work: Investigation, found: Bisection, enough: int, *, is_merge: bool) -> list[str]:
     notes = ["Both sides pass alone: the fault is in how they combine, or in how the merge was resolved."] * is_merge
+    before, after = (each and each.seconds for each in (found.last_good, found.first_bad))
+    if found.slower_than and before and after and after < _SMALL_STEP * before:
+        notes.append(
+            "This commit only tips the time over the limit. That may be noise, or the last of many small steps; "
+            "try a limit halfway between the old time and today's."
+        )
+    if 0 < enough < len(found.hunks):
+        first = "hunk" if enough == 1 else f"{enough} hunks"
+        notes.append(f"Reverting just the first {first} is enough; the others only let the new code run.")
     if not found.all_hunks:
         notes.append("It changes no file, so the command must depend on git itself, as through a version number.")
-    if found.hunks and all(kind_of(each.path) is FileKind.TEST for each in found.hunks):
+    if found.hunks and all(is_test_code(each.path) for each in found.hunks):
         notes.append(
             "Only test code changed. No older commit passes with that change carried back, so either the test is "
             "wrong, or it asks for something that never worked."

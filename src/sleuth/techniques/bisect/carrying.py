@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.codebase.kinds import FileKind, kind_of, language_of
 from sleuth.techniques.bisect.pruning import pruned
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.scratch.store import Entry, Store
@@ -34,10 +34,11 @@ class Carrier:
 
     def overlays(self, commit: str) -> Iterator[Overlay]:
         """Those to try in turn until one gives a result, the least intrusive first. None is given twice."""
-        files = self._store.entries(commit) if self.own or self._forced else {}
+        files = self._store.entries(commit) if self.own or self._forced or self._new else {}
         seen: list[Overlay] = []
         for wanted in self._choices(files):
-            overlay = {path: entry for path, entry in wanted.items() if files.get(path) != entry}
+            whole = {**self._snapshots_of(wanted), **wanted}
+            overlay = {path: entry for path, entry in whole.items() if files.get(path) != entry}
             if overlay not in seen:
                 seen.append(overlay)
                 yield overlay
@@ -53,6 +54,17 @@ class Carrier:
         if own:
             yield self._scaffolding | own
             yield self._scaffolding | own | self._pruned
+        else:
+            yield self._new
+
+    def _snapshots_of(self, tests: Iterable[str]) -> Overlay:
+        """Without its snapshot, a test would record what the old code gives, and pass."""
+        paths = (
+            posixpath.join(folder, "__snapshots__", snapshot)
+            for folder, name in map(posixpath.split, tests)
+            for snapshot in (f"{name}.snap", f"{name.removesuffix('.py')}.ambr")
+        )
+        return {path: self._source[path] for path in paths if path in self._source}
 
     def _is_lacking(self, path: str, files: Overlay) -> bool:
         """Whether that commit has no such file, or a version of it from before the test was written."""
@@ -78,20 +90,27 @@ class Carrier:
         found = {}
         for path in (each for each in self.own if self._test and kind_of(each) is FileKind.TEST):
             text = self._store.read(self._source[path]).decode(errors="surrogateescape")
-            if self._name in text:
-                content = pruned(path, text, set(re.findall(r"\w+", self._test.partition("[")[0])))
+            if self._name in text or language_of(path) in ("javascript", "typescript"):
+                content = pruned(path, text, self._test)
                 found[path] = self._store.write(content.encode(errors="surrogateescape"), self._source[path].mode)
         return found
 
     @cached_property
     def _scaffolding(self) -> dict[str, Entry]:
         """Helpers, fixtures and data. Go's other tests stay behind, since a package compiles as a whole."""
+        tests = {path: entry for path, entry in self._source.items() if is_test_code(path)}
+        return self._new | {path: entry for path, entry in tests.items() if not path.endswith("_test.go")}
+
+    @cached_property
+    def _new(self) -> dict[str, Entry]:
+        """Files that are in no commit yet, such as the input that shows the failure."""
         committed = self._store.entries(self._store.head)
-        return {
-            path: entry
-            for path, entry in self._source.items()
-            if (kind_of(path) is FileKind.TEST or path not in committed) and not path.endswith("_test.go")
-        }
+        new = (path for path in self._source if path not in committed and not path.endswith("_test.go"))
+        return {path: self._source[path] for path in new}
+
+
+def is_test_code(path: str) -> bool:
+    return kind_of(path) is FileKind.TEST or "__snapshots__/" in path
 
 
 def own_files(store: Store, recipe: Recipe, cwd: Path, subject: Subject) -> list[str]:

@@ -1,18 +1,25 @@
 """Runs the command on a version of the project, in whichever scratch tree is free."""
 
 import contextlib
+import re
 import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from sleuth.failure.fingerprint import stable_text
+from sleuth.failure.model import Failure
 from sleuth.techniques.bisect.carrying import Carrier, Overlay
 from sleuth.techniques.bisect.ledger import Observation
+from sleuth.techniques.bisect.loading import load_error
 from sleuth.trials.model import Outcome
-from sleuth.trials.oracle import Ground
+from sleuth.trials.oracle import Ground, Judgement
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import Attempt
 from sleuth.trials.scratch.tree import ScratchTree, Versions
 from sleuth.trials.subject import Subject
+
+_PATTERN_CHARS = 80
+_PAIRS_OF_RUNS = 2
 
 
 class Examiner:
@@ -24,6 +31,11 @@ class Examiner:
         self.carrier: Carrier | None = None
         self.overlays: dict[str, Overlay] = {}
         """What was laid over each commit that gave a result."""
+        self.starts_afresh = False
+        """Whether a run was seen to leave files that make the next one fail."""
+        self._first_version = versions.store.head
+        self._may_doubt = False
+        self._passed_afresh: set[str] = set()
 
     def examine(self, commits: Sequence[str]) -> list[Observation]:
         return self._versions.lab.together(self._examine, commits)
@@ -31,14 +43,59 @@ class Examiner:
     def run(self, version: str, commit: str) -> Observation:
         """`version` is the hash of a tree or a commit, and `commit` the one that it was made from."""
         with self._tree(version, commit) as tree:
-            is_fresh = not tree.shows(version, commit)
-            if obstacle := tree.show(version, commit):
-                return Observation(Outcome.NOTHING_RAN, obstacle)
+            if self.starts_afresh:
+                tree.forget()
+            is_fresh, is_open = not tree.shows(version, commit), self.subject.first is None
+            seen = self._once(tree, version, commit)
+            if is_fresh and seen.outcome is Outcome.PASSED:
+                self._passed_afresh.add(version)
+            elif seen.outcome is Outcome.SAME_FAILURE and is_open:
+                # A failure that needs an earlier run is one that fresh starts would hide.
+                self._may_doubt = is_fresh and not self._recipe.slower_than
+            elif seen.outcome is Outcome.SAME_FAILURE and not is_fresh and version in self._passed_afresh:
+                seen = self._without_leftovers(tree, version, commit) or seen
+            return seen
+
+    def _once(self, tree: ScratchTree, version: str, commit: str) -> Observation:
+        is_fresh = not tree.shows(version, commit)
+        if obstacle := tree.show(version, commit):
+            return Observation(Outcome.NOTHING_RAN, obstacle)
+        attempt = self.subject.attempt(tree.bench)
+        # A version's first run also compiles it.
+        if is_fresh and self._recipe.slower_than and attempt.judgement.ground is Ground.TIME:
             attempt = self.subject.attempt(tree.bench)
-            # A version's first run also compiles it.
-            if is_fresh and self._recipe.slower_than and attempt.judgement.ground is Ground.TIME:
-                attempt = self.subject.attempt(tree.bench)
-            return self._observed(tree, attempt)
+        if attempt is self.subject.first:
+            self._first_version = version
+        elif error := self._load_error(attempt, version):
+            clause = f"it does not load ({error.headline()})"
+            attempt = replace(attempt, judgement=Judgement(Outcome.ANOTHER_FAILURE, clause, Ground.OUTPUT))
+        return self._observed(tree, attempt)
+
+    def _load_error(self, attempt: Attempt, version: str) -> Failure | None:
+        store, first = self._versions.store, self.subject.first
+
+        def has_changed(path: str) -> bool:
+            one, other = (store.entries(each).get(store.from_project(path)) for each in (version, self._first_version))
+            return one != other
+
+        with self._versions.lab.lock:
+            return load_error(self._recipe, attempt, first, has_changed) if first else None
+
+    def _without_leftovers(self, tree: ScratchTree, version: str, commit: str) -> Observation | None:
+        """A version passed, then failed. If files that the first run left are why, gives a run without them."""
+        if not self._may_doubt:
+            return None
+        strays = tree.strays()
+        tree.forget()
+        tree.show(version, commit)
+        is_due_to_them = strays != tree.strays()
+        for _ in range(_PAIRS_OF_RUNS):
+            wanted = (Outcome.PASSED, Outcome.SAME_FAILURE)
+            if is_due_to_them := is_due_to_them and all(self._once(tree, version, commit).outcome is x for x in wanted):
+                tree.forget()
+        self.starts_afresh |= is_due_to_them
+        self._may_doubt = is_due_to_them
+        return self._once(tree, version, commit) if is_due_to_them else None
 
     def narrow(self, version: str, commit: str, tries: int) -> list[Observation]:
         with self._tree(version, commit) as tree:
@@ -67,10 +124,12 @@ class Examiner:
         with self._versions.lab.lock:
             causes = attempt.trial.reading.failures[:1] if outcome is Outcome.NOTHING_RAN else ()
         reason += "".join(f" ({tree.as_in_checkout(each.headline())})" for each in causes)
+        finished = attempt.trial.record.finished
+        pattern = next((_pattern(each.message, str(tree.top), finished.output) for each in causes), None)
         self._versions.lab.discard(attempt.trial)
         first = self.subject.first
         is_alike = outcome is Outcome.SAME_FAILURE and first is not None and _ending(first) == _ending(attempt)
-        return Observation(outcome, reason, is_alike)
+        return Observation(outcome, reason, is_alike, None if finished.status is None else finished.seconds, pattern)
 
     @contextlib.contextmanager
     def _tree(self, version: str, commit: str) -> Iterator[ScratchTree]:
@@ -82,6 +141,13 @@ class Examiner:
         finally:
             with self._lock:
                 self._free.append(tree)
+
+
+def _pattern(message: str, scratch: str, output: bytes) -> str | None:
+    """The start of the message, up to anything that would differ in another scratch tree."""
+    said = message.strip().partition("\n")[0].partition(scratch)[0][:_PATTERN_CHARS].strip(" (")
+    is_usable = said and said.encode(errors="replace") in output and not said.startswith("-")
+    return re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", said).replace("'", ".") if is_usable else None
 
 
 def _ending(attempt: Attempt) -> list[str]:

@@ -53,6 +53,11 @@ class History:
         middle = self._store.text("rev-list", "--bisect", bad, *(f"^{each}" for each in goods), "--")
         return between[0] if middle == bad else middle
 
+    def touching(self, paths: Sequence[str], after: str, bad: str) -> list[str]:
+        """The commits from `after` to `bad`, both left out, that change one of these files. Oldest first."""
+        options = ("rev-list", "--topo-order", "--reverse", "--ancestry-path")
+        return [each for each in self._store.text(*options, f"{after}..{bad}", "--", *paths).split() if each != bad]
+
     def is_on_the_way(self, good: str, bad: str) -> bool:
         """Whether first parents lead from `bad` to `good`."""
         line = self.between([good], bad)

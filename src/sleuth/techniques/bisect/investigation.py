@@ -8,11 +8,12 @@ from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.errors import SleuthError
 from sleuth.phrasing import counted
-from sleuth.techniques.bisect.carrying import Carrier, Overlay, own_files
+from sleuth.techniques.bisect.carrying import Carrier, Overlay, is_test_code, own_files
 from sleuth.techniques.bisect.examiner import Examiner
 from sleuth.techniques.bisect.history import History
 from sleuth.techniques.bisect.isolation import Isolation, Judge
 from sleuth.techniques.bisect.ledger import Ledger, Observation
+from sleuth.techniques.bisect.mending import likely_menders
 from sleuth.techniques.bisect.pieces import Difference
 from sleuth.techniques.bisect.search import Aim, Bounds, Search
 from sleuth.trials.lab import Lab
@@ -26,6 +27,7 @@ FEWEST_TRIES, MOST_TRIES, TRYING_SECONDS = 10, 30, 60
 
 _TRIES_ALONE = 8
 _MOST_ROUNDS = 3
+_MENDED_ODDS = 200
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -76,11 +78,22 @@ class Investigation:
         self.commit_runs = 0
         self.cures: bool | None = None
         self.ignores_the_code = False
+        self.mended: list[tuple[str, str]] = []
+        """Earlier commits that brought the same failure, each with a later one that passes again."""
 
     def run(self) -> None:
         self._announce()
         if not self._reproduce():
             return
+        self._search_with_fitting_tests()
+        while len(self.mended) < _MOST_ROUNDS and self._search_after_a_mending():
+            pass
+        if any(not each.ledger.total(each.ledger.tallies).passed for each in self.rounds):
+            self._check_that_the_code_matters()
+        if self.answer and self.answer.isolation and self.answer.isolation.is_confirmed:
+            self._revert_at_the_end(self.answer, self.answer.isolation)
+
+    def _search_with_fitting_tests(self) -> None:
         forced = self._tests_being_edited()
         tried: list[list[str]] = []
         while forced not in tried and len(tried) < _MOST_ROUNDS:
@@ -89,11 +102,30 @@ class Investigation:
                 self.lab.say(f"The test has changed over time. Searching again with the test {which}.")
             tried.append(forced)
             current = self._search(forced)
-            forced = sorted({*forced, *self._only_tests(current)}) if current.isolation else []
-        if any(not each.ledger.total(each.ledger.tallies).passed for each in self.rounds):
-            self._check_that_the_code_matters()
-        if self.answer and self.answer.isolation and self.answer.isolation.is_confirmed:
-            self._revert_at_the_end(self.answer, self.answer.isolation)
+            forced = sorted({*forced, *self._tests_among(current)}) if current.isolation else []
+
+    def _search_after_a_mending(self) -> bool:
+        """A fault that was mended and came back has two beginnings, and only the later one matters."""
+        earlier, good = self.answer, self.good
+        if not (earlier and earlier.bounds and earlier.isolation and earlier.isolation.is_confirmed):
+            return False
+        self.lab.doing("Checking that it was not mended since")
+        search, culprit = earlier.search, earlier.bounds.bad
+        judge = Judge(lambda commit: self.examiner.examine([commit])[0], search.on_bad, search.on_good)
+        menders = likely_menders(self.store, self.history, earlier.isolation, culprit, self.bad)
+        untried = (each for each in menders if not earlier.ledger.of(each).failed)
+        mender = next((each for each in untried if judge.outcome(each, _MENDED_ODDS) is Outcome.PASSED), None)
+        if mender is None:
+            return False
+        self.lab.say(f"The failure was gone again at {mender[:9]}. Searching on from there.")
+        self.answer, self.good = None, mender
+        self.mended.append((culprit, mender))
+        self._search_with_fitting_tests()
+        if any(each.isolation for each in self.rounds if each is self.answer):
+            return True
+        self.answer, self.good = earlier, good
+        self.mended.pop()
+        return False
 
     def _announce(self) -> None:
         count = len(self.history.commits([self.good] if self.good else [], self.bad))
@@ -185,10 +217,10 @@ class Investigation:
     def _judge(self, current: Round, commit: str) -> Judge:
         return Judge(lambda tree: self.examiner.run(tree, commit), current.search.on_bad, current.search.on_good)
 
-    def _only_tests(self, current: Round) -> list[str]:
-        """The files of the hunks, if test code is all that they change."""
-        paths = [each.file.path for each in current.isolation.pieces] if current.isolation else []
-        return paths if all(kind_of(each) is FileKind.TEST for each in paths) else []
+    def _tests_among(self, current: Round) -> list[str]:
+        """The test code among the hunks. The other hunks may only be what the tests beside the failing one import."""
+        pieces = current.isolation.pieces if current.isolation else []
+        return [each.file.path for each in pieces if is_test_code(each.file.path)]
 
     def _revert_at_the_end(self, current: Round, isolation: Isolation) -> None:
         assert current.bounds is not None

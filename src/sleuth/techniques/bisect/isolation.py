@@ -13,6 +13,7 @@ from sleuth.trials.model import Outcome
 
 _ODDS, _FINAL_ODDS = 20, 200
 _MOST_CAUSES = 5
+_FEW = 3
 _UNLIKELY = (FileKind.DOCS, FileKind.EXAMPLE)
 
 
@@ -55,6 +56,8 @@ class Isolation:
         self.is_confirmed = False
         """Whether the new version passes without them."""
         self.is_minimal = False
+        self.core: list[Piece] = []
+        """Of many pieces, the fewest whose reverting is enough. They come first."""
 
     def run(self) -> None:
         everything = self.difference.pieces
@@ -73,6 +76,9 @@ class Isolation:
             self.pieces = [each for each in everything if each in causes]
             outcome = self._reverted(causes, _FINAL_ODDS)
         self.is_confirmed, self.is_minimal = outcome is Outcome.PASSED and bool(causes), True
+        if self.is_confirmed and len(self.pieces) > _FEW:
+            self.core = minimize(self.pieces, lambda some: self._reverted(some) is Outcome.PASSED)
+            self.pieces = sorted(self.pieces, key=lambda each: each not in self.core)
 
     def _sufficient(self, pieces: list[Piece], found: list[Piece]) -> list[Piece]:
         def fails(some: list[Piece], odds: float = _ODDS) -> bool:

@@ -1,8 +1,10 @@
 """What the runs of each commit showed."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import median
 
 from sleuth.techniques.bisect.belief import Tally
 from sleuth.trials.model import Outcome
@@ -17,6 +19,10 @@ class Observation:
     """Redacted."""
     is_like_the_first: bool = False
     """It is the same failure, and its output ends as the first one's did."""
+    seconds: float | None = None
+    """None if the run was cut short."""
+    pattern: str | None = None
+    """If nothing ran because of an error, a regular expression that finds that error in the output."""
 
     @property
     def is_evidence(self) -> bool:
@@ -34,6 +40,7 @@ class Ledger:
         self.tallies: dict[str, Tally] = {}
         self.skipped: dict[str, str] = {}
         """Why each commit could not be tested."""
+        self._seconds: dict[str, list[float]] = {}
 
     def examine(self, commits: Sequence[str]) -> None:
         for commit, observation in zip(commits, self._examine(commits), strict=True):
@@ -44,6 +51,7 @@ class Ledger:
         if observation.is_evidence:
             failed = observation.outcome is Outcome.SAME_FAILURE
             self.tallies[commit] = self.of(commit) + Tally(failed, not failed)
+            self._seconds.setdefault(commit, []).append(observation.seconds or math.inf)
             self._void[commit] = 0
             self.skipped.pop(commit, None)
             return
@@ -53,6 +61,11 @@ class Ledger:
 
     def of(self, commit: str | None) -> Tally:
         return self.tallies.get(commit or "", Tally())
+
+    def seconds(self, commit: str) -> float | None:
+        """The median. None if most of its runs were cut short, or it had none."""
+        middle = median(self._seconds.get(commit, [math.inf]))
+        return round(middle, 3) if math.isfinite(middle) else None
 
     def total(self, commits: Iterable[str]) -> Tally:
         return sum(map(self.of, commits), Tally())

@@ -61,6 +61,8 @@ class Tested(Commit):
     passed: int
     skipped: str | None
     """Why it could not be tested."""
+    seconds: float | None
+    """The median time of its runs. None if they were cut short."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -75,6 +77,7 @@ class Bisection(TechniqueReport):
     """The probability that the culprit is among the candidates. None where --deterministic held."""
     rate: float | None = None
     """The share of the runs of bad commits that showed the failure."""
+    slower_than: float | None = None
     last_good: Tested | None = None
     first_bad: Tested | None = None
     hunks: tuple[Change, ...] = ()

@@ -31,11 +31,12 @@ class Piece:
 class Difference:
     """From the version `old` to `new`. Edits are made on bytes, so line ends and encodings stay as they are."""
 
-    def __init__(self, store: Store, old: str, new: str) -> None:
+    def __init__(self, store: Store, old: str, new: str, paths: Collection[str] = ()) -> None:
         self._store, self._old, self.new = store, old, new
-        patch = store.git(*_DIFF, *PATCH_OPTIONS, old, new)
+        sides = (old, new, "--", *paths)
+        patch = store.git(*_DIFF, *PATCH_OPTIONS, *sides)
         hunks = {each[0].path: each for each in parse_patch(patch)}
-        self.pieces = [piece for file in _files(store, old, new) for piece in _pieces(file, hunks.get(file.path, []))]
+        self.pieces = [piece for file in _files(store, sides) for piece in _pieces(file, hunks.get(file.path, []))]
         self._lined = {piece.file for piece in self.pieces if piece.is_lines}
         self._lines: dict[Entry, list[bytes]] = {}
 
@@ -110,8 +111,8 @@ class Difference:
         return self._lines[entry]
 
 
-def _files(store: Store, old: str, new: str) -> Iterator[File]:
-    fields = iter(os.fsdecode(store.git(*_DIFF, "--raw", "--no-abbrev", "-z", old, new)).split("\0")[:-1])
+def _files(store: Store, sides: Iterable[str]) -> Iterator[File]:
+    fields = iter(os.fsdecode(store.git(*_DIFF, "--raw", "--no-abbrev", "-z", *sides)).split("\0")[:-1])
     for about in fields:
         old_mode, mode, old_id, new_id, status = about[1:].split()
         old_path = next(fields)

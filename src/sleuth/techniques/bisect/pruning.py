@@ -5,14 +5,19 @@ import re
 from collections.abc import Iterator
 
 from sleuth.codebase.symbols import symbols_in
+from sleuth.codebase.syntax import grammar_of
+from sleuth.techniques.bisect.pruning_javascript import pruned_javascript
 
 _GO_TEST = re.compile(r"(?:Test(?!Main$)|Benchmark|Example|Fuzz)\w*")
 _GO_IMPORT = re.compile(r'\s*(?:import\s+)?(?:(\w+)\s+)?"(?:[^"]*/)??([^"/]+?)(?:[./]v\d+)?"\s*(?://.*)?')
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-def pruned(path: str, text: str, names: set[str]) -> str:
-    """`names` are the words of the test's name. Every line keeps its number. Other languages stay as they are."""
+def pruned(path: str, text: str, test: str) -> str:
+    """Every line keeps its number. Other languages, and a file that does not hold `test`, stay as they are."""
+    if (grammar := grammar_of(path)) in ("javascript", "typescript", "tsx"):
+        return pruned_javascript(grammar, text, test)
+    names = set(re.findall(r"\w+", test.partition("[")[0]))
     if path.endswith(".py"):
         try:
             return _python(text, names)

@@ -30,6 +30,8 @@ _LEFT_OUT = frozenset(f"{_CACHES} {_TOOL_CACHES} {_OUTPUTS} .git".split())
 _OUTPUT_FILE = re.compile(r"\.(?:py[co]|o|obj|a|class|tsbuildinfo|log|pid|lock)$|^CMakeCache\.txt$|^\.coverage\.")
 _COMPILED = re.compile(r"\.(?:so|pyd|dylib|dll|node|wasm)$")
 _DEPENDENCIES = frozenset("vendor bower_components Pods .bundle .yarn .pixi __pypackages__ deps".split())
+_MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"MZ\x90\x00", b"!<arch>\n")
+"""How programs, objects, classes and archives of them begin."""
 _LONG_AGO = 946_684_800
 """The time given to copies, so that any build tool takes them for out of date."""
 
@@ -52,6 +54,15 @@ class Leftovers:
 
 def is_environment(folder: Path) -> bool:
     return os.path.isfile(folder / "pyvenv.cfg") or os.path.isdir(folder / "conda-meta")  # noqa: PTH112, PTH113 - Path's raise
+
+
+def is_built(file: Path) -> bool:
+    """Whether a compiler made it. As part of a version it would look as new as its source, and never be rebuilt."""
+    with contextlib.suppress(OSError):
+        if file.is_file() and not file.is_symlink():
+            with file.open("rb") as opened:
+                return opened.read(8).startswith(_MACHINE_CODE)
+    return False
 
 
 def leftovers_in(top: Path, versioned: Container[str]) -> Leftovers:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from sleuth.codebase.git import git, git_or_fail, git_text
 from sleuth.errors import SleuthError
-from sleuth.trials.scratch.leftovers import NEVER_SOURCE, is_environment
+from sleuth.trials.scratch.leftovers import NEVER_SOURCE, is_built, is_environment
 
 MAX_UNTRACKED_BYTES = 32 * 1024**2
 FILE, SUBMODULE = "100644", "160000"
@@ -57,6 +57,8 @@ class Store:
         """The project's root."""
         self.too_large: list[str] = []
         """The untracked files that `snapshot` left out."""
+        self.built: list[str] = []
+        """Those that it left out because a compiler made them."""
         self._folder = folder
         self._lock = threading.Lock()
         self._entries: dict[str, dict[str, Entry]] = {}
@@ -170,9 +172,12 @@ class Store:
         paths = _names(git_or_fail(checkout, "ls-files", "-z", "--others", "--exclude-standard", *skipped))
         folders = {posixpath.dirname(path) for path in paths if path.endswith("pyvenv.cfg")}
         environments = tuple(f"{each}/" for each in folders if each and is_environment(checkout / each))
-        for path in (each for each in paths if not each.startswith(environments)):
+        caches = tuple(path.removesuffix("CACHEDIR.TAG") for path in paths if path.endswith("/CACHEDIR.TAG"))
+        for path in (each for each in paths if not each.startswith((*environments, *caches))):
             if (checkout / path).is_file() and (checkout / path).lstat().st_size > MAX_UNTRACKED_BYTES:
                 self.too_large.append(path)
+            elif is_built(checkout / path):
+                self.built.append((checkout / path).relative_to(self.top).as_posix())
             elif not is_environment(checkout / path):
                 yield path
 

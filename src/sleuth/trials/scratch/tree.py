@@ -15,7 +15,7 @@ from sleuth.trials.bench import Bench
 from sleuth.trials.lab import Lab
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Site
-from sleuth.trials.scratch.leftovers import Leftovers, copy_the_rest, leftovers_in, link_dependencies
+from sleuth.trials.scratch.leftovers import NEVER_SOURCE, Leftovers, copy_the_rest, leftovers_in, link_dependencies
 from sleuth.trials.scratch.redirection import Redirection
 from sleuth.trials.scratch.store import SUBMODULE, Store
 from sleuth.trials.trial import Trial
@@ -31,7 +31,10 @@ class Versions:
 
     @cached_property
     def leftovers(self) -> Leftovers:
-        return leftovers_in(self.store.top, self.store.entries(self.store.snapshot))
+        found = leftovers_in(self.store.top, self.store.entries(self.store.snapshot))
+        # Among tests, an object file may be an input.
+        found.copied += [each for each in self.store.built if kind_of(each) is FileKind.TEST]
+        return found
 
     def differences(self) -> Iterator[str]:
         """Sentences on how a scratch tree differs from the checkout, for when a command behaves otherwise there."""
@@ -94,6 +97,16 @@ class ScratchTree:
 
     def shows(self, tree: str, commit: str | None = None) -> bool:
         return self._shown == (tree, commit)
+
+    def forget(self) -> None:
+        """The next `show` starts afresh, even of the same version."""
+        self._shown = None
+
+    def strays(self) -> set[bytes]:
+        """How it differs from the version that it shows, caches aside."""
+        changed = self._store.git("diff-files", "--name-only", "-z", cwd=self.top)
+        skipped = (f"--exclude={name}" for name in NEVER_SOURCE)
+        return set((changed + self._store.git("ls-files", "-z", "--others", *skipped, cwd=self.top)).split(b"\0"))
 
     def check(self, trial: Trial) -> None:
         """Refuses to go on if the trial ran any of the checkout's code, since its result would be another version's."""
