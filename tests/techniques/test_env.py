@@ -207,6 +207,13 @@ def test_two_variables_among_many_in_either_direction(files, tmp_path):
     assert [shell(each, tmp_path).returncode for each in (cause.failing_command, cause.passing_command)] == [1, 0]
 
 
+def test_the_commands_run_from_outside_the_repository(tmp_path):
+    root = write(tmp_path / "the shop", {"check.sh": 'test "$MODE" = safe'})
+    write(tmp_path, {"good": "MODE=safe\n", "bad": "MODE=fast\n"})
+    (cause,) = env(Recipe(command=("sh", "check.sh")), Repository(root), Conditions(), ("good", "bad"), None).causes
+    assert [shell(each, tmp_path).returncode for each in (cause.failing_command, cause.passing_command)] == [1, 0]
+
+
 def test_unset_is_not_empty_and_a_second_cause_is_found(tmp_path):
     write(tmp_path, {"good": "A=\nC=1\n", "bad": "B=1\nC=2\n"})
     report = asked("good", "bad", line='test "${A+set}" || { echo no A; exit 1; }; test -z "$B"')

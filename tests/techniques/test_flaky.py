@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import sys
 from pathlib import Path
 
@@ -213,3 +214,12 @@ def test_the_command_line_gives_the_contracts_fields(tmp_path):
     report = json.loads(done.stdout)
     assert (done.returncode, report["cause"], report["polluters"], report["rate"]["failed"]) == (0, "timezone", [], 0)
     assert b"4 times" in done.stderr
+
+
+def test_a_first_run_that_spoils_the_rest_ends_the_search_and_gets_a_reset():
+    line = "test ! -e 'the lock' && : >'the lock'"
+    report = in_shell(line, repeat=31)
+    assert (report.cause, report.runs, report.summary[:23]) == ("unknown", 31, "The command passed once")
+    _, _, option, reset, *rest = shlex.split(report.next.command)
+    assert (option, rest[-1]) == ("--reset", line)
+    assert shell(f"{reset} && {line}", Path.cwd()).returncode == 0

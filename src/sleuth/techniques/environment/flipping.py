@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from sleuth.errors import SleuthError
 from sleuth.phrasing import counted, listed
@@ -192,6 +193,9 @@ class Flipping:
         is_plain = not (recipe.judges_the_whole_run or recipe.reset or recipe.serve)
         command = recipe.command if is_plain else ("sleuth", "run", *recipe.words())
         line = shell_line(self._lab, *(("env", *words) if words else ()), *command)
+        if line and self._lab.site.cwd != Path.cwd().resolve():
+            move = shell_line(self._lab, "cd", str(self._lab.site.cwd))
+            line = move and f"{move} && {line}"
         return line if line and self._hidden(line) == line else None
 
     def _cause(self, passing: Variables, failing: Variables, chosen: list[str], symptom: str) -> Cause:

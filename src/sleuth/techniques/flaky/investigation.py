@@ -1,5 +1,7 @@
 """The order in which causes are sought, and the report of what was found."""
 
+import os
+from dataclasses import replace
 from itertools import chain
 
 from sleuth.codebase.repository import Repository
@@ -12,11 +14,13 @@ from sleuth.techniques.flaky.order import ALONE, OrderSearch
 from sleuth.techniques.flaky.prober import Prober
 from sleuth.techniques.flaky.reproducing import as_given, reproducer_for
 from sleuth.techniques.flaky.setting import GIVEN, Setting, may_be_node, may_be_python
-from sleuth.techniques.report import Step, finished, sleuth_line
+from sleuth.techniques.report import Step, finished, shell_line, sleuth_line
 from sleuth.trials.lab import Ending, Lab
 from sleuth.trials.recipe import Recipe
 
 _MOST_REPEATS = 10_000
+_FAILURES_OF_A_SPOILT_STATE = 30
+_MOST_REMOVED = 5
 
 
 def investigate(lab: Lab, recipe: Recipe, repeat: int | None = None) -> FlakyReport:
@@ -38,18 +42,21 @@ class _Investigation:
         self._reproducer: Reproducer | None = None
         self._is_complete = False
         self._repeat: int | None = None
+        self._files: set[str] = set()
+        self._left: list[str] = []
+        """The files that appeared while the command ran."""
 
     def run(self, repeat: int | None) -> None:
         prober, evidence, self._repeat = self._prober, self._evidence, repeat
         prober.bench.set_up(None)
-        files = set(Repository(self._lab.repository.root).files)
+        self._files = set(Repository(self._lab.repository.root).files)
         baseline.measure(prober, evidence, repeat)
         finding = self._finding = self._find()
         self._is_complete = True
         if self._lab.ending is not Ending.FINISHED:
             return
         if finding is None:
-            self._note_leftovers(files)
+            self._note_leftovers()
         if finding or prober.subject.first:
             self._reproducer = reproducer_for(prober, evidence, finding.worse.setting if finding else self._likeliest())
         if finding and not self._reproducer:
@@ -81,6 +88,8 @@ class _Investigation:
         base = self._base()
         if evidence.given.is_mixed or evidence.tallies[base].is_mixed:
             self._top_up(GIVEN, 0, 40)
+        if self._is_spoilt:
+            return None
         finding = self._by_seeds(base)
         if finding:
             return finding
@@ -133,16 +142,29 @@ class _Investigation:
             return max(plain, key=lambda each: tallies[each].share(True))
         return next(iter(plain), None) or max(tallies, key=lambda each: tallies[each].failed)
 
-    def _note_leftovers(self, before: set[str]) -> None:
-        """State that outlives a run makes every later run fail, whatever is varied."""
+    @property
+    def _is_spoilt(self) -> bool:
+        """State that outlives a run makes every later run fail, so that there is no use in varying anything."""
+        passes = sum(each.passed for each in self._evidence.tallies.values())
+        failures = sum(each.failed for each in self._evidence.tallies.values())
+        return self._prober.history[:1] == [False] and passes == 1 and failures >= _FAILURES_OF_A_SPOILT_STATE
+
+    def _note_leftovers(self) -> None:
         if not self._evidence.given.failed or self._prober.recipe.reset:
             return
-        history = self._prober.history
-        created = sorted(set(Repository(self._lab.repository.root).files) - before)
-        if created:
-            self._lab.notes.append(f"The runs left {listed(created)} behind. If that matters, remove it with --reset.")
-        elif history[:1] == [False] and False not in history[1:] and len(history) > 5:
-            self._lab.notes.append("Only the first run passed, as if it left something behind. --reset can undo that.")
+        self._left = sorted(set(Repository(self._lab.repository.root).files) - self._files)
+        if self._left:
+            self._lab.notes.append(f"The runs left {listed(self._left)} behind, which later runs may have read.")
+
+    def _with_a_reset(self) -> Step | None:
+        """While the runs share files, no test has been alone and no run has been fresh."""
+        lab, recipe = self._lab, self._prober.recipe
+        if not 0 < len(self._left) <= _MOST_REMOVED:
+            return None
+        paths = (os.path.relpath(lab.repository.root / each, lab.site.cwd) for each in self._left)
+        reset = shell_line(lab, "rm", "-f", "--", *paths)
+        line = reset and sleuth_line(lab, "flaky", *replace(recipe, reset=reset).words())
+        return Step("If those files may go, try again with a clean start for each run:", line) if line else None
 
     def report(self) -> FlakyReport:
         lab, evidence, finding, subject = self._lab, self._evidence, self._finding, self._prober.subject
@@ -152,8 +174,9 @@ class _Investigation:
         tried = (tally.rate(topic) for topic, tally in evidence.tried.items() if tally.runs and topic not in shown)
         polluters = (wording.plain_name(each, subject.test) for each in finding.polluters) if finding else ()
         race = self._prober.race if cause is Cause.DATA_RACE else None
+        summary = wording.summary(cause, finding, subject.test, rate, is_complete=self._is_complete)
         return FlakyReport(
-            summary=lab.shown(wording.summary(cause, finding, subject.test, rate, is_complete=self._is_complete)),
+            summary=lab.shown(wording.only_the_first(subject.test) if self._is_spoilt and not finding else summary),
             cause=cause,
             confirmed=bool(finding and finding.evidence),
             polluters=tuple(map(lab.shown, polluters)),
@@ -190,6 +213,12 @@ class _Investigation:
 
     def _next(self, cause: Cause, reproducer: Reproducer | None) -> Step | None:
         lab, words = self._lab, self._prober.recipe.words()
+        if not self._evidence.given.runs:
+            return Step("Give it time for at least 25 runs of the command.")
+        if (cause is Cause.DETERMINISTIC or self._is_spoilt) and (step := self._with_a_reset()):
+            return step
+        if self._is_spoilt and not self._finding:
+            return Step("Look for a file, a row or a process that outlives a run, and undo that with --reset LINE.")
         if cause is Cause.NOT_OBSERVED:
             more = str(min(max(10 * self._evidence.given.runs, 100), _MOST_REPEATS))
             action = "Give the command that failed, with the rest of its suite, or look for a rarer failure:"

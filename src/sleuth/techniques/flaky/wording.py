@@ -37,6 +37,8 @@ def summary(cause: Cause, finding: Finding | None, test: str | None, rate: Rate,
         return f"{subject} depends on {_DEPENDS_ON[cause]}."
     if cause is Cause.DETERMINISTIC:
         return f"Not flaky: {test or 'the command'} failed in every run, whatever was varied."
+    if cause is Cause.UNKNOWN and rate.runs and not rate.failed:
+        return f"{subject} never failed as given. It did when things were varied, but no cause was confirmed."
     if cause is Cause.UNKNOWN:
         why = "nothing that was varied explains it" if is_complete else "the cause was not yet found"
         return f"{subject} {'fails' if rate.failed == rate.runs else 'fails sometimes'}, and {why}."
@@ -44,6 +46,10 @@ def summary(cause: Cause, finding: Finding | None, test: str | None, rate: Rate,
         return "No run came to its end."
     bound = percent(rate.high)
     return f"No failure in {counted(rate.runs, 'run')} as given, so its rate here is below {bound}, at 95% confidence."
+
+
+def only_the_first(test: str | None) -> str:
+    return f"{test or 'The command'} passed once and failed ever after, as if that run had left something behind."
 
 
 def advice(finding: Finding) -> str:
@@ -68,4 +74,4 @@ def plain_name(name: str, test: str | None) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{share:.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
+    return f"{min(share, 0.999):.1%}" if 0 < share < 0.0995 or 0.995 <= share < 1 else f"{share:.0%}"
