@@ -6,6 +6,7 @@ import re
 from sinks import ENVELOPE, event, everything_on_disk, log, logs, sink_in_thread
 
 from sleuth.failure.redaction import PLACEHOLDER, Redactor
+from sleuth.failure.redaction.memory import Memory
 from sleuth.telemetry import privacy
 from sleuth.telemetry.model import Event, Kind, Level
 from sleuth.telemetry.privacy import Privacy
@@ -136,3 +137,11 @@ def test_no_secret_reaches_the_disk_and_users_stay_countable_after_a_restart(tmp
         assert [each.id for each in sink.events(where=(("user.email", "ann@example.com"),))] == [1, 2]
         assert [each.id for each in sink.events(where=(("user.ip_address", "203.0.113.9"),))] == [1]
     assert (tmp_path / ".sleuth/telemetry/key").stat().st_mode & 0o077 == 0
+
+
+def test_a_redactor_takes_another_naming_and_memory():
+    memory = Memory()
+    redactor = Redactor(naming=lambda kind, value: f"<{kind} {len(value)}>", memory=memory)
+    redactor.remember("ann.smith7", "person")
+    assert redactor.redact(f"ann.smith7 {TOKEN}") == "<person 10> <token 28>"
+    assert (len(memory), redactor.counts) == (1, {})

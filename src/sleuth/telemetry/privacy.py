@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import filterfalse
 from typing import NamedTuple
 
@@ -54,23 +54,6 @@ class _RecentMemory(Memory):
         yield from self._old.find(text)
 
 
-class _KeyedRedactor(Redactor):
-    """Its placeholders are computed, not counted: they are the same after a restart, and need no table."""
-
-    def __init__(self, key: bytes) -> None:
-        super().__init__()
-        self._key = key
-        self._memory = _RecentMemory()
-
-    def learn(self, value: str, kind: str) -> None:
-        self._memory.add(value, kind)
-
-    def _stand_in(self, text: str, secret: Secret, value: str) -> str:
-        identity = secret.whole or value
-        self._placeholders = {identity: opaque_id(self._key, secret.kind, identity)}
-        return super()._stand_in(text, secret, value)
-
-
 class _Names(NamedTuple):
     """What must be done for a set of attribute names."""
 
@@ -83,7 +66,8 @@ class Privacy:
 
     def __init__(self, key: bytes) -> None:
         self._key = key
-        self._redactor = _KeyedRedactor(key)
+        # Computed placeholders are the same after a restart, and need no table.
+        self._redactor = Redactor(naming=partial(opaque_id, key), memory=_RecentMemory())
         self._held_under = lru_cache(maxsize=8192)(held_under)
         self._names = lru_cache(maxsize=512)(self._examine)
 
@@ -152,7 +136,7 @@ class Privacy:
         if holds is Holds.PERSON:
             # An address is known by its shape, and a plain word may well be an ordinary one elsewhere.
             if "@" not in value and not value.isalpha():
-                self._redactor.learn(value, "person")
+                self._redactor.remember(value, "person")
             return personal_id(self._key, value)
         if holds is Holds.BODY:
             lessons.add(f'"{name}": "{value}"' if "{" not in value else value)
@@ -170,7 +154,7 @@ class Privacy:
         bare = _SCHEME.fullmatch(value)
         for each in {value, bare[1] if bare else value}:
             if not is_stand_in(each):
-                self._redactor.learn(each, "secret")
+                self._redactor.remember(each)
         return opaque_id(self._key, "secret", value)
 
 

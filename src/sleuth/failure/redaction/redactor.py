@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from sleuth.failure.redaction import assignments, personal, protocols, tokens
 from sleuth.failure.redaction.memory import Memory
@@ -16,10 +16,14 @@ _WHOLE_WORD = re.compile(r"""b?(["'])([^\s"']++)\1""")
 class Redactor:
     """Replaces secrets by placeholders such as `[REDACTED-EMAIL-1]`. One value always gets the same one."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, naming: Callable[[str, str], str] | None = None, memory: Memory | None = None) -> None:
+        """For one that lives long: `naming` computes a placeholder from a kind and a value, so that none is kept or
+        counted, and `memory` may be one that forgets.
+        """
+        self._naming = naming
         self._placeholders: dict[str, str] = {}
         self._counts: Counter[str] = Counter()
-        self._memory = Memory()
+        self._memory = Memory() if memory is None else memory
 
     def redact(self, text: str) -> str:
         """`text` without its secrets, and with as many lines as before. Valid JSON or XML stays valid."""
@@ -34,9 +38,9 @@ class Redactor:
         """A text that was redacted earlier, without the secrets that have been recognised since."""
         return self._replace(text, self._memory.find(text))
 
-    def remember(self, secret: str) -> None:
+    def remember(self, secret: str, kind: str = "secret") -> None:
         """A value that is known to be a secret, though nothing in a text may mark it."""
-        self._memory.add(secret, "secret")
+        self._memory.add(secret, kind)
 
     def compared(self, one: str, other: str) -> None:
         """Two redacted values of a failed check. What is held against a secret is one too, from now on."""
@@ -69,15 +73,18 @@ class Redactor:
         return "".join((*parts, text[position:]))
 
     def _stand_in(self, text: str, secret: Secret, value: str) -> str:
-        identity = secret.whole or value
-        if identity not in self._placeholders:
-            self._counts[secret.kind] += 1
-            self._placeholders[identity] = f"[REDACTED-{secret.kind.upper()}-{self._counts[secret.kind]}]"
+        placeholder = (self._naming or self._numbered)(secret.kind, secret.whole or value)
         # In JSON a number has no quotes, and its placeholder needs them.
         is_number = value.isdigit() and text.startswith((",", "}", "\n"), secret.end)
         name_end = _JSON_NAME_END.search(text, max(secret.start - 10, 0), secret.start) if is_number else None
         quote = name_end[1] if name_end else ""
-        return f"{quote}{self._placeholders[identity]}{quote}"
+        return f"{quote}{placeholder}{quote}"
+
+    def _numbered(self, kind: str, identity: str) -> str:
+        if identity not in self._placeholders:
+            self._counts[kind] += 1
+            self._placeholders[identity] = f"[REDACTED-{kind.upper()}-{self._counts[kind]}]"
+        return self._placeholders[identity]
 
 
 def _named(text: str) -> Iterator[Secret]:
