@@ -4,7 +4,10 @@ import base64
 import gzip
 import io
 import json
+import os
 import shlex
+import subprocess
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -265,3 +268,34 @@ def test_any_two_documents_fit_a_screen_and_only_unequal_ones_differ(run, one, o
     assert report.differences or one == other
     assert not run([one], [one]).differences
     assert len(render_boundary(report, View(width=80)).splitlines()) < 24
+
+
+def test_playwright_s_bodies_are_found_in_its_archive_or_beside_it_and_never_taken_for_empty(run, tmp_path):
+    good, bad, name = har(entry("POST /orders", sent={"qty": 2})), entry("POST /orders"), "c5" * 20 + ".json"
+    bad["request"] |= {"bodySize": -1, "postData": {"mimeType": "application/json", "text": "", "params": []}}
+    omitted = run(good, har(bad))
+    assert (found(omitted), omitted.notes[0].endswith("Save the HAR with its content.")) == ([], True)
+    bad["request"]["postData"]["_file"] = name
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as files:
+        files.writestr(name, '{"qty": "2"}')
+        files.writestr("har.har", json.dumps(har(bad)))
+    assert found(run(good, archive.getvalue())) == [("type", "request body qty")]
+    write(tmp_path, {name: '{"qty": null}', "other.json": '{"qty": null}'})
+    assert found(run(good, har(bad))) == [("null", "request body qty")]
+    bad["request"]["postData"]["_file"] = "other.json"
+    assert found(run(good, har(bad))) == []
+
+
+def test_curl_s_other_ways_to_record(run):
+    def recorded(*options):
+        command = [require("curl"), "-s", "--noproxy", "*", *options, url]
+        return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=True).stdout
+
+    with scripted(lambda _: (200, {"total": 5}, JSON)) as (url, _):
+        plain, echoed, lossy = recorded("-v"), recorded("-iv"), recorded("--trace-ascii", "-")
+        dump = ("-o", os.devnull, "--trace", "-", "-H", "Content-Type: application/json", "-d")
+        dumps = [recorded(*dump, body) for body in ('{\n"name": "Zoë"}', '{"name": "ZoÃ«"}')]
+    assert run(plain, echoed).agrees
+    assert found(run(*dumps)) == [("encoding", "request body name")]
+    with pytest.raises(SleuthError, match="trace-ascii"):
+        run(lossy)

@@ -7,7 +7,7 @@ from operator import eq
 from sleuth.render.screen import Block, Fit, Need, labelled, lay_out, line
 from sleuth.render.view import View
 from sleuth.render.wording import redaction_tally
-from sleuth.techniques.boundary.model import BoundaryReport, Difference, Relevance, Side, Violation
+from sleuth.techniques.boundary.model import BoundaryReport, Difference, Kind, Relevance, Side, Violation
 
 _MOST_ROWS, _FIRST_ROWS, _VALUE_CHARS = 20, 3, 40
 _COLOURS = {Relevance.HIGH: "red", Relevance.MEDIUM: "yellow", Relevance.LOW: "dim", Relevance.VOLATILE: "dim"}
@@ -35,6 +35,9 @@ def _side(label: str, side: Side) -> Iterator[Block]:
 
 def _difference(each: Difference, at: int, view: View) -> Block:
     one, other = _contrasted(each.a, each.b, view)
+    if each.kind is Kind.STATUS:
+        # Why no response came stands whole in the heading.
+        one, other = (side if view.full else side.partition(" (")[0] for side in (one, other))
     remark = " · ".join(filter(None, (each.reason, f"in {each.count:,} items" if each.count > 1 else "")))
     label = "" if each.relevance is Relevance.VOLATILE else each.relevance
     spans = ((f"{label or 'varies':<7}", _COLOURS[each.relevance]), (each.where or "body", "bold"))

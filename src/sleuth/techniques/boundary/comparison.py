@@ -28,7 +28,7 @@ def compare(a: Exchange, b: Exchange, veil: Veil) -> Findings:
         _addresses(a, b, findings)
         sent = _comparable(a, b, a.request, b.request, findings)
         compare_headers("request", *sent, findings, is_refused=is_refused, outcomes_differ=False)
-        _bodies("request body", a.request, b.request, findings)
+        _bodies("request body", a.request, b.request, findings, _how_to_record(a, b))
     if a.response and b.response:
         # An error's body is another document, and each of its fields would be listed as a difference.
         outcomes_differ = a.failed != b.failed or (a.status or 0) // 100 != (b.status or 0) // 100
@@ -130,11 +130,17 @@ def _documents(a: Exchange, b: Exchange, findings: Findings) -> None:
     _bodies(f"{part} body", *((document, message) if a.document else (message, document)), findings)
 
 
-def _bodies(part: str, one: Message, other: Message, findings: Findings) -> None:
+def _how_to_record(a: Exchange, b: Exchange) -> str:
+    """For a request's body that one of them lacks."""
+    if (a if a.request and a.request.content is None else b).is_from_har:
+        return " Save the HAR with its content."
+    return " curl -v never prints it: put the command line first in the file, or use curl --trace FILE."
+
+
+def _bodies(part: str, one: Message, other: Message, findings: Findings, advice: str = "") -> None:
     a, b, place = one.body, other.body, Place(part)
     if a is None or b is None:
         who = "Neither recording holds" if a is b else f"{'A' if a is None else 'B'} does not hold"
-        advice = " curl -v never prints it: put the command line first in the file." * (part == "request body")
         findings.notes.append(f"{who} the {part}, so it was not compared.{advice}")
         return
     if a.form is not b.form:

@@ -51,6 +51,7 @@ class Exchange:
     """Why no response came."""
     document: Message | None = None
     is_asset: bool = False
+    is_from_har: bool = False
     may_lack_credentials: bool = False
     """Whatever saved it is known to leave them out."""
 

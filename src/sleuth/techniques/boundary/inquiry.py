@@ -58,7 +58,13 @@ def _compared(
     notes = [*dict.fromkeys(findings.notes), *map(veil.text, contract.notes() if contract else ()), *remarks]
     if others:
         rest = pairing.catalogue([each for _, each in others], 3)
-        notes.append(f"Of {len(pairs):,} pairs, this differs most. --entry chooses another, such as B's {rest}.")
+        why = (
+            "this differs most"
+            if any(each.relevance is not Relevance.VOLATILE for each in differences)
+            else "none differs more"
+        )
+        why = "this is the first in which one side failed" if a.failed != b.failed else why
+        notes.append(f"Of {len(pairs):,} pairs, {why}. --entry chooses another, such as B's {rest}.")
     if findings.left_out:
         notes.append(f"{counted(findings.left_out, 'more difference')} past the limit were not kept.")
     if a.failed and not b.failed:

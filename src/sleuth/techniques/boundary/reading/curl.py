@@ -23,6 +23,8 @@ _REMARK = re.compile(
     r"Leftovers after|HTTP/2 stream \d|transfer closed|Excess found|we are done reading).*\n?"
 )
 _REQUEST, _STATUS = re.compile(rf"> {wire.REQUEST_LINE}\s*"), re.compile(rf"< {wire.STATUS_LINE}\s*")
+# With -i or -I, each response's head is printed a second time, before the last body.
+_ECHOED_HEADS = re.compile(r"\A\n*+(?>HTTP/[\d.]++ \d{3}.*+(?>\n.++)*+\n*+)++")
 _SIGN = re.compile(r"(?m)^(?:> [A-Z]+ \S+ HTTP/|< HTTP/[\d.]+ \d|\* +Trying |curl: \(\d+\) )")
 _COMMAND = re.compile(
     r"\A\s*(?:[^\n]{0,80}?[$%#>] )?(curl(?:\.exe)? (?:\\\n|'[^']*'|\"(?:[^\"\\]|\\.)*\"|[^\n'\"])*)", re.S
@@ -95,7 +97,8 @@ def _transfers(text: str) -> list[_Transfer]:
 
 def _exchange(number: int, transfer: _Transfer) -> Exchange:
     request = wire.with_content(wire.headers_in(transfer.sent), "", is_request=True)
-    response = wire.with_content(wire.headers_in(transfer.received), "\n".join(transfer.body), is_request=False)
+    body = _ECHOED_HEADS.sub("", "\n".join(transfer.body))
+    response = wire.with_content(wire.headers_in(transfer.received), body, is_request=False)
     answered = not wire.is_interim(transfer.status or 0)
     return Exchange(
         number=number,

@@ -1,22 +1,26 @@
 """From a file's bytes to the exchanges in it."""
 
 import json
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.progress import silent
 from sleuth.reading.decoding import as_utf8, decode
-from sleuth.reading.unpacking import Unpacker
+from sleuth.reading.unpacking import Chunks, Unpacker
 from sleuth.techniques.boundary.bodies import Form, parse_body
 from sleuth.techniques.boundary.exchange import Exchange, Message
-from sleuth.techniques.boundary.reading import curl, har, wire
+from sleuth.techniques.boundary.reading import curl, dump, har, wire
 
 MAX_BYTES = 128 * 1024**2
 
-_FORMATS = "Give a HAR file, the output of curl -v (with 2>&1), raw HTTP, or a JSON body."
+_FORMATS = "Give a HAR file, the output of curl -v (with 2>&1) or --trace, raw HTTP, or a JSON body."
+_ATTACHMENT = re.compile(r"[0-9a-f]{40}(?:\.\w{1,12})?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,39 +31,77 @@ class Recording:
 
 def text_of(name: str, content: IO[bytes], limit: int = MAX_BYTES) -> str:
     """In whatever encoding, line ends and compression it was saved. Of an archive, the first file."""
-    data, damage = bytearray(), list[str]()
-    for _, chunks in Unpacker(name, content, damage, silent).files():
-        try:
-            for chunk in as_utf8(name, chunks):
-                data += chunk
-                if len(data) > limit:
-                    message = f"'{name}' is over {limit // 1024**2} MB."
-                    raise SleuthError("input-too-large", message, "Save only the part that matters.")
-        except SleuthError as error:
-            raise (
-                SleuthError(error.code, error.message, _FORMATS) if error.code == "binary-input" else error
-            ) from None
-        break
-    return decode(bytes(data))[0].lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
+    return next((_text(name, chunks, limit) for _, chunks in _files(name, content)), "")
+
+
+def _files(name: str, content: IO[bytes]) -> Iterator[tuple[str, Chunks]]:
+    return Unpacker(name, content, [], silent).files()
+
+
+def _text(name: str, chunks: Chunks, limit: int) -> str:
+    try:
+        data = _joined(name, as_utf8(name, chunks), limit, 0)
+    except SleuthError as error:
+        raise (SleuthError(error.code, error.message, _FORMATS) if error.code == "binary-input" else error) from None
+    return decode(data)[0].lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
+
+
+def _joined(name: str, chunks: Chunks, limit: int, spent: int) -> bytes:
+    data = bytearray()
+    for chunk in chunks:
+        data += chunk
+        if spent + len(data) > limit:
+            message = f"'{name}' is over {limit // 1024**2} MB."
+            raise SleuthError("input-too-large", message, "Save only the part that matters.")
+    return bytes(data)
+
+
+class _Attachments:
+    """The bodies that Playwright names by their digest, and saves in the HAR's archive or beside it."""
+
+    def __init__(self, name: str, folder: Path | None) -> None:
+        self._name, self._folder = name, folder
+        self._held: dict[str, bytes] = {}
+        self._size = 0
+
+    def add(self, file: str, chunks: Chunks) -> None:
+        self._held[file] = _joined(self._name, chunks, MAX_BYTES, self._size)
+        self._size += len(self._held[file])
+
+    def get(self, file: str) -> bytes | None:
+        if file not in self._held and self._folder and _ATTACHMENT.fullmatch(file):
+            path = self._folder / file
+            with suppress(OSError):
+                if path.is_file() and not path.is_symlink() and self._size + path.stat().st_size <= MAX_BYTES:
+                    self.add(file, iter([path.read_bytes()]))
+        return self._held.get(file)
 
 
 def read_recording(name: str, content: IO[bytes]) -> Recording:
-    text = text_of(name, content)
+    path = getattr(content, "name", None)
+    text, attachments = "", _Attachments(name, Path(path).parent if isinstance(path, str) and name != "stdin" else None)
+    for member, chunks in _files(name, content):
+        if member != name and _ATTACHMENT.fullmatch(file := member.rpartition("/")[2]):
+            attachments.add(file, chunks)
+        elif not text:
+            text = _text(name, chunks, MAX_BYTES)
     if not text.strip():
         raise SleuthError("empty-input", f"'{name}' is empty.", _FORMATS)
-    if not (exchanges := _exchanges(name, text)):
+    if not (exchanges := _exchanges(name, text, attachments.get)):
         raise SleuthError("unknown-format", f"'{name}' holds no HTTP exchange and no JSON.", _FORMATS)
     return Recording(name, tuple(exchanges))
 
 
-def _exchanges(name: str, text: str) -> list[Exchange]:
-    if '"entries"' in text and (entries := _har(name, text)) is not None:
+def _exchanges(name: str, text: str, attached: har.Attached) -> list[Exchange]:
+    if '"entries"' in text and (entries := _har(name, text, attached)) is not None:
         return entries
     message = Message(content=text.encode(errors="replace"))
     body = message.body
     if body and body.form in (Form.JSON, Form.FORM):
         return [Exchange(document=message)]
     text = "\r".join(map(inert, text.split("\r")))
+    if dump.is_dump(text):
+        return dump.read_dump(name, text)
     if curl.is_curl(text):
         return curl.read_curl(text)
     if wire.is_wire(text):
@@ -71,13 +113,13 @@ def _exchanges(name: str, text: str) -> list[Exchange]:
     return [Exchange(document=labelled)] if parse_body(message.content or b"", "json").form is Form.JSON else []
 
 
-def _har(name: str, text: str) -> list[Exchange] | None:
+def _har(name: str, text: str, attached: har.Attached) -> list[Exchange] | None:
     document = None
     with suppress(ValueError, RecursionError):
         document = json.loads(text)
     if document is None or not har.is_har(document):
         return None
     try:
-        return har.read_har(document)
+        return har.read_har(document, attached)
     except (KeyError, TypeError, AttributeError, ValueError, OverflowError):
         raise SleuthError("bad-har", f"An entry of '{name}' is not in HAR's form.", "Export it again.") from None
