@@ -299,7 +299,7 @@ def test_a_filter_that_means_nothing_is_refused(filters):
     ("args", "code"),
     [
         (["app.log"], "bad-argument"),
-        (["--run", "bad", "errors"], "bad-argument"),
+        (["--follow", "errors"], "bad-argument"),
         (["--jaeger", "http://127.0.0.1:1"], "bad-argument"),
         (["show", "999"], "no-event"),
         (["diagnose", "--run", "good"], "no-error"),

@@ -122,3 +122,9 @@ def test_a_bad_reply_is_named(reply, code):
     with scripted(lambda _: reply) as (url, _), pytest.raises(SleuthError) as raised:
         fetch(url)
     assert raised.value.code == code
+
+
+def test_the_first_digits_of_an_id_are_not_enough(server):
+    with pytest.raises(SleuthError) as raised:
+        fetch(server[0], "4bf92f35")
+    assert "needs the whole id" in raised.value.remedy

@@ -12,6 +12,8 @@ from preloaded import sleuth
 from support import ROOT, write
 
 from sleuth.codebase.repository import Repository
+from sleuth.render.logs_diff import render_comparison
+from sleuth.render.view import View
 from sleuth.telemetry.comparing.miner import templates_of
 from sleuth.telemetry.comparing.shapes import HOLE, split
 from sleuth.telemetry.model import Event, Kind, Level
@@ -229,3 +231,54 @@ def test_no_link_is_certain_unless_one_logging_call_fits(tmp_path, files, expect
 def test_the_place_that_the_logger_printed_decides(tmp_path):
     record = json.dumps({"level": "info", "caller": "depot/b.go:2", "msg": "12 parcels left the north depot"})
     assert link(tmp_path, {"a.go": LOGGING["a.go"], "b.go": LOGGING["a.go"]}, record) == (("b.go", 2), [])
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("INFO:root:cart 7 weighed", 1),
+        ("INFO:shop.cart:cart weighed", 2),
+        ("2026-03-14 10:00:00.000 | SUCCESS  | __main__:<module>:4 - parcel 7 sent", 4),
+        ("2026-03-14 10:00:00.000 | INFO     | shop.a:send:8 - parcel 7 sent", 8),
+    ],
+)
+def test_links_under_the_default_formats_of_logging_and_loguru(tmp_path, line, expected):
+    source = 'log.info("cart %d weighed", n)\nlog.info("cart weighed")\n\nlogger.success("parcel {} sent", n)\n\n\n\n'
+    assert link(tmp_path, {"a.py": source + 'logger.info("parcel {} sent", n)'}, line) == (("a.py", expected), [])
+
+
+def test_a_missing_step_stands_out_from_rare_messages_by_its_steady_kin(tmp_path):
+    steps = ["config read", "schema is current", "plugins found", "cache warm", "workers up", "listening now"]
+    words = "amber birch cedar dune elm fern gorse heath iris juniper kelp larch moss nettle oak pine".split()
+
+    def run(steps, rare):
+        lines = [f"INFO boot: {each}" for each in steps]
+        for word, times in rare:
+            lines += ["INFO web: served"] * 60 + [f"INFO {word}.jobs: {word}{'!' * words.index(word)}"] * times
+        return lines
+
+    good = run(steps, [(word, 2) for word in words[:12]])
+    first, *others = differences(tmp_path, good, run(steps[:3] + steps[4:], [(word, 1) for word in words[4:]]))
+    assert (first.kind, first.template, first.clear, len(others) >= 8) == ("missing", "boot: cache warm", False, True)
+    assert "5 others of its kind" in first.detail
+
+
+def test_a_span_that_fails_is_one_difference_and_follows_its_cause(tmp_path):
+    span = {"kind": Kind.SPAN, "message": "GET /pay", "duration": 2.0, "time": 1.7e9}
+    cause = Event(kind=Kind.LOG, level=Level.WARNING, message="no rate", time=1.7e9 + 1, run="b")
+    with Writer.open(tmp_path) as writer:
+        writer.add([Event(**span, level=Level.INFO, run="a"), Event(**span, level=Level.ERROR, run="b"), cause])
+    found = compare("a", "latest", io.BytesIO(), Repository(tmp_path))
+    assert [(each.kind, each.template) for each in found.differences] == [("new", "no rate"), ("new", "GET /pay")]
+    assert (found.bad.name, found.differences[1].detail) == ("b", "failed only in the failing run")
+
+
+def test_long_records_leave_room_for_the_first_three_differences(tmp_path):
+    def record(message):
+        return json.dumps({"level": "info", "msg": message, "note": "x" * 500})
+
+    usual, new = record("served"), ["queue is full", "disk, almost spent", "lease: lost"]
+    differences(tmp_path, [usual] * 3, [line for each in new for line in (usual, record(each))])
+    comparison = compare(str(tmp_path / "good.log"), str(tmp_path / "bad.log"), io.BytesIO(), Repository(tmp_path))
+    shown = render_comparison(comparison, View(width=80))
+    assert [f"new  {each}" in shown for each in new] == [True] * 3

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shlex
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -13,6 +14,7 @@ from sleuth.errors import SleuthError
 from sleuth.progress import silent
 from sleuth.telemetry.files import grouping
 from sleuth.telemetry.files.identities import Headcount
+from sleuth.telemetry.files.reader import LogReader
 from sleuth.telemetry.files.sources import find_sources
 from sleuth.telemetry.model import Event, Kind, Level
 from sleuth.telemetry.store.writing import Writer
@@ -166,3 +168,41 @@ def test_it_says_when_the_logs_cannot_tell(shop, tmp_path):
 def test_unusable_arguments(shop, arguments, code):
     done = sleuth(*arguments, "--json", cwd=shop)
     assert (done.returncode, json.loads(done.stdout)["error"]["code"]) == (2, code)
+
+
+@pytest.mark.parametrize("page", [2, 100])
+def test_an_exception_that_was_also_logged_counts_once(tmp_path, monkeypatch, page):
+    monkeypatch.setattr("sleuth.telemetry.files.reader._PAGE", page)
+    events = []
+    for at, logged in enumerate(("checkout failed", "Exception on /pay [POST]", "rollback refused")):
+        shared = {"level": Level.ERROR, "time": 1.7e9 + at, "trace_id": f"{at + 1:032x}", "run": "a"}
+        error = Event(kind=Kind.ERROR, message="checkout failed: KeyError: 'vip'", stack=TRACEBACK, **shared)
+        events += [Event(kind=Kind.LOG, message=logged, **shared), Event(kind=Kind.SPAN, message="/", **shared), error]
+    with Writer.open(tmp_path) as writer:
+        writer.add(events)
+    summary = summarize([], io.BytesIO(), Repository(tmp_path), run="latest")
+    assert [(each.message, each.count) for each in summary.groups] == [("KeyError: 'vip'", 3), ("rollback refused", 1)]
+    assert (summary.entries, summary.sources) == (9, ("run a",))
+    if page == 100:
+        assert sleuth_json(*shlex.split(summary.next)[1:], cwd=tmp_path)["failures"][0]["error_type"] == "KeyError"
+
+
+def test_skimming_routine_lines_loses_no_error(tmp_path):
+    escaped = TRACEBACK.replace("\n", "\\n")
+    lines = [
+        "INFO [main] started user_id=4",
+        'INFO 10.0.0.1 - "GET /cart HTTP/1.1" 503',
+        'INFO 10.0.0.1 - "GET /cart HTTP/1.1" 200',
+        f"DEBUG retrying user_id=5 {escaped}",
+        f"INFO user_id=6\n{TRACEBACK.rstrip()}",
+        'INFO served {"user": 7}',
+    ]
+    write(tmp_path, {"a.log": "\n".join(f"{stamp(at)} {each}" for at, each in enumerate(lines)).encode()})
+    sources = find_sources([str(tmp_path / "a.log")])
+    whole, skimmed = (
+        list(LogReader(Repository(tmp_path), errors_only=only).of_files(sources, io.BytesIO()))
+        for only in (False, True)
+    )
+    assert [(each.line, each.time) for each in skimmed] == [(each.line, each.time) for each in whole]
+    errors = [each for each in whole if each.is_error]
+    assert (len(errors), [each for each in skimmed if each.is_error]) == (3, errors)

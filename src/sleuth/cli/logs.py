@@ -43,6 +43,11 @@ def _filters(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class _Group(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Options that stand before a view's name are the view's too."""
+        rest = self.make_parser(ctx).parse_args(list(args))[1]
+        return super().parse_args(ctx, [*rest[:1], *args[: len(args) - len(rest)], *rest[1:]])
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.commands, *_OF_FILES]
 
@@ -84,9 +89,6 @@ def command(ctx: click.Context, /, **given: Any) -> None:
       sleuth logs --follow --level warning
     """
     if ctx.invoked_subcommand:
-        if any(ctx.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE for name in given):
-            remedy = f"Put them after it: sleuth logs {ctx.invoked_subcommand} OPTIONS"
-            raise SleuthError("bad-argument", f"Options stand before '{ctx.invoked_subcommand}'.", remedy)
         return
     if given["follow"] and (given["jaeger"] is not None or given["before"] is not None):
         raise SleuthError("bad-argument", "--follow shows what reaches the store next.", "Drop --jaeger and --before.")

@@ -15,7 +15,9 @@ from sleuth.cli import console, options
 def command(good: str, bad: str, repo: str | None, **given: Any) -> None:
     """Show the messages, values and spans that set a failing run apart, the first divergence first.
 
-    GOOD and BAD are each a log file, a folder of them, - for standard input, or the id of a run in the sink's store.
+    GOOD and BAD are each a log file, a folder of them, - for standard input, or a run of the sink's store, by id or
+    as 'latest'.
+
     Ids, times, counters and the interleaving of threads are ignored. Each difference is linked to its code.
 
     \b

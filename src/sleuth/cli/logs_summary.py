@@ -9,9 +9,9 @@ from sleuth.cli import console, options
 
 @click.command("summary", short_help="Group the errors of log files, or of the store, by fingerprint.")
 @click.argument("paths", nargs=-1, metavar="[PATH...|-]")
-@click.option("--run", metavar="ID", help="Only this run of the sink's store.")
-@click.option("--since", metavar="TIME", help="From this time on: an age such as 15m, 2h or 3d, or an ISO time.")
-@click.option("--until", metavar="TIME", help="Up to this time.")
+@click.option("--run", metavar="ID", help="Only this run of the sink's store; 'latest' is the newest one.")
+@click.option("--since", metavar="TIME", help="From this time, or this age: 09:30, 15m, 2h, 3d.")
+@click.option("--until", metavar="TIME", help="Up to this time, or this age.")
 @options.repo
 @options.output
 def command(

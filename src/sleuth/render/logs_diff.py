@@ -25,7 +25,9 @@ def render_comparison(comparison: Comparison, view: View) -> str:
     for rank, difference in enumerate(comparison.differences, 1):
         rows = _rows(rank, difference, view)
         # The terminal itself wraps a quoted line, so the rows that it takes are counted here.
-        height += 1 + sum(_height(each, view) for each in rows)
+        if not view.full and 1 < rank <= _FIRST and height + _height(rows, view) >= ROWS:
+            rows = _rows(rank, difference, view, is_brief=True)
+        height += _height(rows, view)
         fits = height < ROWS and (difference.clear or rank <= _FIRST)
         sections.append([Block(rows, Need.ALWAYS if fits or rank == 1 else Need.FULL_ONLY, "difference")])
     notes = [Block([labelled("note", note)], Need.ALWAYS, "note") for note in comparison.notes]
@@ -42,12 +44,14 @@ def _verdict(comparison: Comparison) -> Line:
     return line((counted(comparison.clear, "clear difference"), "bold"), order, chance)
 
 
-def _height(row: Line, view: View) -> int:
-    length = sum(len(text) for text, _ in row.spans)
-    return 1 if row.fit is Fit.CUT else math.ceil(length / (view.width or _ASSUMED_WIDTH))
+def _height(rows: list[Line], view: View) -> int:
+    """With the blank row above them."""
+    lengths = (1 if row.fit is Fit.CUT else sum(len(text) for text, _ in row.spans) for row in rows)
+    return 1 + sum(math.ceil(length / (view.width or _ASSUMED_WIDTH)) for length in lengths)
 
 
-def _rows(rank: int, difference: Difference, view: View) -> list[Line]:
+def _rows(rank: int, difference: Difference, view: View, *, is_brief: bool = False) -> list[Line]:
+    """`is_brief` gives the place of one line, and not its text, so that long records leave room for the first few."""
     label = f"{difference.kind}{'' if difference.clear else '?'}"
     title = ("span " if difference.span else "") + shortened(difference.template, 1000 if view.full else 160)
     rows = [
@@ -56,9 +60,9 @@ def _rows(rank: int, difference: Difference, view: View) -> list[Line]:
     ]
     quotes = [(side, quote) for side, quote in (("bad", difference.bad), ("good", difference.good)) if quote]
     height = sum(len(quote.text) // (view.width or _ASSUMED_WIDTH) + 1 for _, quote in quotes)
-    for number, (side, quote) in enumerate(quotes):
+    for number, (side, quote) in enumerate(quotes[:1] if is_brief else quotes):
         is_shown = view.full or (len(quote.text) <= _LONGEST_QUOTE and (not number or height <= _QUOTED_ROWS))
-        rows += _quoted(side, quote, is_shown)
+        rows += _quoted(side, quote, is_shown and not is_brief)
     if difference.code:
         rows.append(line(("   logged at ", "dim"), (place(difference.code), "cyan")))
     elif difference.candidates:

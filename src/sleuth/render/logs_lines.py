@@ -30,8 +30,10 @@ _ROUTINE_GROUPS = tuple(
 )
 _ROUTINE = frozenset(
     """environment release platform logger event_id transaction sys.argv server_name server.address server.port
-    db.system db.system.name db.namespace middleware.name url.scheme span.kind""".split()
+    db.system db.system.name db.namespace middleware.name url.scheme span.kind asctime""".split()
 )
+_LOOPBACK = ("127.0.0.1", "::1")
+_CLIENTS = ("user.ip_address", "client.address")
 
 
 def mark(event: Event) -> Span:
@@ -109,6 +111,7 @@ def attribute_notes(event: Event, view: View, wanted: Sequence[str] = ()) -> lis
         and name not in _ROUTINE
         and not name.startswith(_ROUTINE_GROUPS)
         and value != event.message
+        and not (name in _CLIENTS and value in _LOOPBACK)
     ]
     pairs = [f"{name}={_value(event.attributes[name])}" for name in (*wanted, *own) if name in event.attributes]
     shown = pairs if view.full else [pair for pair in pairs if len(pair) <= _LONGEST_VALUE][:_ATTRIBUTES]

@@ -44,9 +44,9 @@ def level_named(name: str) -> Level | None:
     return _LEVELS.get(name.strip().lower())
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Event:
-    """The fields are the JSON's fields."""
+    """The fields are the JSON's fields. It is never changed, but a frozen one takes four times as long to make."""
 
     id: int | None = None
     """Its number in the store, which grows with arrival and is never used again."""

@@ -24,7 +24,7 @@ def with_logs(
     diagnosis: Diagnosis, sources: Sequence[Source], stdin: BinaryIO, repository: Repository, progress: Progress
 ) -> DiagnosisWithLogs:
     failure = diagnosis.failures[diagnosis.triage.failure or 0] if diagnosis.failures else None
-    reader, tally = LogReader(repository, progress), Tally(matcher(failure))
+    reader, tally = LogReader(repository, progress, errors_only=True), Tally(matcher(failure))
     tally.add(reader.of_files(sources, stdin))
     group = tally.groups.get("fingerprint") or tally.groups.get("message")
     notes = [*rotation_notes(sources), *reader.notes(), *(reader.time_notes() if group else ())]

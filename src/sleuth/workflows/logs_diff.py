@@ -14,6 +14,7 @@ from sleuth.telemetry.files.reader import LogReader
 from sleuth.telemetry.files.sources import Source, find_sources, shown
 from sleuth.telemetry.model import Query
 from sleuth.telemetry.store.reading import Reader
+from sleuth.workflows.logs_search import run_meant
 
 MAX_LISTED = 50
 
@@ -23,7 +24,8 @@ def compare(good: str, bad: str, stdin: BinaryIO, repository: Repository, progre
     if good == bad == "-":
         raise SleuthError("bad-argument", "Only one of the two can be standard input.", "Name a file for the other.")
     reader, notes = LogReader(repository, progress), list[str]()
-    sides = [(name, _sources(name, repository, notes)) for name in (good, bad)]
+    sides = [_side(name, repository, notes) for name in (good, bad)]
+    (good, _), (bad, _) = sides
     passing, failing = (_read(name, sources, stdin, reader, repository) for name, sources in sides)
     progress("comparing entries", len(passing) + len(failing), None)
     runs = filed(passing, failing)
@@ -48,19 +50,19 @@ def compare(good: str, bad: str, stdin: BinaryIO, repository: Repository, progre
     return reader.finished(comparison)
 
 
-def _sources(name: str, repository: Repository, notes: list[str]) -> list[Source]:
-    """None for a run of the store."""
+def _side(name: str, repository: Repository, notes: list[str]) -> tuple[str, list[Source]]:
+    """Its name, with `latest` spelled out, and its files. A run of the store has none."""
     if name == "-" or os.path.lexists(name):
-        return find_sources([name])
+        return name, find_sources([name])
     remedy = "Check the path."
     if store := Reader.open(repository.root):
         with store:
-            if run := store.run(name):
+            if run := store.run(name := run_meant(store, name)):
                 if run.drops:
                     notes.append(
                         f"The clients of run {shown(name)} dropped {run.drops:,} items, which may seem missing."
                     )
-                return []
+                return name, []
             if latest := ", ".join(each.run for each in store.runs(3)):
                 remedy = f"Check the path. The latest runs are: {shown(latest)}."
     raise SleuthError("missing-file", f"'{shown(name)}' is neither a file nor a run of the sink's store.", remedy)

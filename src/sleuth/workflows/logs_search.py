@@ -83,9 +83,14 @@ def opened(search: Search) -> Iterator[tuple[Reader | None, Query]]:
 
 
 def _with_run(reader: Reader, query: Query) -> Query:
-    if query.run != LATEST or reader.run(LATEST):
-        return query
-    return next((replace(query, run=each.run) for each in reader.runs(1)), query)
+    return query if query.run is None else replace(query, run=run_meant(reader, query.run))
+
+
+def run_meant(reader: Reader, name: str) -> str:
+    """`latest` is the run that was heard from last, unless one has that name."""
+    if name != LATEST or reader.run(LATEST):
+        return name
+    return next((each.run for each in reader.runs(1)), name)
 
 
 def _with_trace(reader: Reader, query: Query) -> Query:

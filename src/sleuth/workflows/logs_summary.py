@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import BinaryIO
 
 from sleuth.codebase.repository import Repository
@@ -17,6 +18,7 @@ from sleuth.telemetry.model import Query
 from sleuth.telemetry.store.reading import Reader
 from sleuth.telemetry.times import parse_moment
 from sleuth.triage import shell
+from sleuth.workflows.logs_search import run_meant
 
 
 def summarize(
@@ -36,13 +38,13 @@ def summarize(
         )
     start, end = (None if text is None else parse_moment(text, time.time()) for text in (since, until))
     if start is not None and end is not None and start > end:
-        raise SleuthError("bad-argument", "--since is later than --until.", "Swap them.")
+        raise SleuthError("bad-argument", "--since is later than --until.", "Swap them. An age such as 2h counts back.")
     sources = find_sources(names)
-    reader, tally, window = LogReader(repository, progress), Tally(), _Window(start, end)
+    reader, tally, window = LogReader(repository, progress, errors_only=True), Tally(), _Window(start, end)
     if sources:
         tally.add(window.within(reader.of_files(sources, stdin)))
     else:
-        _add_store(tally, reader, repository, Query(run=run, since=start, until=end))
+        run = _add_store(tally, reader, repository, Query(run=run, since=start, until=end))
     ordered = sorted(tally.groups.values(), key=lambda each: (-each.extent.count, each.extent.first))
     groups = tuple(each.summary(tally.log) for each in ordered)
     notes = [*window.notes(), *rotation_notes(sources), *reader.notes(), *reader.time_notes()]
@@ -64,17 +66,20 @@ def summarize(
     return reader.finished(summary)
 
 
-def _add_store(tally: Tally, reader: LogReader, repository: Repository, query: Query) -> None:
+def _add_store(tally: Tally, reader: LogReader, repository: Repository, query: Query) -> str | None:
+    """Returns the run, with `latest` spelled out."""
     store = Reader.open(repository.root)
     if store is None:
         remedy = "Name log files, give - for standard input, or collect events with 'sleuth run --capture'."
         raise SleuthError("no-store", "No file is named, and the sink has stored nothing for this repository.", remedy)
     with store, store.snapshot():
+        query = replace(query, run=query.run and run_meant(store, query.run))
         if query.run is not None and store.run(query.run) is None:
             latest = ", ".join(each.run for each in store.runs(3))
             remedy = f"The latest are: {shown(latest)}." if latest else "Leave --run out: no event names a run."
             raise SleuthError("unknown-run", f"The store has no run '{shown(query.run)}'.", remedy)
         tally.add(reader.of_store(store.events, query))
+    return query.run
 
 
 class _Window:
@@ -104,6 +109,8 @@ def _next(
     groups: Sequence[ErrorGroup], names: Sequence[str], sources: Sequence[Source], repository: Repository
 ) -> str | None:
     traced = next((each for each in groups if each.has_trace), None)
+    if traced and not sources:
+        return shell.command("sleuth", "logs", "diagnose", str(traced.input.line), *repository.option())
     path = next((each.path for each in sources if traced and each.name == traced.input.path), None)
     if path is None or not path.is_file() or "-" in names or len(names) > 3:
         return None

@@ -9,6 +9,7 @@ from statistics import median
 
 from sleuth.phrasing import counted
 from sleuth.telemetry.comparing.alignment import Alignment
+from sleuth.telemetry.comparing.families import Families
 from sleuth.telemetry.comparing.model import Change, Finding
 from sleuth.telemetry.comparing.runs import Runs, Seen, Template
 from sleuth.telemetry.comparing.shapes import is_word
@@ -66,7 +67,7 @@ def unsteady(runs: Runs) -> list[Template]:
 
 def _one_sided(runs: Runs, alignment: Alignment, scale: float) -> Iterator[Finding]:
     blocks = {change: _blocks(runs, change) for change in (Change.NEW, Change.MISSING)}
-    rare, known = unsteady(runs), {each.tokens for each in runs.templates if each.good}
+    rare, known = unsteady(runs), {each.tokens: each for each in runs.templates if each.good}
     gone = [
         first
         for first, *_ in blocks[Change.MISSING]
@@ -76,7 +77,7 @@ def _one_sided(runs: Runs, alignment: Alignment, scale: float) -> Iterator[Findi
     any_level = len(rare) + max(len(gone) - 2, 0)
     rivals: list[float] = [any_level, *(sum(_severity(each) >= least for each in (*rare, *gone)) for least in (1, 2))]
     rivals[1] = max(rivals[1], any_level / 5)
-    variants = _Variants(runs)
+    variants, families = _Variants(runs), Families(runs, alignment)
     for change, found in blocks.items():
         share = scale / (1 + scale) if change is Change.NEW else 1 / (1 + scale)
         for block in found:
@@ -85,11 +86,16 @@ def _one_sided(runs: Runs, alignment: Alignment, scale: float) -> Iterator[Findi
             finding = _of_block(change, block, alignment)
             is_trouble = change is Change.NEW and bool(_TROUBLE.search(block[0].text))
             if change is Change.NEW and block[0].tokens in known:
-                finding.detail = f"at the level {block[0].level} {finding.detail}"
+                has_failed = block[0].is_span and severity > 1
+                finding.detail = f"{'failed' if has_failed else f'at the level {block[0].level}'} {finding.detail}"
+                finding.good = known[block[0].tokens].good[0]
             usual = variants.of(block[0]) if change is Change.NEW else None
             finding.detail += f'; the passing run has "{usual[0]}" in place of "{usual[1]}"' if usual else ""
             finding.is_clear = chance < _CHANCE
             finding.weight = -math.log2(max(chance, 1e-9)) / 2 + severity + 4 * is_trouble + 3 * bool(usual) + 2
+            if not finding.is_clear and (kin := families.steady_kin(block)):
+                finding.detail += f"; {kin:,} others of its kind come once in each run, in the same order"
+                finding.weight += 2 + math.log2(kin)
             yield finding
 
 
@@ -123,6 +129,10 @@ def _blocks(runs: Runs, change: Change) -> list[list[Template]]:
     is_new = change is Change.NEW
     own = [(each.bad or each.good, each) for each in runs.templates if not (each.good if is_new else each.bad)]
     taken = {seen.position for lines, _ in own for seen in lines}
+    if not is_new:
+        # What came at another level is not missing, and is reported as new at that level.
+        relevelled = {(each.tokens, each.is_span) for each in runs.templates if not each.good}
+        own = [(lines, each) for lines, each in own if (each.tokens, each.is_span) not in relevelled]
     blocks: list[list[Template]] = []
     end = -2
     for lines, template in sorted(own, key=lambda pair: pair[0][0].position):

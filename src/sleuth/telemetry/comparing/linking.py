@@ -21,7 +21,11 @@ MAX_SECONDS = 20
 
 _WORD = re.compile(r"[^\W\d]{2,}")
 _SENTENCE = re.compile(r"(?<!\S)[^\W\d]{2,}+:?(?= |$)")
-_HEADER = re.compile(r"(?:\[[^\]]*+\] ?|\([^)]*+\) ?|\S*[._/:]\S*+ (?:[-:|] )?|[\w-]++ [-:|] |[-:|] |\d++ ){0,6}")
+# Python's default format puts no space between the logger's name and the message.
+_HEADER = re.compile(
+    r"[\w.]++:$|(?:\[[^\]]*+\] ?|\([^)]*+\) ?|\S*[._/:]\S*+ (?:[-:|] )?|[\w-]++ [-:|] |[-:|] |\d++ ){0,6}"
+)
+_PRINTED_MODULE = re.compile(r"(?:\w++\.)*(\w++):[\w<>]++:(\d{1,6}) - ")
 _PRINTED_PLACE = re.compile(r"([\w./-]{1,200}\.[a-z]{1,4}):(\d{1,6})\b")
 _PATH_FIELDS = (
     "code.file.path",
@@ -40,6 +44,8 @@ _LEVEL_WORDS = {
     Level.ERROR: "error|exception|severe",
     Level.FATAL: "fatal|critical",
 }
+_SCRIPT = "__main__.py"
+"""The module that was run, which may be any file."""
 _MAX_FILES = 40
 _MAX_CANDIDATES = 3
 _LEAST_LETTERS = 4
@@ -59,6 +65,8 @@ class _Match:
     call: str | None
     is_whole: bool
     """It accounts for the whole message, and mostly by its own words."""
+    has_empty_gap: bool
+    """It fits only if one of its values is nothing, as "order %d paid" fits "order paid"."""
 
 
 class Linker:
@@ -101,10 +109,12 @@ class Linker:
         matches = [match for path in paths if not self._is_late() for match in self._matches(path, message)]
         # An error's text may be longer than the words that it is logged with, but those say who logs it.
         matches = [each for each in matches if each.call and each.is_whole] or matches
+        matches = [each for each in matches if not each.has_empty_gap] or matches
         if printed := _printed_place(seen):
             name, line = printed
-            matches = [each for each in matches if each.place.path.rpartition("/")[2] == name]
-            if near := [each for each in matches if 0 <= line - (each.place.line or 0) <= 2]:
+            matches = [each for each in matches if name in (each.place.path.rpartition("/")[2], _SCRIPT)]
+            near = [each for each in matches if 0 <= line - (each.place.line or 0) <= 2]
+            if near and (name != _SCRIPT or len({each.place.path for each in near}) == 1):
                 return Link(max(near, key=lambda each: (each.place.line, each.letters)).place)
         most = max((each.letters for each in matches), default=0)
         best = _by_level({each.place: each for each in matches if each.letters == most}, seen.level)
@@ -119,9 +129,13 @@ class Linker:
             if span := _span(literal.pieces, message):
                 letters = _letters("".join(literal.pieces))
                 if letters >= _LEAST_LETTERS:
-                    yield _Match(
-                        Location(path, literal.line), letters, literal.call, _is_whole(literal, message, *span)
-                    )
+                    place, is_whole = Location(path, literal.line), _is_whole(literal, message, *span)
+                    yield _Match(place, letters, literal.call, is_whole, _has_empty_gap(literal, message))
+
+
+def _has_empty_gap(literal: Literal, message: str) -> bool:
+    spaced = ((one, other) for one, other in pairwise(literal.pieces) if one.endswith(" ") and other.startswith(" "))
+    return any(one.strip() and other.strip() and one + other[1:] in message for one, other in spaced)
 
 
 def _phrases(message: str) -> set[str]:
@@ -170,6 +184,8 @@ def _is_whole(literal: Literal, message: str, start: int, end: int) -> bool:
 
 def _printed_place(seen: Seen) -> tuple[str, int] | None:
     """The file's name and the line, where the logger itself says."""
+    if module := _PRINTED_MODULE.match(seen.message):
+        return f"{module[1]}.py", int(module[2])
     fields = seen.fields
     path, line = (next((fields[key] for key in keys if key in fields), "") for keys in (_PATH_FIELDS, _LINE_FIELDS))
     found = _PRINTED_PLACE.search(f"{path}:{line}" if path and line else fields.get("caller", ""))

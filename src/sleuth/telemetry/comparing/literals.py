@@ -25,7 +25,7 @@ _LOGGING = re.compile(
         log\w* | \w*_log | e?print\w* | v?fprint\w* | console | puts | echo | write(?:line|ln)? | cout | cerr
         | trace[fw]? | debug[fw]? | info(?:rmation|ln|[fw])? | warn(?:ing|ln|[fw])? | (?<=\.)error(?:ln|[fw])?
         | error! | (?<=\.)exception | critical | fatal(?:ln|[fw])? | severe | msgf? | capture_?message | \w*span\w*
-        | nslog | syslog
+        | nslog | syslog | log(?:ger)?\.\w++
     ) (?<!fmt\.errorf) !? (?: \s*+\( | \s*+<< | \s*+\{\s*+$ | \s++[($]?$ | \s++(?=["']) )"""
 )
 _ASSERTING = re.compile(r"(?i)\b(?:assert|expect|should|raise|throw|return)")

@@ -197,6 +197,6 @@ def _of_breach(
         weight=3 + min(len(lanes), 5),
         good=step.good[0],
         bad=own[-1] if own else next(seen for template, seen in lanes[0] if template is other),
-        # What came in a step's stead is the better lead.
-        position=None if own else lanes[0][-1][1].position + 0.5,
+        # What came in a step's stead is the better lead, and may lack the id.
+        position=None if own else lanes[0][-1][1].position + 1.5,
     )

@@ -9,7 +9,7 @@ from sleuth.errors import SleuthError
 from sleuth.failure.model import Location
 from sleuth.telemetry.comparing.miner import Tokens, templates_of
 from sleuth.telemetry.comparing.shapes import HOLE, is_word, split, tokens
-from sleuth.telemetry.files.model import Entry
+from sleuth.telemetry.files.model import SEVERE, Entry
 from sleuth.telemetry.model import Kind, Level
 
 MAX_ENTRIES = 500_000
@@ -104,7 +104,8 @@ def filed(good: list[Seen], bad: list[Seen]) -> Runs:
                 plans[key] = template, list(zip(template.names(), held, strict=True))
             template, holes = plans[key]
             values = iter(each.values)
-            each.fields |= {name: next(values) if token == HOLE else token for name, token in holes}
+            for name, token in holes:
+                each.fields[name] = next(values) if token == HOLE else token
             each.values = ()
             (template.good if run is good else template.bad).append(each)
     return Runs(good, bad, list(templates.values()))
@@ -126,7 +127,7 @@ def _seen(entry: Entry) -> Seen:
         message = failure.headline() if message.startswith("Traceback") else f"{message} {failure.headline()}"
         text = text if entry.is_record else f"{text}\n{failure.headline()}"
     attributes = event.attributes
-    thread = next((str(attributes[key]) for key in _THREAD_KEYS if key in attributes), None)
+    thread = next(map(str, map(attributes.get, filter(attributes.__contains__, _THREAD_KEYS))), None)
     fields = {}
     if entry.is_record:
         fields = {
@@ -138,14 +139,16 @@ def _seen(entry: Entry) -> Seen:
     if event.trace_id and entry.is_record:
         fields.setdefault("trace_id", event.trace_id)
     shape, values = split(message)
+    is_span = event.kind is Kind.SPAN
     return Seen(
         text=text,
         message=logged,
         source=entry.source,
         line=entry.line,
-        time=event.time,
+        # A span starts as it always does. It fails at its end, after whatever made it fail.
+        time=event.time + (event.duration or 0) if is_span and event.level in SEVERE else event.time,
         level=event.level,
-        is_span=event.kind is Kind.SPAN,
+        is_span=is_span,
         origin=failure.origin if failure else None,
         thread=thread and f"{event.service or ''}/{thread}",
         shape=intern(shape),

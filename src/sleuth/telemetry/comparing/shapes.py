@@ -9,7 +9,8 @@ HOLE = "\x01"
 _UNIT = r"(?:[nuµm]?s|secs?|seconds?|min|[kKMGT]i?B|%)"
 _NUMBER = r"-?\d++(?:,\d{3}(?!\d))*(?:\.\d++)?(?:[eE][-+]?\d{1,3})?"
 _VALUE = re.compile(
-    rf"""(\[REDACTED-[A-Z]++-\d++\]
+    # Most places are inside a word or on a space, and are passed over before any alternative is tried.
+    rf"""(?=\S)(?<!\w(?=\w))(\[REDACTED-[A-Z]++-\d++\]
     | (?<=\w=) (?: "[^"]{{0,400}}+" | '[^']{{0,400}}+' | \[[^\[\]]{{0,400}}+\] | [^\s,;&()\[\]{{}}]++ )
     | (?<![\w'"]) (?: "[^"]{{0,400}}+" | '[^']{{0,400}}+' ) (?![\w:])
     | (?<![\w.]) (?:
@@ -17,7 +18,7 @@ _VALUE = re.compile(
         | (?:[A-Z][a-z]{{2}},?\ (?=\d|[A-Z][a-z]{{2}}\ +\d))?(?:\d\d?\ )?
           (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\ +\d++
         | (?=[\d-]) {_NUMBER} (?:\ ?{_UNIT})? (?![\w%]|[-.:+]\w)
-        | (?=[\w-]{{0,64}}?\d) \w++(?:(?:[-+]|[.:](?=\d)|(?<=\d):)\w++)*
+        | (?=(?>[^\W\d]|-){{0,64}}+\d) \w++(?:(?:[-+]|[.:](?=\d)|(?<=\d):)\w++)*
         | (?:[a-f]{{8,}}+|[Nn]a[Nn]|-?[Ii]nf(?:inity)?|None|null|nil|undefined|[Tt]rue|[Ff]alse)\b
     ))""",
     re.VERBOSE,

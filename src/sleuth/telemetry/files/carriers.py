@@ -22,8 +22,9 @@ _DOCKER_PIECE = 16_000
 class Unwrapper:
     """For one file."""
 
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, *, skim: bool) -> None:
         self._clock = clock
+        self._skim = skim
         self._unfinished: dict[str | None, str] = {}
 
     def lines(self, whole: str, number: int) -> list[Line]:
@@ -39,7 +40,7 @@ class Unwrapper:
             text, service, partial = text[prefix.end() :], named.get("source") or service, bool(named.get("partial"))
         if (joined := self._joined(service, text, partial)) is None:
             return []
-        lines = [parse_line(joined, self._clock)]
+        lines = [parse_line(joined, self._clock, self._skim)]
         if lines[0].is_record and joined.startswith("{"):
             lines = self._carried(lines[0])
         for line in lines:
@@ -73,7 +74,7 @@ class Unwrapper:
             return [record]
         if text is None:
             return []
-        lines = [parse_line(each, self._clock) for each in plain(text.removesuffix("\n")).split("\n")]
+        lines = [parse_line(each, self._clock, self._skim) for each in plain(text.removesuffix("\n")).split("\n")]
         for line in lines:
             line.time, line.service = time or line.time, service or None
         lines[0].fallback = level

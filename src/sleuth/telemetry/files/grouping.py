@@ -38,7 +38,8 @@ class Extent:
     def add(self, time: float | None) -> None:
         self.count += 1
         if time:
-            self.first, self.last = min(self.first, time), max(self.last, time)
+            self.first = time if time < self.first else self.first
+            self.last = time if time > self.last else self.last
 
     @property
     def is_timed(self) -> bool:

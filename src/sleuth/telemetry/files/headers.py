@@ -1,9 +1,10 @@
 """What a logger puts before its message in plain text: a time, a level, a thread."""
 
 import re
+from functools import lru_cache
 
 from sleuth.reading.unwrapping.records import parse
-from sleuth.telemetry.files.model import Line
+from sleuth.telemetry.files.model import ROUTINE, Line
 from sleuth.telemetry.files.records import LETTERS, flattened, from_fields, level_of, logfmt, pairs_in
 from sleuth.telemetry.files.stamps import STAMP, Clock, from_number
 from sleuth.telemetry.model import Level
@@ -19,6 +20,8 @@ _LEVEL = re.compile(
     rf"|\[?(?:[a-z]{{1,20}}+\.)?({_NAMES})(?![\w=.-])(?:/\S++| *+\])?"
     rf"|({_NAMES.lower()}|fail|dbug)(?=: |\t| \[)|(?<=PHP )(Fatal|Warning|Notice)(?= error:|:))"
 )
+_CAPITALS, _LOWER_CASE, _PHP = 2, 3, 4
+"""The groups of `_LEVEL`."""
 _TWO_WORDS = re.compile(r"(?<![^\s])[A-Za-z][a-z]++ [a-z]++ ")
 _GROUP = re.compile(r"\[[^\[\]]*+\]")
 _BEFORE_STAMP = re.compile(
@@ -38,7 +41,8 @@ _GLOG_THREAD = re.compile(r"^ *+\d++ ")
 _LEFTOVER = re.compile(r"(?:[\s|:\]-]|\[[\d\s#:.]*+\]|#?\d++(?:#\d++:|\]| (?=--- ))|\*\d++ )*")
 
 
-def parse_line(text: str, clock: Clock) -> Line:
+def parse_line(text: str, clock: Clock, skim: bool = False) -> Line:
+    """With `skim`, a line that can be no error is read only as far as its level. `read_message` does the rest."""
     if text.startswith("{") and (parsed := parse(text)) and not text[parsed[1] :].strip(", "):
         return from_fields(text, flattened(parsed[0]), clock)
     if "=" in text[:62] and (fields := logfmt(text)):
@@ -51,10 +55,22 @@ def parse_line(text: str, clock: Clock) -> Line:
         return record
     if not line.is_stamped and text[:1].isspace():
         return line
-    rest = _take_level(line, before, rest)
+    line.message = rest = _take_level(line, before, rest)
+    line.lead = before
+    # A request with a status of 500 is an error at any level, and fields behind the message make a record.
+    if not (skim and line.level in ROUTINE) or (" /" in rest and " 5" in rest) or rest.endswith("}"):
+        read_message(line)
+    return line
+
+
+def read_message(line: Line) -> None:
+    before, rest, line.lead = line.lead, line.message, None
+    if before is None:
+        return
     if "=" in rest:
         line.attributes = pairs_in(rest)
-    if (line.level or line.is_stamped) and (thread := _THREAD.search(rest, 0, 80)):
+    may_name_thread = (line.level or line.is_stamped) and ("[" in rest or "(" in rest or "Thread" in rest)
+    if may_name_thread and (thread := _THREAD.search(rest, 0, 80)):
         line.attributes["thread"] = thread[1] or thread[2]
         rest = rest[: thread.start()] + rest[thread.end() :].lstrip(" ")
     if line.level or line.is_stamped:
@@ -66,7 +82,6 @@ def parse_line(text: str, clock: Clock) -> Line:
         # zap's console form, and Monolog, put the fields behind the message.
         line.attributes |= flattened(parsed[0])
         line.message, line.is_record = rest[:start].rstrip(), bool(line.level)
-    return line
 
 
 def _take_time(line: Line, clock: Clock) -> tuple[str, str]:
@@ -94,18 +109,23 @@ def _take_level(line: Line, before: str, rest: str) -> str:
     found = _LEVEL.search(rest, 0, _HEADER_CHARS)
     if not found:
         return rest
-    lead = rest[: found.start()]
-    if lead and (_TWO_WORDS.search(_GROUP.sub("", lead)) or not _may_lead(line, lead, found)):
-        return rest
-    line.level = level_of(found[found.lastindex or 0])
-    return rest if found[4] else f"{lead.rstrip(' -|')} {rest[found.end() :].lstrip(' :|-')}"
+    spelling = found.lastindex or 0
+    line.level, lead = _header(rest[: found.start()], found[spelling], spelling, line.is_stamped)
+    return rest if not line.level or spelling == _PHP else f"{lead} {rest[found.end() :].lstrip(' :|-')}"
 
 
-def _may_lead(line: Line, lead: str, found: re.Match[str]) -> bool:
+@lru_cache(4096)
+def _header(lead: str, name: str, spelling: int, is_stamped: bool) -> tuple[Level | None, str]:
+    """The level, if the name is one in that place, and what stands before it."""
+    is_level = not lead or (not _TWO_WORDS.search(_GROUP.sub("", lead)) and _may_lead(lead, spelling, is_stamped))
+    return level_of(name) if is_level else None, lead.rstrip(" -|")
+
+
+def _may_lead(lead: str, spelling: int, is_stamped: bool) -> bool:
     """Without a time, or in lower case, a level that follows a word is a part of the message."""
-    if found[4] or (line.is_stamped and not found[3]):
+    if spelling == _PHP or (is_stamped and spelling != _LOWER_CASE):
         return True
-    return not _GROUP.sub("", lead).strip(" \t-|") or (bool(found[2]) and lead.endswith((" - ", " | ", ":")))
+    return not _GROUP.sub("", lead).strip(" \t-|") or (spelling == _CAPITALS and lead.endswith((" - ", " | ", ":")))
 
 
 def _as_request(line: Line, access: re.Match[str], before: str) -> None:

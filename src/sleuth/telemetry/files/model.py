@@ -6,6 +6,9 @@ from sleuth.failure.model import Failure
 from sleuth.telemetry.model import Event, Kind, Level, Scalar
 
 SEVERE = (Level.ERROR, Level.FATAL)
+ROUTINE = (Level.INFO, Level.DEBUG, Level.TRACE)
+UNREAD = Event(kind=Kind.LOG, time=0, level=Level.INFO, message="")
+"""Stands for the event of a line that was only skimmed."""
 
 
 @dataclass(slots=True)
@@ -28,11 +31,13 @@ class Line:
     whole: str = ""
     number: int = 0
     service: str | None = None
+    lead: str | None = None
+    """What stood before its time, while its message has not been read yet."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Entry:
-    """An event, and where it was read. All its text is redacted."""
+    """An event, and where it was read. All its text is redacted. Like a line, it is not frozen for speed."""
 
     event: Event
     text: str
@@ -45,12 +50,6 @@ class Entry:
     failure: Failure | None = None
     """What its trace says, anchored and with its fingerprint."""
     is_record: bool = False
-
-    @property
-    def time(self) -> float | None:
-        """An event has 0 for a time that its log does not give."""
-        return self.event.time or None
-
-    @property
-    def is_error(self) -> bool:
-        return self.event.kind is Kind.ERROR or (self.event.kind is Kind.LOG and self.event.level in SEVERE)
+    time: float | None = None
+    """An event has 0 for a time that its log does not give."""
+    is_error: bool = False

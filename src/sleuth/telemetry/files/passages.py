@@ -12,8 +12,9 @@ from dataclasses import dataclass, field
 from sleuth.failure.limits import MAX_RECORD_BYTES
 from sleuth.failure.model import Failure
 from sleuth.reading.unwrapping.frames import frame_in
+from sleuth.telemetry.files.headers import read_message
 from sleuth.telemetry.files.identities import trace_id_of
-from sleuth.telemetry.files.model import SEVERE, Entry, Line
+from sleuth.telemetry.files.model import ROUTINE, SEVERE, UNREAD, Entry, Line
 from sleuth.telemetry.files.traces import Trace, Traces, has_cue
 from sleuth.telemetry.model import Event, Kind, Level
 
@@ -85,7 +86,19 @@ class Assembler:
         for passage in passages.values():
             yield from self._split(passage.lines)
 
-    def _split(self, lines: list[Line]) -> Iterator[Entry]:
+    def _split(self, lines: list[Line]) -> Iterable[Entry]:
+        head = lines[0]
+        # Most passages are one routine line.
+        if len(lines) == 1 and head.level in ROUTINE and not _ESCAPED.search(head.text):
+            if head.lead is None:
+                return self._untraced(lines)
+            self.has_levels = True
+            return (Entry(UNREAD, "", self._source, head.number, self._series, time=head.time or None),)
+        for line in lines:
+            read_message(line)
+        return self._around_traces(lines)
+
+    def _around_traces(self, lines: list[Line]) -> Iterator[Entry]:
         done = 0
         for trace in self._traces_in(lines):
             start = _caption(lines, done, trace.start)
@@ -105,8 +118,8 @@ class Assembler:
         is_likely = head.level in SEVERE or _ESCAPED.search(head.text) or (not head.level and has_cue(head.text))
         return self._traces.in_lines([head.text], head.attributes) if is_likely else ()
 
-    def _untraced(self, lines: Sequence[Line]) -> Iterator[Entry]:
-        return (self._entry(line) for line in lines if line.is_record or line.message.strip(' \t{}[]^~"),'))
+    def _untraced(self, lines: Sequence[Line]) -> list[Entry]:
+        return [self._entry(line) for line in lines if line.is_record or line.message.strip(' \t{}[]^~"),')]
 
     def _entry(self, line: Line, failure: Failure | None = None, stack: str | None = None) -> Entry:
         level = line.level or line.fallback or (Level.ERROR if _UNLEVELLED_ERROR.match(line.message) else Level.INFO)
@@ -122,7 +135,8 @@ class Assembler:
             trace_id=trace_id_of(line.attributes, line.text) if is_error else None,
             stack=stack,
         )
-        return Entry(event, line.whole, self._source, line.number, self._series, failure, line.is_record)
+        place = self._source, line.number, self._series
+        return Entry(event, line.whole, *place, failure, line.is_record, line.time or None, is_error)
 
 
 def _caption(lines: Sequence[Line], done: int, start: int) -> int:

@@ -14,13 +14,14 @@ from sleuth.progress import Progress, silent
 from sleuth.reading.decoding import as_utf8
 from sleuth.reading.unpacking import Chunks, Unpacker
 from sleuth.telemetry.files.carriers import Unwrapper
-from sleuth.telemetry.files.model import Entry
+from sleuth.telemetry.files.model import SEVERE, Entry
 from sleuth.telemetry.files.passages import Assembler
 from sleuth.telemetry.files.sources import Source, shown, unreadable
 from sleuth.telemetry.files.stamps import Clock
 from sleuth.telemetry.files.text import Lines
 from sleuth.telemetry.files.traces import Traces
 from sleuth.telemetry.model import Event, Kind, Query
+from sleuth.telemetry.views.context import without_echoes
 
 Result = TypeVar("Result")
 
@@ -34,7 +35,9 @@ _GUESSES = {
 
 
 class LogReader:
-    def __init__(self, repository: Repository, progress: Progress = silent) -> None:
+    def __init__(self, repository: Repository, progress: Progress = silent, *, errors_only: bool = False) -> None:
+        """With `errors_only`, an entry that is no error may have nothing but its time and place."""
+        self._errors_only = errors_only
         self.lines = Lines()
         self.guessed: dict[str, set[str]] = {}
         """For each file, what its times left out."""
@@ -55,12 +58,16 @@ class LogReader:
                 self._skipped.append(source.name)
 
     def of_store(self, events: Callable[[Query, int], list[Event]], query: Query) -> Iterator[Entry]:
-        done = 0
-        while page := events(query, _PAGE):
+        """An exception that arrived both as an error and as the line that logged it is one error."""
+        done, previous, page = 0, list[Event](), events(query, _PAGE)
+        while page:
             done += len(page)
             self._progress("reading events", done, None)
-            yield from (self._of_event(each) for each in page if each.kind is not Kind.DROP)
-            query = replace(query, after_id=page[-1].id)
+            following = events(replace(query, after_id=page[-1].id), _PAGE)
+            failures = [each for each in (*previous, *page, *following) if each.kind is Kind.ERROR or _is_severe(each)]
+            errors = {each.id for each in without_echoes(failures)}
+            yield from (self._of_event(each, errors) for each in page if each.kind is not Kind.DROP)
+            previous, page = page, following
 
     def finished(self, result: Result) -> Result:
         """A secret may be recognised only after a line that also holds it."""
@@ -97,17 +104,23 @@ class LogReader:
     def _of_text(self, name: str, series: str, chunks: Chunks, written: float) -> Iterator[Entry]:
         clock = Clock(written)
         self.guessed[name] = clock.guessed
-        unwrapper = Unwrapper(clock)
+        unwrapper = Unwrapper(clock, skim=self._errors_only)
         numbered = enumerate(self.lines.of(name, chunks, self._notes), 1)
         lines = (line for number, text in numbered for line in unwrapper.lines(text, number))
         assembler = Assembler(name, series, self._traces)
         yield from assembler.entries(lines)
         self.has_levels |= assembler.has_levels
 
-    def _of_event(self, event: Event) -> Entry:
+    def _of_event(self, event: Event, errors: set[int | None]) -> Entry:
         text = event.stack or (event.message if "\n" in event.message else "")
         traces = self._traces.in_lines(text.split("\n"), event.attributes) if text else []
         failure = traces[0].failure if traces else None
+        is_error = event.id in errors or bool(failure and event.kind is Kind.LOG and not _is_severe(event))
         event = replace(event, kind=Kind.ERROR) if failure and event.kind is Kind.LOG else event
         source = f"run {event.run}" if event.run else "the store"
-        return Entry(event, event.message, source, event.id or 0, event.service or "", failure, is_record=True)
+        place = source, event.id or 0, event.service or ""
+        return Entry(event, event.message, *place, failure, is_record=True, time=event.time or None, is_error=is_error)
+
+
+def _is_severe(event: Event) -> bool:
+    return event.kind is Kind.LOG and event.level in SEVERE

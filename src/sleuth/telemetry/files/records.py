@@ -64,7 +64,8 @@ def flattened(record: Mapping[str, Any], prefix: str = "", depth: int = _MAX_DEP
 
 
 def pairs_in(text: str) -> dict[str, Scalar]:
-    return {key: _unquoted(value) for key, value in PAIR.findall(text)[:_MAX_FIELDS]}
+    pairs = PAIR.findall(text)[:_MAX_FIELDS]
+    return {key: _unquoted(value) if value[:1] == '"' else value.rstrip(",;)]}") for key, value in pairs}
 
 
 def logfmt(text: str) -> dict[str, Scalar] | None:
@@ -107,8 +108,6 @@ def _level(key: str, value: Scalar) -> Level | None:
 
 
 def _unquoted(value: str) -> str:
-    if not value.startswith('"'):
-        return value.rstrip(",;)]}")
     if "\\" in value:
         with suppress(ValueError):
             return str(json.loads(value, strict=False))

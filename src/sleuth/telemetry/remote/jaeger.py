@@ -59,6 +59,8 @@ def _absence(conversation: Conversation, reply: Reply, document: dict[str, Any],
     said = next(_complaints(document), "")
     if reply.status == 404 or "not found" in said.lower() or (reply.status == 200 and not said):
         remedy = "It may not have been sampled, have expired, or still be on its way. Check the id and the tenant."
+        if len(trace_id) not in (16, 32):
+            remedy = f"Jaeger needs the whole id, of 16 or 32 digits, and this has {len(trace_id)}."
         return SleuthError("trace-not-found", f"{server.name} has no trace {trace_id}.", remedy)
     message = f"{server.name} answered with HTTP {reply.status}: {server.quoted(said)}."
     return SleuthError("server-error", message, "Try again later, or see the server's log.")

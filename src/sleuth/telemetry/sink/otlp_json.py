@@ -98,9 +98,15 @@ def _attributes(owner: Any, name: str = "attributes") -> dict[str, Any]:
     found = {}
     for each in owner.get(name) or ():
         value = each.get("value")
-        found[str(each["key"])] = (
-            value["stringValue"] if type(value) is dict and "stringValue" in value else _value(value)
-        )
+        if type(value) is dict:
+            value = (
+                value["stringValue"]
+                if "stringValue" in value
+                else int(value["intValue"])
+                if "intValue" in value
+                else _value(value)
+            )
+        found[str(each["key"])] = value
     return found
 
 

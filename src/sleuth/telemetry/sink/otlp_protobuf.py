@@ -68,7 +68,7 @@ def _log(record: Any) -> Log:
         record.time_unix_nano or record.observed_time_unix_nano,
         record.severity_number,
         record.severity_text,
-        _value(record.body),
+        (body := record.body).string_value or _value(body),
         record.event_name,
         _attributes(record.attributes),
         record.trace_id.hex(),
@@ -94,7 +94,8 @@ def _span(record: Any) -> Span:
 
 
 def _attributes(pairs: Any) -> dict[str, Any]:
-    return {each.key: (value := each.value).string_value or _value(value) for each in pairs}
+    # A slice is made in one call, which is quicker than stepping through the container.
+    return {each.key: (value := each.value).string_value or value.int_value or _value(value) for each in pairs[:]}
 
 
 def _value(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Errors, each with the lines that were logged around it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,11 @@ from sleuth.telemetry.views.calls import template
 _SLACK = 200
 """Clients send in batches, so the nearest in time is among this many of the nearest in arrival."""
 _TWIN_SECONDS = 1.0
+# What frameworks log for an exception that nobody caught, without a word of the exception itself.
+_UNCAUGHT = re.compile(
+    r"Exception on /|Internal Server Error: /|Exception in ASGI application|Error handling request"
+    r"|(?:Unhandled|Uncaught) [Ee]xception|Task \S+ raised unexpected"
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,7 +49,7 @@ def excerpt(reader: Reader, event: Event, lines: int, count: int = 1) -> Excerpt
 def alike(failures: Sequence[Event]) -> list[list[Event]]:
     """Errors that differ only in numbers and ids, grouped. The group with the latest error is first."""
     groups: dict[tuple[str, str], list[Event]] = defaultdict(list)
-    for event in sorted(_without_echoes(failures), key=_order):
+    for event in sorted(without_echoes(failures), key=_order):
         groups[template(event.message), template(event.stack or "")].append(event)
     return sorted(groups.values(), key=lambda group: _order(group[-1]), reverse=True)
 
@@ -64,7 +70,7 @@ def _order(event: Event) -> tuple[float, int]:
     return event.time, event.id or 0
 
 
-def _without_echoes(failures: Sequence[Event]) -> list[Event]:
+def without_echoes(failures: Sequence[Event]) -> list[Event]:
     """One exception often arrives three times: as an error, as the line that logged it, and as a failed span."""
     told = {event.trace_id for event in failures if event.kind is not Kind.SPAN and event.trace_id}
     errors: dict[tuple[str | None, int], list[Event]] = defaultdict(list)
@@ -85,5 +91,9 @@ def _is_twin(log: Event, error: Event) -> bool:
     return (
         (log.kind, error.kind, log.level) == (Kind.LOG, Kind.ERROR, error.level)
         and abs(log.time - error.time) <= _TWIN_SECONDS
-        and (log.message in error.message or log.message in error.attributes.values())
+        and (log.message in error.message or log.message in error.attributes.values() or _announces(log, error))
     )
+
+
+def _announces(log: Event, error: Event) -> bool:
+    return bool(log.trace_id and log.trace_id == error.trace_id and error.stack and _UNCAUGHT.match(log.message))
