@@ -14,6 +14,7 @@ from sleuth.errors import SleuthError
 from sleuth.render.flaky import render_flaky
 from sleuth.render.view import View
 from sleuth.techniques.flaky.evidence import Evidence
+from sleuth.techniques.flaky.investigation import _Investigation
 from sleuth.techniques.flaky.locales import locale_variables
 from sleuth.trials.lab import Conditions
 from sleuth.trials.recipe import Recipe
@@ -223,3 +224,11 @@ def test_a_first_run_that_spoils_the_rest_ends_the_search_and_gets_a_reset():
     _, _, option, reset, *rest = shlex.split(report.next.command)
     assert (option, rest[-1]) == ("--reset", line)
     assert shell(f"{reset} && {line}", Path.cwd()).returncode == 0
+
+
+def test_a_broken_test_does_not_hide_one_that_fails_later(monkeypatch):
+    monkeypatch.setattr(_Investigation, "_find", lambda self: None)
+    count = "with open('runs', 'a') as runs: runs.write('x'); self.assertNotEqual(runs.tell(), 5)"
+    report = investigate(cases(broken="self.fail()", seldom=count), *UNITTEST)
+    assert (report.cause, report.test) == ("unknown", "test_it.T.test_seldom")
+    assert any("test_broken failed in every run" in each for each in report.notes)

@@ -11,6 +11,7 @@ FEWEST_PASSES, MOST_PASSES = 30, 150
 """Thirty passes rule out a rate of 10%, and 150 one of 2%."""
 _CHEAP_SECONDS = 15
 _FEWEST_ONCE_FAILED = 3
+_FEWEST_FOR_THE_REST = 10
 _TRIES_TO_START = 3
 _MOST_TRIED_ALONE = 8
 
@@ -27,6 +28,19 @@ def measure(prober: Prober, evidence: Evidence, repeat: int | None) -> None:
     while (done := len(prober.history)) < most and (repeat or not evidence.given.failed or done < _FEWEST_ONCE_FAILED):
         evidence.sample([GIVEN] * min(prober.lab.jobs, most - done))
     _prefer_a_changing_test(prober, evidence)
+
+
+def hidden_test(prober: Prober, evidence: Evidence) -> str | None:
+    """A test that fails now and then, beside one that is plainly broken. The first few runs may have missed it."""
+    if prober.subject.test is None or not any(tally.passed for tally in prober.by_test.values()):
+        return None
+    most = evidence.allowance(GIVEN, _FEWEST_FOR_THE_REST, FEWEST_PASSES, _CHEAP_SECONDS / 3)
+    prober.doing("Watching the other tests", most)
+    while not (changing := [test for test, tally in prober.by_test.items() if tally.is_mixed]):
+        if len(prober.history) >= most:
+            return None
+        evidence.fails(GIVEN)
+    return changing[0]
 
 
 def _start(prober: Prober, evidence: Evidence) -> None:

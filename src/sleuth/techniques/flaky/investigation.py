@@ -52,6 +52,9 @@ class _Investigation:
         self._files = set(Repository(self._lab.repository.root).files)
         baseline.measure(prober, evidence, repeat)
         finding = self._finding = self._find()
+        if finding is None and not self._ever_passed and (test := baseline.hidden_test(prober, evidence)):
+            evidence = self._turn_to(test)
+            finding = self._finding = self._find()
         self._is_complete = True
         if self._lab.ending is not Ending.FINISHED:
             return
@@ -65,6 +68,14 @@ class _Investigation:
             self._leaks = leaks_of(prober, finding)
         if finding and evidence.given.failed and (evidence.given.passed or finding.cause is not Cause.ORDER):
             self._top_up(GIVEN, 0, 40)
+
+    def _turn_to(self, test: str) -> Evidence:
+        """What was learnt about the test that was followed so far says nothing about this one."""
+        self._lab.notes.append(f"{self._prober.subject.test} failed in every run, so it is broken and not flaky.")
+        self._evidence = Evidence(self._prober)
+        self._evidence.tallies[GIVEN] = self._prober.follow(test)
+        self._order = OrderSearch(self._prober, self._evidence)
+        return self._evidence
 
     def _find(self) -> Finding | None:
         """Cheap and certain questions come first."""
@@ -229,7 +240,8 @@ class _Investigation:
         if reproducer is None:
             return Step(advice) if advice else None
         own = "the order of a map or a select, " if self._prober.runner.name == "go test" else ""
-        advice = advice or f"Look for {own}a clock, a service, or randomness that takes no seed."
+        rest = f"Look for {own}a clock, a service, or randomness that takes no seed."
+        advice = advice or (rest if self._is_complete else "Let the search run to its end for the cause.")
         return Step(
             f"{advice} This failed in {reproducer.rate.failed} of {counted(reproducer.rate.runs, 'run')}:",
             reproducer.command,
