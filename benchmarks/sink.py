@@ -29,6 +29,8 @@ from sleuth.telemetry.store.reading import Reader
 SLEUTH = str(Path(sys.executable).with_name("sleuth"))
 BATCH = 100
 """What Sentry's SDKs put in one envelope."""
+OTLP_BATCH = 512
+"""What OpenTelemetry's SDKs put in one request, when that many are waiting."""
 
 
 def values(number, run):
@@ -121,10 +123,10 @@ def cpu_seconds(pid):
     return float("nan")
 
 
-def fill(root, port, pid, protocol, count):
+def fill(root, port, pid, protocol, count, batch=BATCH):
     """Half of the records are one run's, and the rest are spread over a hundred. Bodies are made beforehand."""
     make = PROTOCOLS[protocol][2]
-    batches = (range(start, start + BATCH) for start in range(0, count, BATCH))
+    batches = (range(start, start + batch) for start in range(0, count, batch))
     bodies = [gzip.compress(make(each, f"r{at // 2 % 100}" if at % 2 else "big"), 1) for at, each in enumerate(batches)]
     connection = http.client.HTTPConnection("127.0.0.1", port)
     started, spent = time.perf_counter(), cpu_seconds(pid)
@@ -135,17 +137,18 @@ def fill(root, port, pid, protocol, count):
         stored = reader.count(Query())
         size = reader.path.stat().st_size
     print(
-        f"{protocol}: {stored:,} stored, {stored / seconds:,.0f} a second, "
+        f"{protocol}, in batches of {batch}: {stored:,} stored, {stored / seconds:,.0f} a second, "
         f"{stored / spent:,.0f} for each second of the sink's CPU, {size / 2**20:,.0f} MiB"
     )
-    return stored == len(bodies) * BATCH
+    return stored == len(bodies) * batch
 
 
 def speed(_):
     results = []
     for protocol in PROTOCOLS:
-        with sink() as (root, port, child):
-            results.append(fill(root, port, child.pid, protocol, 50_000))
+        for batch in (BATCH, OTLP_BATCH) if "OTLP" in protocol else (BATCH,):
+            with sink() as (root, port, child):
+                results.append(fill(root, port, child.pid, protocol, 50_000, batch))
     return all(results)
 
 

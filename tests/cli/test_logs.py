@@ -329,7 +329,7 @@ print(*sys.modules, file=sys.stderr)"""
     allowed = """cli cli.main cli.console cli.options cli.remote_options cli.logs errors phrasing progress failure
         failure.inert render render.json render.view render.screen render.logs render.logs_lines workflows
         workflows.logs workflows.logs_search telemetry telemetry.model telemetry.views telemetry.views.drops
-        telemetry.views.clock""".split()
+        telemetry.views.clock codebase codebase.root""".split()
     ours = {name.removeprefix("sleuth.") for name in loaded if name.startswith("sleuth.")}
     assert {name for name in ours if not name.startswith("telemetry.store")} == set(allowed)
 

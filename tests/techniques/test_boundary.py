@@ -297,5 +297,9 @@ def test_curl_s_other_ways_to_record(run):
         dumps = [recorded(*dump, body) for body in ('{\n"name": "Zoë"}', '{"name": "ZoÃ«"}')]
     assert run(plain, echoed).agrees
     assert found(run(*dumps)) == [("encoding", "request body name")]
+    assert run(dumps[0], dumps[0].replace(b"\n", b"  \n")).agrees
+    assert run(f"curl {url}/a").a.exchange == "GET /a"
+    with pytest.raises(SleuthError, match="holds no HTTP exchange"):
+        run("=> Send header, 154 bytes (0x")
     with pytest.raises(SleuthError, match="trace-ascii"):
         run(lossy)

@@ -206,3 +206,17 @@ def test_skimming_routine_lines_loses_no_error(tmp_path):
     assert [(each.line, each.time) for each in skimmed] == [(each.line, each.time) for each in whole]
     errors = [each for each in whole if each.is_error]
     assert (len(errors), [each for each in skimmed if each.is_error]) == (3, errors)
+
+
+@pytest.mark.parametrize("layout", ["array", "indented array", "jq"])
+def test_records_that_are_not_one_to_a_line(tmp_path, layout):
+    records = [
+        {"time": stamp(n), "level": "error" if n else "info", "msg": "no rate", "user": {"id": n}} for n in range(4)
+    ]
+    texts = {"array": json.dumps(records), "indented array": json.dumps(records, indent=2)}
+    text = texts.get(layout) or "\n".join(json.dumps(each, indent=2) for each in records)
+    summary = summarize(["-"], io.BytesIO(text.encode()), Repository(tmp_path))
+    assert (summary.entries, [(each.message, each.count, each.users) for each in summary.groups]) == (
+        4,
+        [("no rate", 3, 3)],
+    )

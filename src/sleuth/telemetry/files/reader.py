@@ -17,6 +17,7 @@ from sleuth.telemetry.files.carriers import Unwrapper
 from sleuth.telemetry.files.model import SEVERE, Entry
 from sleuth.telemetry.files.passages import Assembler
 from sleuth.telemetry.files.sources import Source, shown, unreadable
+from sleuth.telemetry.files.spread import one_to_a_line
 from sleuth.telemetry.files.stamps import Clock
 from sleuth.telemetry.files.text import Lines
 from sleuth.telemetry.files.traces import Traces
@@ -105,7 +106,7 @@ class LogReader:
         clock = Clock(written)
         self.guessed[name] = clock.guessed
         unwrapper = Unwrapper(clock, skim=self._errors_only)
-        numbered = enumerate(self.lines.of(name, chunks, self._notes), 1)
+        numbered = one_to_a_line(enumerate(self.lines.of(name, chunks, self._notes), 1))
         lines = (line for number, text in numbered for line in unwrapper.lines(text, number))
         assembler = Assembler(name, series, self._traces)
         yield from assembler.entries(lines)

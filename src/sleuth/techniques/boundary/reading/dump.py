@@ -8,7 +8,7 @@ from sleuth.techniques.boundary.exchange import Exchange
 from sleuth.techniques.boundary.reading import wire
 
 _PIECE = re.compile(
-    r"(?m)(?:=> Send|<= Recv) (header|data), (\d{1,12}+) bytes \(0x[0-9a-f]++\)\n((?:[0-9a-f]{4,}+: .*+\n?)*)"
+    r"(?m)(?:=> Send|<= Recv) (header|data), (\d{1,12}+) bytes \(0x[0-9a-f]++\)\s++((?:[0-9a-f]{4,}+: .*+\s*+)*)"
 )
 _ROW = re.compile(r"(?m)^[0-9a-f]{4,}+: ((?:[0-9a-f]{2} ){1,16})")
 _OPENING = re.compile(rb"[A-Z]{3,12} \S++ HTTP/")

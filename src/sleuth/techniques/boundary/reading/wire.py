@@ -23,7 +23,7 @@ def is_wire(text: str) -> bool:
 
 def read_wire(text: str) -> list[Exchange]:
     starts, found = list(_START.finditer(text)), list[Exchange]()
-    for start, end in zip(starts, [*(each.start() for each in starts[1:]), len(text)], strict=True):
+    for start, end in zip(starts, [*(each.start() for each in starts), len(text)][1:], strict=True):
         head, _, rest = text[start.end() : end].partition("\n\n")
         message = _message(headers_in(head.split("\n")), re.split(r"(?m)^###", rest)[0])
         if start["method"]:
