@@ -57,7 +57,7 @@ def _refusal(name: str, error: Exception) -> SleuthError:
     if exists:
         cause = getattr(error, "strerror", None) or error
         return SleuthError("unreadable-input", f"'{shown}' cannot be read: {cause}.", "Check it, or pipe its text in.")
-    remedy = "Check the path. To diagnose a text itself, pipe it in: echo TEXT | sleuth diagnose" if " " in name else "Check the path."
+    remedy = "Check the path." + " To diagnose a text itself, pipe it in: echo TEXT | sleuth diagnose" * (" " in name)
     return SleuthError("missing-file", f"The file '{shown}' does not exist.", remedy)
 
 
