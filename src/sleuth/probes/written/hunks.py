@@ -44,8 +44,8 @@ def in_trees(old: Scan, new: Scan) -> list[Problem]:
         reason = _reason(gone, come)
         problems.append(Problem(path=path, line=line, reason=reason, removed=gone * (gone != come), added=come))
     if new.source.root.has_error and not old.source.root.has_error:
-        line = next((first_line(each) for each in within(new.source.root) if each.is_error or each.is_missing), None)
-        return [Problem(path=path, line=line, reason="it no longer parses", added=_at(after, [line or 1]))]
+        at = next((first_line(each) for each in within(new.source.root) if each.is_error or each.is_missing), None)
+        return [Problem(path=path, line=at, reason="it no longer parses", added=_at(after, [at or 1]))]
     whole = Problem(path=path, reason="its statements are grouped differently, or a probe that is not harmless is gone")
     return sorted(problems, key=lambda each: each.line or 0) or [whole]
 

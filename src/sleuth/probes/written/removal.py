@@ -171,8 +171,8 @@ def _why_it_stays(
             return f"{user} still uses it"
     if unread := [each.path for each in left if each.path not in files]:
         return f"{unread[0]} may still use it"
-    user = _mention_of(repository, path)
-    return f"{user} still names it" if user else None
+    naming = _mention_of(repository, path)
+    return f"{naming} still names it" if naming else None
 
 
 def _mention_of(repository: Repository, helper: str) -> str | None:
