@@ -6,46 +6,10 @@ import shlex
 import sys
 
 import pytest
+from investigating import BLOCKS, BY_HAND, FIXED, PLAN, RIGHT, RUN, SHOP, VOID
 from markdown_it import MarkdownIt
 from preloaded import sleuth
-from support import ROOT, commit, shell, write
-
-BLOCKS = dict(re.findall(r"```(python|toml|sh|text)\n(.*?)```", (ROOT / "docs" / "cases.md").read_text(), re.DOTALL))
-SHOP, PLAN = BLOCKS["python"], BLOCKS["toml"]
-FIXED = SHOP.replace("TABLE.update(gold=10, basic=0)", "TABLE.update(gold=10, basic=0); CACHE.clear()")
-RUN = ("--", sys.executable, "shop.py")
-RIGHT = {"H1": "FALSIFIED", "H2": "CONFIRMED", "H3": "FALSIFIED"}
-VOID = dict.fromkeys(RIGHT, "VOID")
-
-
-class Shop:
-    def __init__(self, root):
-        self.root = root
-
-    def __call__(self, action, *words, env=None):
-        done = sleuth("case", action, "--json", "gold", *words, cwd=self.root, env=env)
-        self.status, report = done.returncode, json.loads(done.stdout)
-        assert report.get("error", {}).get("code") != "internal-error", done.stderr.decode()
-        return report
-
-    def text(self, action, *words):
-        return sleuth("case", action, "gold", *words, cwd=self.root).stdout.decode()
-
-    def plan(self, text=PLAN, *words):
-        write(self.root, {"plan.toml": text})
-        return self("plan", "plan.toml", *words)
-
-    def ready(self, code=SHOP, plan=PLAN):
-        write(self.root, {"shop.py": code})
-        assert self("open", *RUN)["reproduced"]
-        assert not self.plan(plan)["refusals"]
-        return self
-
-
-@pytest.fixture
-def shop(tmp_path):
-    commit(tmp_path, "Start", {"shop.py": SHOP})
-    return Shop(tmp_path)
+from support import commit, shell, write
 
 
 def test_the_worked_example_from_the_symptom_to_a_closed_case(shop):
@@ -155,7 +119,7 @@ CHILD = """
 def test_a_new_rival_brings_the_level_down_until_a_later_run_and_a_child_refines(shop):
     shop.ready(SHOP.replace("banner = f", "banner = 'COLD' in __import__('os').environ or f"))("test")
     found = shop.plan(LATER)
-    assert found["level"] < 3 and "H4" not in found["verdicts"] and found["verdicts"]["H2"] == "INCONCLUSIVE"
+    assert found["level"] < 3 and set(found["verdicts"]) == {"H1", "H3"}
     found = shop("test")
     assert (found["level"], found["verdicts"]["H4"]) == (3, "FALSIFIED")
     assert shop.plan(CHILD)["cause"]["hypotheses"] == ["H2"]
@@ -191,8 +155,9 @@ def test_the_failure_that_the_user_reported_is_followed_among_several(shop):
     write(shop.root, {"test_shop.py": tests})
     pytest_run = ("--", sys.executable, "-m", "pytest", "test_shop.py")
     assert not shop("open", "--symptom", "Checkout dies with a TimeoutError.", *pytest_run)["reproduced"]
-    assert shop("open", "--symptom", "KeyError: 'vip'", *pytest_run)["headline"] == "KeyError: 'vip'"
-    write(shop.root, {"test_shop.py": tests.replace("{}['vip']", "pass")})
+    found = shop("open", "--symptom", "KeyError: 'vip'", *pytest_run)
+    assert (found["headline"], found["reproduction"]["test"]) == ("KeyError: 'vip'", "test_shop.py::test_coupon")
+    write(shop.root, {"test_shop.py": tests.replace("test_coupon", "coupon")})
     assert "does not pass" in shop("close")["cleanup"][0]["detail"]
 
 
@@ -233,22 +198,8 @@ def test_a_technique_reaches_level_3_only_for_the_cases_own_failure(shop):
     assert "-TABLE.update(gold=10, basic=0); CACHE.clear()" in shop.text("report")
 
 
-BY_HAND = """
-    control = { tag = "control", at = "shop.py:13" }
-    [observations.stale]
-    tag = "rate"
-    where = { is_stale = true }
-    [observations.zero_in_table]
-    tag = "rate"
-    where = { table = 0 }
-    [observations.rate_arrives]
-    tag = "rate"
-    where = { used = 10 }
-"""
-
-
 def test_hand_written_probes_are_accepted_and_must_be_removed(shop):
-    shop.ready(plan=BY_HAND + PLAN[PLAN.index("[hypotheses.H1]") :])
+    shop.ready(plan=BY_HAND)
     spec = json.loads(shop.text("plan", "--spec"))
     assert {each["tag"] for each in spec["add_logs"]} == {"control", "rate"} and spec["target_files"] == ["shop.py"]
     assert shop("test")["verdicts"] == VOID

@@ -69,3 +69,8 @@ def test_a_contradiction_and_a_technique_without_result():
     proved = Applied(technique="bisect", summary="", runs=5, is_this_failure=True, intervention="Reverted.")
     unproved = Applied(technique="bisect", summary="", runs=5, is_this_failure=True)
     assert read(*START, proved, unproved) == ([2, 3, 2], ["no-new-evidence"])
+
+
+def test_two_classes_that_stay_equally_likely():
+    notes = [Noted(text="x", supports=(each,)) for each in ("security", "integration") * 2]
+    assert (read(*START, *notes)[1], read(*START, *notes[:3])[1]) == (["two-classes"], [])

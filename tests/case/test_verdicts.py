@@ -12,6 +12,7 @@ from sleuth.case.verdicts import Row, Verdict, rulings
 
 OBSERVATIONS, NAMES = "abc", ("H1", "H2", "H3")
 DECIDED = (Verdict.CONFIRMED, Verdict.FALSIFIED)
+DOUBTED = (Verdict.CONFIRMED, Verdict.INCONCLUSIVE)
 KEYS = dict.fromkeys(NAMES, "key")
 RIVALS = {
     name: Row(
@@ -77,7 +78,7 @@ def test_a_decision_takes_two_sound_failing_runs_that_agree(rows, test):
 
 
 @given(plans(), experiments, st.randoms())
-def test_the_order_of_the_runs_and_the_passing_ones_change_nothing(rows, test, chance):
+def test_the_order_of_the_runs_and_those_with_another_failure_change_nothing(rows, test, chance):
     shuffled = [*test.runs, run("abc", failed=False), run("", failed=False, faults=("lost",))]
     chance.shuffle(shuffled)
     assert verdicts(rows, replace(test, runs=tuple(shuffled))) == verdicts(rows, test)
@@ -94,6 +95,20 @@ def test_a_void_test_changes_no_standing_decision_and_shows_as_void(rows, test, 
 @given(plans(), experiments)
 def test_runs_of_another_plan_judge_nothing(rows, test):
     assert verdicts(rows, replace(test, keys=dict.fromkeys(NAMES, "older"))) == {}
+
+
+@given(plans(), experiments, st.lists(some, max_size=3))
+def test_passing_runs_can_only_take_a_confirmation_away(rows, test, shown):
+    passing = tuple(replace(run(each, failed=False), passed=True) for each in shown)
+    before, after = verdicts(rows, test), verdicts(rows, replace(test, runs=test.runs + passing))
+    assert all(after[name] is each or (each, after[name]) == DOUBTED for name, each in before.items())
+
+
+def test_a_signature_that_every_passing_run_has_too_explains_nothing():
+    with_it, without = (replace(run(each, failed=False), passed=True) for each in ("a", ""))
+    assert verdicts(RIVALS, made(run("a"), with_it, with_it, run("a")))["H1"] is Verdict.INCONCLUSIVE
+    ruling = rulings(RIVALS, [made(run("a"), with_it, without, run("a"))])["H1"]
+    assert ruling.verdict is Verdict.CONFIRMED and "also in 1 of 2 runs that passed" in ruling.reason
 
 
 def test_each_verdict():

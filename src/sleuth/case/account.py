@@ -129,6 +129,7 @@ def _card(case: Case, name: str, ruling: Ruling | None) -> Card:
             for each in rivals
         ),
         versions=len({each.keys[name] for each in case.all(entries.Planned) if name in each.keys}),
+        earlier=tuple(f"{verdict}: {form.mechanism}" for form, verdict in case.earlier_forms(name)),
         verdict=ruling.verdict if ruling else None,
         reason=ruling.reason if ruling else None,
         runs=tuple(each.id for each in ruling.runs) if ruling else (),

@@ -1,5 +1,6 @@
 """Signs that an investigation is stuck, and what to do about each."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -86,6 +87,12 @@ def _of_evidence(case: Case) -> Iterator[Checkpoint]:
     for note in [each for each in entries if isinstance(each, Noted) and case.failure_class in each.contradicts][-1:]:
         sign = f"A note contradicts the class {case.failure_class}: {note.text}"
         yield Checkpoint("contradiction", sign, "Trust the evidence, and reclassify.")
+    notes = [each for each in entries if isinstance(each, Noted)]
+    weight = Counter(name for each in notes for name in each.supports)
+    weight.subtract(name for each in notes for name in each.contradicts)
+    if len(top := weight.most_common(2)) == 2 and top[0][1] == top[1][1] > 1:
+        action = "Test the earliest point that both share: it may be a cascade, or two bugs that coincide."
+        yield Checkpoint("two-classes", f"The notes support {top[0][0]} and {top[1][0]} equally.", action)
     last = entries[-1]
     if isinstance(last, Applied) and last.is_finished and not (last.localizes or last.intervention):
         action = "Check its premises, then try the next cheapest technique for this class."

@@ -29,7 +29,9 @@ class Closing:
 
 def checks(case: Case, lab: Lab, recipe: Recipe | None, closing: Closing) -> Iterator[Check]:
     reproduced = case.reproduction if case.is_reproduced else None
-    gone = _is_gone(lab, recipe, reproduced) if recipe and reproduced else Check(GONE, False, "it was never reproduced")
+    gone = Check(GONE, False, "it was never reproduced")
+    if recipe and reproduced:
+        gone = _is_gone(lab, recipe, reproduced, runs_to_exclude(case.tally.rate))
     yield gone
     yield _is_guarded(lab, closing, reproduced.test if reproduced and gone.is_met else None)
     yield _has_no_probes(lab.repository)
@@ -37,10 +39,8 @@ def checks(case: Case, lab: Lab, recipe: Recipe | None, closing: Closing) -> Ite
     yield Check(EXPLAINED, rung.level >= ROOT_CAUSE, rung.basis)
 
 
-def _is_gone(lab: Lab, recipe: Recipe, reproduced: Reproduced) -> Check:
+def _is_gone(lab: Lab, recipe: Recipe, reproduced: Reproduced, needed: int) -> Check:
     """By the user's own command, and not by its narrowest part."""
-    is_steady = reproduced.failed == reproduced.runs or reproduced.verdict == "order-dependent"
-    needed = 1 if is_steady else runs_to_exclude(reproduced.failed / (reproduced.runs + 1))
     lab.say(f"Running the reproduction again: {counted(needed, 'run')}.")
     subject, bench = Subject(lab, recipe), lab.bench(recipe)
     subject.resume(reproduced.marks, reproduced.test, alone=False)

@@ -1,7 +1,8 @@
 """Whether the code is still what it was when a plan was frozen, hand-written probes aside."""
 
 import os
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Mapping
 
 from sleuth.case.entries import Code
 from sleuth.codebase.git import git, git_text
@@ -11,18 +12,23 @@ from sleuth.probes.written import essence, is_helper
 
 _MAX_BYTES = 64 * 1024**2
 _OFTEN_WRITTEN = (".json", ".xml")
+_A_PLAN = re.compile(rb"^\[hypotheses\.", re.MULTILINE)
 
 
-def code_of(repository: Repository, plans: Collection[str]) -> Code:
-    """`plans` are the files of the case's plans, which are no part of the code."""
+def code_of(repository: Repository, plans: Collection[str], probed: Collection[str]) -> Code:
+    """`plans` are the files of the case's plans, which are no part of the code. The `probed` are, even if ignored."""
     repository.forget()
     commit = git_text(repository.root, "rev-parse", "-q", "--verify", "HEAD")
     tracked = _tracked(repository, commit)
-    paths = (path for path in _differing(repository, commit, tracked) if path not in plans and _counts(path, tracked))
-    return Code(commit=commit, files={path: _now(repository, path) for path in sorted(paths)})
+    paths = {path for path in _differing(repository, commit, tracked) if path not in plans and _counts(path, tracked)}
+    paths |= {*probed} - tracked
+    return Code(commit=commit, files=digests(repository, sorted(paths)))
 
 
-def changed_since(code: Code, repository: Repository, plans: Collection[str]) -> list[str]:
+def changed_since(
+    code: Code, repository: Repository, plans: Collection[str], wrote: Mapping[str, str | None] | None = None
+) -> list[str]:
+    """A file that is still as the case's own runs `wrote` it has not been edited."""
     repository.forget()
     tracked = _tracked(repository, code.commit)
     if code.commit and not tracked and git(repository.root, "cat-file", "-e", code.commit) is None:
@@ -30,7 +36,13 @@ def changed_since(code: Code, repository: Repository, plans: Collection[str]) ->
     # A new file that is not code is most often a run's own output, or the next plan.
     differing = (path for path in _differing(repository, code.commit, tracked) if path in tracked or language_of(path))
     paths = {*code.files, *(path for path in differing if _counts(path, tracked))}.difference(plans)
-    return [path for path in sorted(paths) if _now(repository, path) != _then(repository, code, path, tracked)]
+    now = digests(repository, sorted(paths))
+    changed = (path for path, digest in now.items() if digest != _then(repository, code, path, tracked))
+    return [path for path in changed if (wrote or {}).get(path, "") != now[path]]
+
+
+def digests(repository: Repository, paths: Collection[str]) -> dict[str, str | None]:
+    return {path: _now(repository, path) for path in paths}
 
 
 def _counts(path: str, tracked: Collection[str]) -> bool:
@@ -64,7 +76,9 @@ def _then(repository: Repository, code: Code, path: str, tracked: set[str]) -> s
 
 
 def _digest(path: str, content: bytes | None) -> str | None:
-    return None if content is None or is_helper(path, content) else essence(path, content)
+    if content is None or is_helper(path, content) or (path.endswith(".toml") and _A_PLAN.search(content)):
+        return None
+    return essence(path, content)
 
 
 def _names(listed: bytes | None) -> list[str]:

@@ -27,7 +27,7 @@ def draft(case: Case, repository: Repository) -> str:
     control = (diagnosed.origin if diagnosed else None) or places[0]
     lines = [
         f"# A plan for the case {case.name}: {_comment(diagnosed.headline if diagnosed else '')}",
-        "# Fill in each `mechanism` and `when`, put the likeliest first, and freeze it with `sleuth case plan`.",
+        "# Fill in each mechanism and condition, put the likeliest first, and freeze it with `sleuth case plan`.",
         "",
         "# The failing run must reach this. If it stays silent, the run is VOID.",
         f"control = {_control(control, repository)}",
@@ -46,11 +46,15 @@ def _control(place: Place | None, repository: Repository) -> str:
 
 def _observation(name: str, place: Place | None, repository: Repository) -> Iterator[str]:
     yield f"[observations.{name}]"
-    if place and not _INJECTED.search(place.path):
+    is_by_hand = place and not _INJECTED.search(place.path)
+    if is_by_hand:
         yield f'tag = "{name}"  # a diag(…) call that you add; `sleuth case plan --spec` describes it'
     about = f"  # in {_comment(place.symbol)}, a {place.confidence} suspect" if place and place.symbol else ""
     yield f"at = {_quoted(_at(place, repository))}{about}"
-    yield 'when = ""  # true, just before that line, only if this mechanism is at work'
+    if is_by_hand:
+        yield "where = { holds = true }  # a value that it sends, and that is so only if this mechanism is at work"
+    else:
+        yield 'when = ""  # true, just before that line, only if this mechanism is at work'
     yield f"capture = [{', '.join(map(_quoted, place.variables if place else ()))}]"
 
 

@@ -154,6 +154,7 @@ class Run:
     id: str
     failed: bool
     """Whether it showed the case's failure."""
+    passed: bool = False
     ending: str = ""
     faults: tuple[str, ...] = ()
     """What makes all of its observations void."""
@@ -169,6 +170,8 @@ class Tested:
     skips: tuple[Skip, ...] = ()
     verdicts: dict[str, str] = field(default_factory=dict)
     """As they were announced. They are computed again from the runs whenever the case is read."""
+    wrote: dict[str, str | None] = field(default_factory=dict)
+    """A digest for each data file that the runs themselves changed."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

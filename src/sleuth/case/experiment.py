@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from sleuth.case import queries
-from sleuth.case.entries import Reproduced, Run, Seen
+from sleuth.case.entries import Run, Seen
 from sleuth.case.freezing import probes_of, thawed
 from sleuth.case.plan import Means, Observation, Plan
+from sleuth.case.state import Case
 from sleuth.case.verdicts import FEWEST_RUNS
 from sleuth.errors import SleuthError
 from sleuth.phrasing import counted, shortened
@@ -34,23 +35,21 @@ _QUOTED = 3
 class Experiment:
     """`runs` and `faults` stay whole if it is interrupted."""
 
-    def __init__(self, lab: Lab, recipe: Recipe, reproduced: Reproduced, plan: Plan, repeat: int | None) -> None:
+    def __init__(self, lab: Lab, recipe: Recipe, case: Case, plan: Plan, repeat: int | None) -> None:
+        reproduced = case.reproduction
+        assert reproduced is not None
         self._lab, self._recipe, self._plan = lab, recipe, plan
         self._subject = Subject(lab, recipe)
         self._subject.resume(reproduced.marks, reproduced.test, alone=reproduced.fails_alone)
-        self._is_steady = reproduced.failed == reproduced.runs or reproduced.verdict == "order-dependent"
-        self._rate = 1.0 if self._is_steady else max(reproduced.failed, 1) / (reproduced.runs + 1)
+        self._tally = case.tally
+        self._is_steady = self._tally.is_steady
+        self._rate = 1.0 if self._is_steady else self._tally.rate
         self._wanted = repeat or (FEWEST_RUNS if self._is_steady else RUNS_IF_INTERMITTENT)
         found = {name: thawed(name, each, lab.repository) for name, each in plan.observations.items()}
         self._errors = {name: each for name, each in found.items() if isinstance(each, str)}
         self._observations = {name: each for name, each in found.items() if isinstance(each, Observation)}
         self._errors |= injected.problems(probes_of(plan, self._observations), lab.repository)
-        unwritten = queries.unwritten(self._observations, lab.repository)
-        self._errors |= {
-            name: f"no code holds the tag {each.tag}; `case plan --spec` says what to add"
-            for name, each in self._observations.items()
-            if each.tag in unwritten
-        }
+        self._unwritten = queries.unwritten(self._observations, lab.repository)
         self._probes = probes_of(plan, self._of(Means.PROBE))
         self._capture: Capture | None = None
         self.runs: list[Run] = []
@@ -62,8 +61,8 @@ class Experiment:
             if fault := self._preflight(stack):
                 self.faults.append(lab.shown(f"the preflight failed, so nothing was run: {fault}"))
                 return
-            changes = self._wanted * len(self._of(Means.CHANGE)) * runs_to_exclude(self._rate)
-            about = "" if self._is_steady else "about "
+            changes = self._wanted * len(self._of(Means.CHANGE)) * runs_to_exclude(self._tally.rate)
+            about = "" if self._is_steady and not changes else "about "
             lab.say(f"Running the reproduction: {about}{counted(round(self._wanted / self._rate) + changes, 'run')}.")
             bench = lab.bench(self._recipe)
             bench.set_up(None)
@@ -81,6 +80,9 @@ class Experiment:
         lab = self._lab
         if self._plan.control in self._errors:
             return f"the control cannot be observed: {self._errors[str(self._plan.control)]}"
+        control = self._observations.get(self._plan.control or "")
+        if control and control.tag in self._unwritten and not queries.is_quoted(control.tag or "", lab.repository):
+            return f"no code holds the control's tag {control.tag}; `case plan --spec` says what to add"
         if self._of(Means.QUERY):
             try:
                 self._capture = stack.enter_context(capturing(lab.repository, lab.site.env))
@@ -102,11 +104,17 @@ class Experiment:
         return since < patience and len(self.runs) < max(MOST_RUNS, self._wanted)
 
     def _one(self, bench: Bench) -> Run:
+        run = self._observed(bench)
+        if run.failed and not run.faults:
+            changes = {name: self._changed(each) for name, each in self._of(Means.CHANGE).items()}
+            return replace(run, seen=run.seen | changes)
+        return run
+
+    def _observed(self, bench: Bench) -> Run:
         lab = self._lab
         capture = self._capture and self._capture.another()
         run = capture.run if capture else new_run()
         attempt = self._attempt(bench, run, capture.env if capture else {})
-        failed = attempt.judgement.outcome is Outcome.SAME_FAILURE
         seen = {name: Seen(error=lab.shown(error)) for name, error in self._errors.items()}
         faults: list[str] = []
         if self._probes:
@@ -115,17 +123,19 @@ class Experiment:
             faults += (f"events were lost: {each}" for each in harvest.losses)
             lab.notes += harvest.notes
         if capture:
-            answers, lost = queries.asked(self._of(Means.QUERY), capture, lab.repository)
+            answers, lost = queries.asked(self._of(Means.QUERY), self._unwritten, capture, lab.repository)
             seen |= answers
             faults += (f"events were lost: {each}" for each in lost)
         control = seen.get(self._plan.control or "")
         if control is None or control.error or not control.present:
             why = f"failed: {control.error}" if control and control.error else "was silent" if control else "is missing"
             faults.append(f"the control {why}")
-        if failed and not faults:
-            seen |= {name: self._changed(each) for name, each in self._of(Means.CHANGE).items()}
+        if (listing := attempt.trial.record.listing) and len(listing.results) > 1:
+            lab.notes.append("Several tests ran, and any of them can trip a probe. Make each `when` name its input.")
+        ending, outcome = self._subject.describe(attempt), attempt.judgement.outcome
         lab.discard(attempt.trial)
-        return Run(id=run, failed=failed, ending=self._subject.describe(attempt), faults=tuple(faults), seen=seen)
+        failed, passed = outcome is Outcome.SAME_FAILURE, outcome is Outcome.PASSED
+        return Run(id=run, failed=failed, passed=passed, ending=ending, faults=tuple(faults), seen=seen)
 
     def _attempt(self, bench: Bench, run: str, env: Mapping[str, str]) -> Attempt:
         def invoke(folder: Path) -> Invocation:
@@ -140,24 +150,23 @@ class Experiment:
         lab, recipe = self._lab, self._recipe
         if change.variable and any(f"{change.variable}=" in each for each in (*recipe.command, recipe.serve or "")):
             return Seen(error=f"the command itself sets {change.variable}, so it cannot be changed from outside")
+        if change.flag and recipe.command[1:2] in (("-c",), ("-ec",), ("-lc",)) and recipe.command[0].endswith("sh"):
+            return Seen(error="the command is a shell line, which a flag at its end would not reach")
         env = {name: value for name, value in lab.site.env.items() if name != change.variable}
         env |= {change.variable: change.value} if change.variable and change.value is not None else {}
         if env == lab.site.env and not change.flag:
             return Seen(error=f"{change.variable} is like that already, so nothing would change")
         bench = lab.bench(replace(recipe, command=(*recipe.command, *change.flag)), replace(lab.site, env=env))
-        has_passed = any(not each.failed for each in self.runs)
-        needed = runs_to_exclude(
-            min(self._rate, (sum(e.failed for e in self.runs) + 1) / (len(self.runs) + 2)) if has_passed else self._rate
-        )
+        # A few failures in a row do not show that it always fails, so even then one pass is not enough.
+        needed = runs_to_exclude(self._tally.plus([*self.runs, Run(id="", failed=True)]).rate)
         for number in range(1, needed + 1):
-            capture = self._capture and self._capture.another()
-            attempt = self._attempt(bench, capture.run if capture else new_run(), capture.env if capture else {})
-            if attempt.judgement.outcome is Outcome.SAME_FAILURE:
+            run = self._observed(bench)
+            if run.failed:
                 return Seen(present=not change.passes, detail=f"the changed command failed in run {number}")
-            if attempt.judgement.outcome is not Outcome.PASSED:
-                return Seen(
-                    error=f"the changed run neither passed nor failed as before: {self._subject.describe(attempt)}"
-                )
+            if not run.passed:
+                return Seen(error=f"the changed run neither passed nor failed as before: {run.ending}")
+            if not run.seen[self._plan.control or ""].present:
+                return Seen(error="the changed run passed without reaching the control, so it may have done nothing")
         return Seen(present=change.passes, detail=f"the changed command passed in {counted(needed, 'run')}")
 
 

@@ -17,10 +17,13 @@ from sleuth.probes.model import Probe
 from sleuth.probes.written import anchor, line_of
 
 
-def joined(new: Plan, case: Case) -> Plan:
-    """With what it takes over: the control, the observations that it names, and every rival that still stands."""
+def joined(new: Plan, case: Case, *, is_other_code: bool) -> Plan:
+    """With what it takes over: the control, the observations that it names, and every rival that still stands.
+
+    What was falsified in other code is not excluded in this, so then every rival comes along.
+    """
     earlier = [each.plan for each in case.all(Planned)]
-    standing = {name: row for name, row in case.hypotheses.items() if not case.is_excluded(name)}
+    standing = {name: row for name, row in case.hypotheses.items() if is_other_code or not case.is_excluded(name)}
     hypotheses = {**new.hypotheses, **{name: row for name, row in standing.items() if name not in new.hypotheses}}
     control = new.control or (earlier[-1].control if earlier else None)
     known = {name: each for plan in (*earlier, new) for name, each in plan.observations.items()}
@@ -68,9 +71,7 @@ def frozen(plan: Plan, new: Plan, file: str, code: Code, repository: Repository,
         return [(one.meaning(), one.digest) for one in each]
 
     keys = {
-        name: _digest(
-            [row.mechanism, row.needs, asked(*row.present), asked(*row.absent), asked(plan.control), asdict(code)]
-        )
+        name: _digest([asdict(row), asked(*row.present), asked(*row.absent), asked(plan.control), asdict(code)])
         for name, row in hypotheses.items()
     }
     return Planned(

@@ -1,6 +1,7 @@
 """The next step of a case."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 from sleuth.case.entries import Planned, Tested
 from sleuth.case.ladder import ROOT_CAUSE, Rung
@@ -8,7 +9,7 @@ from sleuth.case.state import Case
 from sleuth.case.verdicts import Ruling, Verdict
 from sleuth.codebase.repository import Repository
 from sleuth.techniques.report import Step
-from sleuth.triage.shell import command
+from sleuth.triage.shell import as_path, command
 
 WAYS_TO_REPRODUCE = (
     "a failing test, at a seam that the user's path goes through",
@@ -44,14 +45,14 @@ def next_step(case: Case, rung: Rung, rulings: Mapping[str, Ruling], repository:
     if planned is None:
         return Step("Write three rival hypotheses before you test any. This starts the plan.", line("draft"))
     verdicts, tested = {rulings[name].verdict for name in names}, case.last(Tested)
+    file, here = repository.root / planned.file, Path.cwd().resolve()
+    again = line("plan", as_path(file.relative_to(here).as_posix() if file.is_relative_to(here) else str(file)))
     if Verdict.VOID in verdicts and tested and not tested.faults and not any(each.failed for each in tested.runs):
         return Step("Bring back the conditions under which it failed, and test again.", line("test"))
     if Verdict.VOID in verdicts:
-        return Step(
-            "Mend what made it void. If that changes the plan or the code, freeze it again.", line("plan", planned.file)
-        )
+        return Step("Mend what made it void. If that changes the plan or the code, freeze it again.", again)
     if verdicts == {Verdict.FALSIFIED}:
         return Step("Question the class with `sleuth case reclassify`, then write new rivals.", line("draft"))
     if planned.skips or not case.is_reproduced:
-        return Step("Meet the gate that was skipped, and freeze the plan again.", line("plan", planned.file))
-    return Step("Add an observation that separates those that stand, and freeze it.", line("plan", planned.file))
+        return Step("Meet the gate that was skipped, and freeze the plan again.", again)
+    return Step("Add an observation that separates those that stand, and freeze it.", again)

@@ -72,6 +72,8 @@ class Card:
     confounds: tuple[Separation, ...]
     versions: int
     """In how many forms it has been planned."""
+    earlier: tuple[str, ...]
+    """The verdict on each earlier form that said or showed something else, with its mechanism."""
     verdict: Verdict | None
     reason: str | None
     runs: tuple[str, ...]

@@ -86,7 +86,10 @@ class _Reader:
         path, line = self._place(name, row)
         tag, text, level, when = (self._text(name, row, key) for key in ("tag", "text", "level", "when"))
         where = self._pairs(name, row, "where")
-        if when == "":
+        if (tag or text or level or where) and (when is not None or ("at" in row and not tag)):
+            advice = "send the value with diag, and match it as in `where = { is_stale = true }`"
+            self._refuse(name, f"a query of the sink cannot test a `when`, or a place without a `tag`; {advice}")
+        elif when == "":
             self._refuse(name, "its `when` is empty; write a condition, or leave it out to see if the line is reached")
         if level and not level_named(level):
             self._refuse(name, f"its `level` must be one of {', '.join(Level)}")

@@ -1,15 +1,35 @@
 """A case as its journal has left it. Nothing here is stored; all of it is derived."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from sleuth.case.entries import Closed, Diagnosed, Opened, Planned, Reclassified, Reproduced, Skip, Tested
+from sleuth.case.entries import Closed, Diagnosed, Opened, Planned, Reclassified, Reproduced, Run, Skip, Tested
 from sleuth.case.journal import Record
 from sleuth.case.plan import Hypothesis
 from sleuth.case.verdicts import Row, Ruling, is_excluded, rulings
 
 Kind = TypeVar("Kind")
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    failed: int
+    runs: int
+
+    @property
+    def is_steady(self) -> bool:
+        return self.failed == self.runs
+
+    @property
+    def rate(self) -> float:
+        """By Laplace's rule, which never takes a few failures for a certainty."""
+        return (self.failed + 1) / (self.runs + 2)
+
+    def plus(self, runs: Iterable[Run]) -> "Tally":
+        judged = [each.failed for each in runs if each.failed or each.passed]
+        return Tally(self.failed + sum(judged), self.runs + len(judged))
 
 
 class Case:
@@ -34,6 +54,15 @@ class Case:
     @property
     def is_reproduced(self) -> bool:
         return bool(self.reproduction and self.reproduction.is_faithful)
+
+    @property
+    def tally(self) -> Tally:
+        """How often it fails. A test in which it never did may have lacked its conditions, and is left out."""
+        first = self.reproduction
+        failed, runs = (first.failed, first.runs) if first else (0, 0)
+        tests = (each for each in self.since_the_reproduction(Tested) if not each.faults)
+        later = (run for each in tests if any(run.failed for run in each.runs) for run in each.runs)
+        return Tally(failed, failed if first and first.verdict == "order-dependent" else runs).plus(later)
 
     @property
     def symptom(self) -> str | None:
@@ -66,6 +95,21 @@ class Case:
     @cached_property
     def rulings(self) -> dict[str, Ruling]:
         return rulings(self.rows, self.since_the_reproduction(Tested))
+
+    def earlier_forms(self, name: str) -> list[tuple[Hypothesis, str]]:
+        """What it said before it was rewritten, if it was tested so, with the last verdict on that."""
+        verdicts = {each.keys.get(name): each.verdicts.get(name) for each in self.all(Tested)}
+        now, found = self.hypotheses[name], {}
+        for planned in self.all(Planned):
+            row, verdict = planned.plan.hypotheses.get(name), verdicts.get(planned.keys.get(name))
+            if row and verdict and verdict != "VOID" and planned.keys[name] != self.rows[name].key:
+                found[row] = verdict
+        latest = self.rulings[name].verdict if name in self.rulings else None
+        return [
+            (row, verdict)
+            for row, verdict in found.items()
+            if row.mechanism != now.mechanism or (latest and verdict != latest)
+        ]
 
     def is_excluded(self, name: str) -> bool:
         return is_excluded(name, self.hypotheses, self.rulings)

@@ -48,6 +48,8 @@ def rulings(rows: Mapping[str, Row], tests: Sequence[Tested], *, of_the_last: bo
             why_void = _fault(row.hypothesis, own[-1]) or _too_few(own[-1])
             is_void = why_void and (len(valid) < FEWEST_RUNS or (of_the_last and own[-1] is tests[-1]))
             found[name] = Ruling(Verdict.VOID, why_void or "") if is_void else _by_signature(row.hypothesis, valid)
+            passing = [run for each in own if not each.faults for run in each.runs if run.passed and not run.faults]
+            found[name] = _against_passes(row.hypothesis, found[name], passing)
     hypotheses = {name: row.hypothesis for name, row in rows.items()}
     return {name: _against_confounds(name, hypotheses, found) for name in found}
 
@@ -95,6 +97,19 @@ def _by_signature(hypothesis: Hypothesis, runs: Sequence[Run]) -> Ruling:
     return Ruling(
         Verdict.FALSIFIED, f"{(' and ' if always else ' or ').join(seen)} in {every}", tuple(runs), always or wrong
     )
+
+
+def _against_passes(hypothesis: Hypothesis, ruling: Ruling, passing: Sequence[Run]) -> Ruling:
+    """What passing runs show too may be needed for the failure. If all of them do, it does not explain it."""
+    needs = hypothesis.needs
+    sound = [run for run in passing if all(name in run.seen and not run.seen[name].error for name in needs)]
+    shown = sum(all(run.seen[name].present == (name in hypothesis.present) for name in needs) for run in sound)
+    if ruling.verdict is not Verdict.CONFIRMED or not shown:
+        return ruling
+    reason = f"{ruling.reason}, and also in {shown} of {counted(len(sound), 'run')} that passed"
+    if shown == len(sound) >= FEWEST_RUNS:
+        return replace(ruling, verdict=Verdict.INCONCLUSIVE, reason=f"{reason}, so it does not tell the two apart")
+    return replace(ruling, reason=reason)
 
 
 def _against_confounds(name: str, rows: Mapping[str, Hypothesis], found: Mapping[str, Ruling]) -> Ruling:

@@ -169,6 +169,8 @@ def _questions(report: CaseReport) -> Iterator[str]:
     yield from noted(report, Topic.QUESTION)
     for card in (each for each in report.hypotheses if each.verdict not in (Verdict.CONFIRMED, Verdict.FALSIFIED)):
         yield f"{text(card.name)} is {card.verdict or 'untested'}: {text(card.mechanism)}"
+    for card in report.hypotheses:
+        yield from (f"{text(card.name)} was planned anew. An earlier form was {text(each)}" for each in card.earlier)
     yield from _QUESTIONS[len(_answers(report)) :]
     yield from () if noted(report, Topic.IMPACT) else ["Who was affected, and for how long?"]
     yield from (f"Go to {text(each)}" for each in report.handoffs)

@@ -12,6 +12,7 @@ _RULE = (
     "CONFIRMED if the signature holds in at least two valid runs and each confound is excluded; FALSIFIED if every "
     "valid run contradicts it; INCONCLUSIVE if they disagree; VOID if the evidence is spoilt."
 )
+_UNSAID = ("anything about the cause", "where it is", "what exactly is wrong", "that a fix will work")
 
 
 def render_session(report: CaseReport) -> str:
@@ -51,6 +52,7 @@ def _classification(report: CaseReport) -> str:
         [
             ("Primary class", report.class_),
             ("Confidence", f"{level_name(report.level)}; {text(report.basis)}"),
+            ("Cannot be said yet", _UNSAID[report.level] if report.level < len(_UNSAID) else None),
             ("Technique", report.technique),
             *(("Pattern", text(each)) for each in report.compounds),
             *(("Reclassified", f"as {each.failure_class}: {text(each.reason)}") for each in report.reclassified),
@@ -109,6 +111,7 @@ def _hypothesis_card(card: Card) -> str:
             ("Confounds", text(separation(card))),
             ("Falsified by", ", ".join(map(code, card.absent))),
             ("Revised", f"it was planned in {card.versions} forms; only runs of the last count" * (card.versions > 1)),
+            *(("An earlier form", text(each)) for each in card.earlier),
         ]
     )
 

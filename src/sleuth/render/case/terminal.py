@@ -123,6 +123,8 @@ def _cards(report: CaseReport, need: Need) -> Iterator[Block]:
         if card.reason and not shared:
             beats = f"; it beat {beaten(card)}" if card.verdict is Verdict.CONFIRMED else ""
             yield Block([line(f"   {card.reason}{beats}")], Need.ALWAYS if is_news else need)
+        for form in card.earlier:
+            yield Block([line((f"   an earlier form was {shortened(form, 200)}", "yellow"), hang=5)], Need.HIGH, "form")
         for each in card.evidence:
             yield Block([line((f"   {quoted(each)}", "dim"), hang=5)], need if is_news else Need.FULL_ONLY, "quote")
     if shared:

@@ -19,10 +19,12 @@ from sleuth.reading.reader import Input, Reading, read
 from sleuth.techniques.environment.snapshot import take
 from sleuth.trials.environment import site_in
 from sleuth.trials.fidelity import nearest
-from sleuth.trials.lab import Conditions
+from sleuth.trials.lab import Conditions, Lab
 from sleuth.trials.model import Extent, Outcome, Verdict
 from sleuth.trials.oracle import marks_of
 from sleuth.trials.recipe import Recipe
+from sleuth.trials.reproduction import failing_tests
+from sleuth.trials.subject import Subject
 from sleuth.workflows.case.folder import Folder
 from sleuth.workflows.diagnoser import Diagnoser, Options
 from sleuth.workflows.diagnosis import Diagnosis, RunReport
@@ -63,7 +65,10 @@ def open_case(
         running = RunOptions(repeat=framing.repeat, redactor=folder.redactor)
         diagnosis = ran = _reproduce(recipe, repository, options, running, symptom, conditions)
         failure = _followed(ran, recipe, said)
-        entries.append(reproduced := _reproduced(ran, stored, failure))
+        reproduced = _reproduced(ran, stored, failure)
+        if reproduced.is_faithful and ran.reproduction.test and not reproduced.test and failure and failure.test:
+            reproduced = _narrowed(reproduced, failure.test, recipe, folder, conditions)
+        entries.append(reproduced)
         # A lookalike says nothing of the user's failure.
         diagnosis = diagnosis if reproduced.is_faithful or not said else None
     if diagnosis is None and said and (recipe or not before.records or framing.symptom):
@@ -172,6 +177,19 @@ def _reproduced(ran: RunReport, stored: StoredCommand, failure: Failure | None) 
         test=test if test and is_first and not PLACEHOLDER.search(test) else None,
         fails_alone=any(each.extent is Extent.ALONE and each.outcome is Outcome.SAME_FAILURE for each in found.trials),
     )
+
+
+def _narrowed(reproduced: Reproduced, printed: str, recipe: Recipe, folder: Folder, told: Conditions) -> Reproduced:
+    """The user's test was not the first to fail. It must run alone too, or the others would trip its probes."""
+    with Lab.opened(folder.repository, replace(told, stdin=bytes), folder.redactor) as lab, lab.bounded():
+        subject, bench = Subject(lab, recipe), lab.bench(recipe)
+        subject.resume(reproduced.marks, None, alone=False)
+        named = [each for each in failing_tests(subject.attempt(bench).trial) if each.endswith(printed)]
+        if len(named) == 1 and lab.shown(named[0]) == named[0]:
+            subject.resume(reproduced.marks, named[0], alone=True)
+            is_alone = subject.attempt(bench).judgement.outcome is Outcome.SAME_FAILURE
+            return replace(reproduced, test=named[0], fails_alone=is_alone)
+    return reproduced
 
 
 def _opened(folder: Folder, framing: Framing) -> Opened:

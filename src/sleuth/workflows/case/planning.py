@@ -8,7 +8,7 @@ from pathlib import Path
 from sleuth.case import freezing, gate
 from sleuth.case.code import changed_since, code_of
 from sleuth.case.draft import draft
-from sleuth.case.entries import Gate, Planned
+from sleuth.case.entries import Gate, Planned, Tested
 from sleuth.case.model import CaseReport
 from sleuth.case.plan import Refusal
 from sleuth.case.plan_file import MAX_BYTES, read_plan
@@ -53,11 +53,12 @@ def freeze_plan(
     stored_name = place.relative_to(repository.root).as_posix() if place.is_relative_to(repository.root) else str(place)
     with folder.journal.locked():
         case = folder.read(to_work_on=True)
-        plan, last, files = freezing.joined(new, case), case.last(Planned), plan_files(case) | {stored_name}
+        changed, files = edited(case, repository), plan_files(case) | {stored_name}
+        plan = freezing.joined(new, case, is_other_code=bool({*changed} - files))
         refusals += gate.refusals(
             plan, {row: each for row, each in case.hypotheses.items() if row not in plan.hypotheses}
         )
-        refusals += freezing.unfit(plan, new, changed_since(last.code, repository, files) if last else [], repository)
+        refusals += freezing.unfit(plan, new, changed, repository)
         refusals = [replace(each, row=folder.safe(each.row), problem=folder.safe(each.problem)) for each in refusals]
         stopped: dict[Gate | None, list[Refusal]] = defaultdict(list)
         for each in refusals:
@@ -77,13 +78,21 @@ def freeze_plan(
             for at, some in stopped.items()
             if at
         )
-        planned = freezing.frozen(plan, new, stored_name, code_of(repository, files), repository, folder.safe)
+        code = code_of(repository, files, [each.path for each in freezing.probes_of(plan, plan.observations)])
+        planned = freezing.frozen(plan, new, stored_name, code, repository, folder.safe)
         folder.journal.append(replace(planned, skips=tuple(used)))
     return replace(folder.report(), redacted=folder.redactor.counts)
 
 
 def plan_files(case: Case) -> set[str]:
     return {each.file for each in case.all(Planned)}
+
+
+def edited(case: Case, repository: Repository) -> list[str]:
+    """The files that have changed since the last plan, other than by probes or by the case's own runs."""
+    planned = case.last(Planned)
+    wrote = {path: digest for each in case.all(Tested) for path, digest in each.wrote.items()}
+    return changed_since(planned.code, repository, plan_files(case), wrote) if planned else []
 
 
 def _freeze(folder: Folder, action: str, file: str) -> Step:

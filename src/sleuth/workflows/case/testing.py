@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from sleuth.case.code import changed_since
-from sleuth.case.entries import Gate, Planned, Run, Tested
+from sleuth.case.code import digests
+from sleuth.case.entries import Gate, Planned, Reproduced, Run, Tested
 from sleuth.case.experiment import Experiment
 from sleuth.case.model import CaseReport
-from sleuth.case.plan import Hypothesis, Means
+from sleuth.case.plan import Means
 from sleuth.case.verdicts import Verdict, rulings
 from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
@@ -17,7 +17,7 @@ from sleuth.techniques.report import INTERRUPTED
 from sleuth.telemetry.store.writing import Writer
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.workflows.case.folder import Folder
-from sleuth.workflows.case.planning import plan_files
+from sleuth.workflows.case.planning import edited
 
 _ENDINGS = {
     Ending.INTERRUPTED: "It was interrupted; the runs that had ended are recorded.",
@@ -38,27 +38,31 @@ def run_plan(
     planned = case.last(Planned)
     if planned is None:
         raise SleuthError("no-plan", f"'{name}' has no plan to test.", f"Start one with: sleuth case draft {name}")
-    (recipe, cwd), reproduced = folder.recipe(case), case.reproduction
-    assert reproduced is not None
-    changed = changed_since(planned.code, repository, plan_files(case))
+    (recipe, cwd), changed = folder.recipe(case), edited(case, repository)
     faults = [f"the code has changed since the plan, by more than probes, in {listed(changed)}"] * bool(changed)
     skipped = tuple(replace(each, problems=tuple(faults)) for each in skips.values() if changed)
     with Lab.opened(repository, replace(conditions, stdin=bytes), folder.redactor) as lab:
         lab.site = replace(lab.site, cwd=cwd)
-        experiment = Experiment(lab, recipe, reproduced, planned.plan, repeat)
+        experiment = Experiment(lab, recipe, case, planned.plan, repeat)
         if not changed or Gate.ADDITIVE in skips:
             with lab.bounded():
                 experiment.run()
         # A run may write data files, but its code must hold still.
-        if since := [each for each in changed_since(planned.code, repository, plan_files(case)) if language_of(each)]:
+        touched = [each for each in edited(case, repository) if each not in changed]
+        if since := [each for each in touched if language_of(each)]:
             faults = faults or [f"the code changed during the runs, in {listed(since)}"]
         tested = Tested(
             keys=planned.keys, runs=tuple(experiment.runs), faults=(*faults, *experiment.faults), skips=skipped
         )
-        tested = replace(tested, runs=_without_secrets(tested, folder))
+        wrote = digests(repository, [each for each in touched if each not in since])
+        tested = replace(tested, runs=_without_secrets(tested, folder), wrote=wrote)
         found = rulings(case.rows, [*case.since_the_reproduction(Tested), tested], of_the_last=True)
         verdicts = {row: found[row].verdict.value for row in planned.keys}
-        folder.journal.append(replace(tested, verdicts=verdicts), seconds=lab.seconds)
+        with folder.journal.locked():
+            if len(folder.read().all(Reproduced)) != len(case.all(Reproduced)):
+                message = f"'{name}' got another reproduction during the test, so these runs were not recorded."
+                raise SleuthError("case-busy", message, "Test it again.")
+            folder.journal.append(replace(tested, verdicts=verdicts), seconds=lab.seconds)
     if tested.runs and any(each.means is Means.QUERY for each in planned.plan.observations.values()):
         with Writer.open(repository.root) as store:
             store.cite(name, [each.id for each in tested.runs])
@@ -66,11 +70,7 @@ def run_plan(
     return replace(
         folder.report(found),
         runs=tested.runs,
-        notes=tuple(
-            dict.fromkeys(
-                map(lab.shown, filter(None, (_ENDINGS.get(lab.ending), *lab.notes, *_doubts(planned, tested))))
-            )
-        ),
+        notes=tuple(dict.fromkeys(map(lab.shown, filter(None, (_ENDINGS.get(lab.ending), *lab.notes))))),
         redacted=folder.redactor.counts,
         exit_status=INTERRUPTED if lab.ending is Ending.INTERRUPTED else int(not is_answer),
     )
@@ -83,18 +83,3 @@ def _without_secrets(tested: Tested, folder: Folder) -> tuple[Run, ...]:
         replace(rewritten(run, recall), seen={name: rewritten(each, recall) for name, each in run.seen.items()})
         for run in tested.runs
     )
-
-
-def _doubts(planned: Planned, tested: Tested) -> list[str]:
-    """What a passing run shows too may be needed for the failure, but is not enough for it."""
-    passing = [run for run in tested.runs if not run.failed and not run.faults]
-    return [
-        f"The signature of {name} also showed in {sum(shows)} of {len(passing)} runs without the failure."
-        for name, row in planned.plan.hypotheses.items()
-        if any(shows := [_shows(row, run) for run in passing])
-        and all(_shows(row, run) for run in tested.runs if run.failed)
-    ]
-
-
-def _shows(row: Hypothesis, run: Run) -> bool:
-    return all(name in run.seen and run.seen[name].present == (name in row.present) for name in row.needs)
