@@ -93,3 +93,10 @@ def test_no_value_in_any_place_gives_a_traceback_or_passes_unseen(tmp_path_facto
         assert refused("\n".join(lines), tmp_path_factory.getbasetemp())
     except SleuthError as error:
         assert error.code == "bad-plan"
+
+
+def test_a_pasted_plan_reads_like_a_clean_one(tmp_path):
+    clean = 'control = "a.py:1"\n[hypotheses.H1]\nmechanism = "m"\n'
+    texts = (clean, f"```toml\n{clean}```\n", clean.replace("\n", "\r"), clean.replace(" =", "\xa0="))
+    first, *others = (read_plan(each.encode(), "plan.toml", Repository(tmp_path)) for each in texts)
+    assert first[0].hypotheses and others == [first] * 3

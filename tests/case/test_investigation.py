@@ -147,6 +147,7 @@ def test_without_a_reproduction_it_takes_no_hypotheses_and_a_skipped_gate_raises
     assert "It looks related." in shop.text("report")
     again = shop("open", "--symptom", "No discount for gold", *RUN)
     assert (again["reproduced"], again["verdicts"]) == (True, {})
+    assert "the one that was reported?" in shop.text("report")
     assert shop("open", *RUN)["error"]["code"] == "case-exists"
 
 

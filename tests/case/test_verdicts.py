@@ -115,6 +115,7 @@ def test_each_verdict():
     assert list(verdicts(RIVALS, made(run("a"), run("a"))).values()) == ["CONFIRMED", "FALSIFIED", "FALSIFIED"]
     assert list(verdicts(RIVALS, made(run("a"), run("b"))).values()) == ["INCONCLUSIVE", "INCONCLUSIVE", "FALSIFIED"]
     assert set(verdicts(RIVALS, made(run("a"))).values()) == {"VOID"}
+    assert "stopped before" in rulings(RIVALS, [made()])["H1"].reason
 
 
 def test_testing_again_does_not_bury_a_disagreement():

@@ -6,7 +6,7 @@ from pathlib import Path
 from sleuth.case.entries import Planned, Tested
 from sleuth.case.ladder import ROOT_CAUSE, Rung
 from sleuth.case.state import Case
-from sleuth.case.verdicts import Ruling, Verdict
+from sleuth.case.verdicts import FEWEST_RUNS, Ruling, Verdict
 from sleuth.codebase.repository import Repository
 from sleuth.techniques.report import Step
 from sleuth.triage.shell import as_path, command
@@ -47,8 +47,9 @@ def next_step(case: Case, rung: Rung, rulings: Mapping[str, Ruling], repository:
     verdicts, tested = {rulings[name].verdict for name in names}, case.last(Tested)
     file, here = repository.root / planned.file, Path.cwd().resolve()
     again = line("plan", as_path(file.relative_to(here).as_posix() if file.is_relative_to(here) else str(file)))
-    if Verdict.VOID in verdicts and tested and not tested.faults and not any(each.failed for each in tested.runs):
-        return Step("Bring back the conditions under which it failed, and test again.", line("test"))
+    if Verdict.VOID in verdicts and tested and not tested.faults and sum(e.failed for e in tested.runs) < FEWEST_RUNS:
+        first = "Bring back the conditions under which it failed, and test" if tested.runs else "Test it"
+        return Step(f"{first} again.", line("test"))
     if Verdict.VOID in verdicts:
         return Step("Mend what made it void. If that changes the plan or the code, freeze it again.", again)
     if verdicts == {Verdict.FALSIFIED}:

@@ -18,6 +18,7 @@ MAX_BYTES = 256 * 1024
 MOST_ROWS = 100
 
 _NAME = re.compile(r"\w[\w.-]{0,59}")
+_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 _PLACE = re.compile(r"(.+):([1-9][0-9]{0,7})")
 _PROBE, _QUERY, _CHANGE = ("at", "when", "capture"), ("tag", "text", "level", "where"), ("set", "unset", "flag")
 _ROW = ("mechanism", "present", "absent", "confounds", "parent")
@@ -29,12 +30,20 @@ def read_plan(content: bytes, name: str, repository: Repository) -> tuple[Plan, 
         raise SleuthError("input-too-large", f"'{name}' is over {MAX_BYTES // 1024} kB.", "Give the plan's TOML file.")
     try:
         text = decode_source(content)
-        table = parse_toml(text if text or not content.strip() else "\0")
+        table = _table(text if text or not content.strip() else "\0")
     except ValueError as error:
         remedy = "Correct it, or start from what 'sleuth case draft' writes."
         raise SleuthError("bad-plan", f"'{name}' cannot be read as a plan. {error}", remedy) from None
     reader = _Reader(repository)
     return reader.plan(table), reader.refusals
+
+
+def _table(text: str) -> Mapping[str, Any]:
+    """A plan that was pasted from a page or a chat may have a fence around it, and spaces that only look like ones."""
+    try:
+        return parse_toml(text)
+    except ValueError:
+        return parse_toml(_FENCE.sub("", re.sub(r"\r\n?", "\n", text)).replace("\xa0", " "))
 
 
 class _Reader:

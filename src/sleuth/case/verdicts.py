@@ -76,7 +76,9 @@ def _too_few(test: Tested) -> str | None:
     failed = sum(each.failed for each in test.runs)
     if failed >= FEWEST_RUNS:
         return None
-    if failed or not test.runs:
+    if not test.runs:
+        return "it was stopped before a run had ended"
+    if failed:
         return f"the failure occurred in {failed} of {counted(len(test.runs), 'run')}, and a verdict takes two"
     return f"the failure did not occur in {counted(len(test.runs), 'run')}: {test.runs[-1].ending}"
 

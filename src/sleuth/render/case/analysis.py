@@ -167,6 +167,8 @@ def _prevention(report: CaseReport) -> list[str]:
 
 def _questions(report: CaseReport) -> Iterator[str]:
     yield from noted(report, Topic.QUESTION)
+    if report.reproduction and report.reproduction.match == "unknown":
+        yield "Is the reproduction's failure the one that was reported? The report quotes no error to compare."
     for card in (each for each in report.hypotheses if each.verdict not in (Verdict.CONFIRMED, Verdict.FALSIFIED)):
         yield f"{text(card.name)} is {card.verdict or 'untested'}: {text(card.mechanism)}"
     for card in report.hypotheses:

@@ -1,0 +1,20 @@
+"""Journals of every released format keep opening. The files beside this are real ones, and must never be rewritten."""
+
+import json
+import shutil
+from pathlib import Path
+
+from investigating import RIGHT, Shop
+
+
+def test_format_1_still_opens_and_takes_more_entries(tmp_path):
+    cases = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / ".sleuth" / "cases")
+    kinds = {json.loads(each)["kind"] for each in (cases / "gold.jsonl").read_text().splitlines()}
+    assert kinds == set("opened reproduced diagnosed noted reclassified planned tested applied closed".split())
+    found = Shop(tmp_path)("note", "It came back.")
+    assert [each["level"] for each in found["timeline"]] == [0, 0, 2, 2, 1, 1, 1, 3, 3, 3, 3, 3, 3, 3]
+    assert (found["verdicts"], found["closed"], found["class"]) == (RIGHT, True, "logic-error")
+    assert found["reproduction"]["command"] == "--timeout=60.0 -- python3 shop.py"
+    assert [each["gate"] for each in found["skipped_gates"]] == ["separation"]
+    assert found["techniques"][0]["intervention"].startswith("Reverting shop.py")
+    assert "The table was blamed first." in Shop(tmp_path).text("report")
