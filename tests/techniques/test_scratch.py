@@ -58,7 +58,9 @@ def python_project(root):
     return commits, next((root / ".venv").glob("lib/*/site-packages"))
 
 
-@pytest.mark.parametrize("way", ["a path", "a finder", "links", "a copy", "PYTHONPATH", "a shell line", "sys.path"])
+@pytest.mark.parametrize(
+    "way", ["a path", "a finder", "links", "a copy", "another checkout", "PYTHONPATH", "a shell line", "sys.path"]
+)
 def test_each_way_of_installing_is_pointed_at_the_version_under_test(root, monkeypatch, way):
     commits, packages = python_project(root)
     command = [str(root / ".venv/bin/python"), "-P", "-c", SHOW]
@@ -70,6 +72,9 @@ def test_each_way_of_installing_is_pointed_at_the_version_under_test(root, monke
         (packages / "shop").symlink_to(root / "src" / "shop")
     elif way == "a copy":
         write(packages, {"shop/__init__.py": "", "shop/rates.py": "RATE = 3\n"})
+    elif way == "another checkout":
+        write(root.parent / "main", {"shop/__init__.py": "", "shop/rates.py": "RATE = 3\n"})
+        write(packages, {"shop.pth": f"{root.parent}/main\n"})
     elif way == "PYTHONPATH":
         monkeypatch.setenv("PYTHONPATH", f"{root}/src")
     elif way == "a shell line":

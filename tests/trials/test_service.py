@@ -8,7 +8,7 @@ import pytest
 import support
 from preloaded import sleuth, sleuth_json
 from services import ORDER, READY, shop
-from support import require, shell, write
+from support import require, require_node_packages, shell, write
 
 from sleuth.errors import SleuthError
 from sleuth.process.family import is_alive
@@ -117,6 +117,29 @@ def test_another_server_on_the_port_is_never_tested_in_its_place(root):
         ready = f"tcp://127.0.0.1:{other.getsockname()[1]}"
         report = sleuth_json("run", "--serve", "true", "--ready", ready, "--", "true", cwd=root)
     assert report["error"]["code"] == "port-in-use"
+
+
+def test_a_profile_leaves_the_start_of_the_service_out(root):
+    slow = "def warm():\n        time.sleep(0.6)\n\n    warm()\n\n"
+    slow += "    def answer(path):\n        time.sleep(0.3 * (path != '/'))\n"
+    write(root, {"server.py": SERVER.replace("os, sys", "os, sys, time").replace("def answer(path):\n", slow)})
+    names = [each["symbol"] for each in sleuth_json("profile", *SERVE, *get("/zone"), cwd=root)["suspects"]]
+    assert names[0] == "answer" and "warm" not in names
+
+
+def test_logs_that_a_node_sdk_holds_back_arrive_before_the_service_is_stopped(tmp_path):
+    require_node_packages(tmp_path, "vitest")
+    server = """
+        const Sentry = require('@sentry/node');
+        Sentry.init({ enableLogs: true, defaultIntegrations: false });
+        require('node:http').createServer((request, response) => {
+          Sentry.logger.debug(`asked for ${request.url}`);
+          response.end();
+        }).listen(process.env.PORT, '127.0.0.1');
+    """
+    write(tmp_path, {"server.js": server, "package.json": '{"dependencies": {"@sentry/node": "*"}}'})
+    sleuth("run", "--capture", "--serve", "node server.js", *get("/cart"), cwd=tmp_path)
+    assert sleuth_json("logs", "--text", "/cart", cwd=tmp_path)["total"] == 1
 
 
 def test_a_variable_under_test_reaches_the_service_and_the_command_that_shows_it_works(root):

@@ -25,7 +25,7 @@ _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
 def _seconds(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
     if value is None:
         return None
-    if found := re.fullmatch(r"([0-9]{1,9}(?:\.[0-9]+)?) ?([smh]?)", value):
+    if found := re.fullmatch(r"([0-9]{0,9}\.?[0-9]{1,9}) ?([smh]?)", value):
         return float(found[1]) * _SECONDS[found[2]]
     raise click.BadParameter(f"{value[:40]!r} is not a time such as 90, 15m or 2h.")
 

@@ -57,7 +57,7 @@ def _captured(capture: "CaptureSummary", reproduction: Reproduction) -> str:
     command = (
         f"sleuth logs diff {good} {capture.run}" if good and reproduction.failed else f"sleuth logs --run {capture.run}"
     )
-    arrived = f"{counted(capture.events, 'event')}, {counted(capture.errors, 'error')} among them"
+    arrived = f"{counted(capture.events, 'event')}, {capture.errors:,} of them at error level"
     return f"{arrived}{lost}.{trouble} See: {command}"
 
 

@@ -91,7 +91,7 @@ class Oracle:
             reason = f"its output matches --fails-if: {found}"
             return Judgement(Outcome.SAME_FAILURE, reason, Ground.OUTPUT, (_mark("fails-if"),))
         if recipe.slower_than is not None and finished.status is None:
-            return self._too_slow(finished.seconds)
+            return self._too_slow(f"it was still running after {finished.seconds:.2f} s")
         return None
 
     def _by_the_rest(self, trial: Trial) -> Judgement:
@@ -110,11 +110,11 @@ class Oracle:
         if expected is not None and (difference := first_difference(expected, _text(finished.stdout))):
             return Judgement(Outcome.SAME_FAILURE, difference, Ground.OUTPUT, (_mark("expected"),))
         if recipe.slower_than is not None and finished.seconds > recipe.slower_than:
-            return self._too_slow(finished.seconds)
+            return self._too_slow(f"it took {finished.seconds:.2f} s")
         return Judgement(Outcome.PASSED, "it passed")
 
-    def _too_slow(self, seconds: float) -> Judgement:
-        reason = f"it took {seconds:.2f} s, more than the {self._recipe.slower_than:g} s allowed"
+    def _too_slow(self, clause: str) -> Judgement:
+        reason = f"{clause}, more than the {self._recipe.slower_than:g} s allowed"
         return Judgement(Outcome.SAME_FAILURE, reason, Ground.TIME, (_mark("slow"),))
 
 

@@ -115,7 +115,7 @@ class Subject:
         if recipe.timeout != DEFAULT_TIMEOUT:
             return None
         if recipe.slower_than:
-            return min(max(3 * recipe.slower_than, recipe.slower_than + 5), recipe.timeout)
+            return min(max(3 * recipe.slower_than, recipe.slower_than + 2), recipe.timeout)
         if self.first is None:
             return None
         usual = self.first.trial.record.finished.seconds

@@ -52,7 +52,7 @@ class Redirect:
         if file and os.path.isfile(file):
             found: ModuleSpec | None = _machinery.spec_from_file_location(name, file)
             return found
-        is_own = name in self._packages and (spec is None or _is_installed(origin or ""))
+        is_own = name in self._packages and (spec is None or (origin is not None and self._is_a_copy(origin)))
         if not (file or is_own):
             return spec
         # An older version may keep its package elsewhere, or not have the module at all.
@@ -69,6 +69,11 @@ class Redirect:
         if leaked:
             with open(self._leak_file, "a", encoding="utf-8", errors="replace") as file:
                 file.write("\n".join(leaked) + "\n")
+
+    def _is_a_copy(self, file: str) -> bool:
+        """Installed, or in another checkout, as when a linked worktree borrows the main one's environment."""
+        homes = (self._scratch, os.path.dirname(os.path.realpath(os.__file__)))
+        return _is_installed(file) or not any(_is_under(self._real(os.path.abspath(file)), each) for each in homes)
 
     def _usual(self, name: str, path: Sequence[str] | None, target: Any) -> ModuleSpec | None:
         for finder in sys.meta_path[sys.meta_path.index(self) + 1 :] if self in sys.meta_path else ():

@@ -3,8 +3,10 @@
 import contextlib
 import os
 import signal
+import sys
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,9 +15,9 @@ from tempfile import mkdtemp
 
 from sleuth.process import Stopped
 from sleuth.process.family import send
-from sleuth.techniques.profile.project import Project
+from sleuth.techniques.profile.project import Function, Project
 from sleuth.techniques.profile.readings import read_folder
-from sleuth.techniques.profile.samples import Samples
+from sleuth.techniques.profile.samples import Samples, Stack
 from sleuth.techniques.profile.spy import Spies, find_py_spy
 from sleuth.trials.bench import Bench
 from sleuth.trials.injection import Injection
@@ -25,6 +27,7 @@ from sleuth.trials.trial import Trial
 from sleuth.trials.workspace import remove
 
 _INJECTION = Injection(python="profiling.measure", node="profiling/preload.cjs")
+_NOTHING = (sys.executable, "-I", "-S", "-c", "")
 _SAVING_SECONDS = 3.0
 _POLL_SECONDS = 0.01
 
@@ -50,13 +53,43 @@ class Recording:
 
 def record(lab: Lab, bench: Bench, project: Project, mode: Mode) -> Recording:
     """After Ctrl-C or the end of the budget, it sets the lab's `ending` and gives what was measured until then."""
+    recording = _record(lab, bench, project, mode, bench.recipe.command)
+    if bench.recipe.serve and recording.trial and mode in (Mode.SAMPLE, Mode.TRACE):
+        _take_out(_record(lab, bench, project, mode, _NOTHING).samples, recording.samples, project)
+        lab.notes.append("What the service does to start and to stop was measured in a run of its own, and left out.")
+    return recording
+
+
+def _take_out(idle: Samples, samples: Samples, project: Project) -> None:
+    """Start-up varies from run to run, so a call path goes as a whole unless it took much longer with the command."""
+
+    def path(stack: Stack) -> tuple[Function, ...]:
+        return tuple(filter(None, map(project.function_at, stack)))
+
+    def totals(of: Samples) -> dict[tuple[Function, ...], float]:
+        found: dict[tuple[Function, ...], float] = defaultdict(float)
+        for stack, amount in (each for thread in of.threads for each in thread.stacks.items()):
+            found[path(stack)] += amount
+        return found
+
+    before = totals(idle)
+    kept = {key: 1 - before[key] / amount for key, amount in totals(samples).items() if amount > 3 * before[key]}
+    for thread in samples.threads:
+        thread.stacks = {
+            each: amount * kept[path(each)] for each, amount in thread.stacks.items() if path(each) in kept
+        }
+
+
+def _record(lab: Lab, bench: Bench, project: Project, mode: Mode, command: tuple[str, ...]) -> Recording:
     folder = Path(mkdtemp(prefix="profile-", dir=lab.folder))
     program = find_py_spy() if mode is Mode.SAMPLE else None
     watch = _Watch(lab, folder, Spies(program, folder) if program else None, bench.recipe.timeout)
     mode = Mode.TRACE if mode is Mode.SAMPLE and not program else mode
     trial = None
     with lab.bounded(), watch.kept():
-        trial = lab.run(bench, lambda _: _invocation(bench, folder, mode), bench.recipe.timeout + _SAVING_SECONDS)
+        trial = lab.run(
+            bench, lambda _: _invocation(bench, command, folder, mode), bench.recipe.timeout + _SAVING_SECONDS
+        )
         if watch.is_out_of_budget:
             raise Stopped
     samples = read_folder(folder, project)
@@ -66,12 +99,12 @@ def record(lab: Lab, bench: Bench, project: Project, mode: Mode) -> Recording:
     return Recording(samples, trial if is_whole else None, watch.timed_out, refusal)
 
 
-def _invocation(bench: Bench, folder: Path, mode: Mode) -> Invocation:
+def _invocation(bench: Bench, command: tuple[str, ...], folder: Path, mode: Mode) -> Invocation:
     site = bench.runner.site
     namespace = Path("/proc/self/ns/pid")
     plan = (folder, mode, site.repository.root, os.getpid(), namespace.readlink() if namespace.is_symlink() else "")
     env = {**_INJECTION.variables(site.env), "_SLEUTH_PROFILE": "\n".join(map(str, plan))}
-    return Invocation(tuple(map(_INJECTION.word, bench.recipe.command)), env)
+    return Invocation(tuple(map(_INJECTION.word, command)), env)
 
 
 class _Watch:

@@ -1,6 +1,6 @@
 """Profiles one run in the user's checkout."""
 
-from sleuth.phrasing import duration
+from sleuth.phrasing import counted, duration
 from sleuth.techniques.profile import speedscope
 from sleuth.techniques.profile.charging import Ledger, calls_in, charge
 from sleuth.techniques.profile.hot import ENOUGH, heavy_lines, hot_functions
@@ -20,8 +20,12 @@ _LEAD_SHARE = 0.25
 def profile_once(lab: Lab, recipe: Recipe, options: Options) -> Profile:
     measure, project, bench = options.measure, Project(lab.repository), lab.bench(recipe)
     recording = Recording(Samples(), None)
-    lab.say("Profiling 1 run." + " Tracing memory makes it several times slower." * (measure is Measure.MEMORY))
-    lab.doing("Profiling", 1)
+    runs = 2 if recipe.serve and measure is Measure.TIME else 1
+    lab.say(
+        f"Profiling {counted(runs, 'run')}."
+        + " Tracing memory makes it several times slower." * (measure is Measure.MEMORY)
+    )
+    lab.doing("Profiling", runs)
     with lab.bounded():
         bench.set_up(None)
         recording = record(lab, bench, project, Mode.MEMORY if measure is Measure.MEMORY else Mode.SAMPLE)

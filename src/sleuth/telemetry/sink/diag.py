@@ -21,7 +21,7 @@ def read_lines(body: bytes, delivery: Delivery) -> None:
         own[END] = bool(record.get("end"))
         # The probe's own come first so that no limit drops them, and last so that no value replaces them.
         values = {**own, **(record.get("values") or {}), **own}
-        message = text_of(record.get("message"))
+        message = text_of(record.get("message")) or ("(its stream is whole up to here)" if record.get("end") else "")
         return delivery.event(Kind.LOG, moment_or_now(record.get("time")), Level.DEBUG, message, values)
 
     lines = (line for line in body.split(b"\n") if line.strip())

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from sleuth.process import Finished
@@ -17,6 +18,7 @@ START_SECONDS = 120
 NEVER_RAN = 125
 
 _LEAST_START_SECONDS = 30
+_SENTRY_BATCH_SECONDS = 5.7
 _ONLY_THE_COMMANDS = ("_SLEUTH_PLAN", "SLEUTH_NODE_PLAN", "NODE_V8_COVERAGE", "COVERAGE_FILE")
 """A runner's own plan. What else an invocation sets, such as a time zone under test, is meant for the service too."""
 
@@ -55,10 +57,18 @@ class Host:
             service.begin()
             finished = execute(invocation)
             served = service.served()
+            if "SENTRY_DSN" in invocation.env and self._batches_in_node:
+                service.linger(_SENTRY_BATCH_SECONDS)
             streams.end(invocation.env)
             if measured:
                 coverage.enter(measured, coverage.END)
             return finished, replace(served, coverage=measured)
+
+    @cached_property
+    def _batches_in_node(self) -> bool:
+        """Sentry's Node SDK sends logs and spans only on a timer, and not when the process is stopped."""
+        repository = self._site.repository
+        return any('"@sentry/' in repository.text(path) for path in repository.named("package.json"))
 
     def _measure_a_good_request(self, address: Address, folder: Path) -> None:
         """What every request runs, such as middleware, is less suspect. The failing request itself would clear all."""

@@ -69,6 +69,9 @@ class Service:
         status = self._ended.status if isinstance(self._ended, process.Finished) else None
         return Served(self._output.content(), obstacle, status, self._before)
 
+    def linger(self, seconds: float) -> None:
+        self._wait(lambda: self._ended is not None, seconds)
+
     def _settle(self) -> None:
         """A server may log an error just after it has answered."""
         self._last_printed = time.monotonic()
