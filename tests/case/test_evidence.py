@@ -77,7 +77,9 @@ def test_an_async_race_in_node(tmp_path):
     """
     shop = Shop(write(tmp_path, {"pay.mjs": code}))
     shop("open", "--", require("node"), "pay.mjs")
-    shop.plan(plan + HYPOTHESES)
+    hidden = shop.plan(plan.replace("amount !== 10", "typeof amuont === 'string'") + HYPOTHESES)
+    assert "has no `amuont`" in hidden["refusals"][0]["problem"]
+    shop.plan(plan.replace("amount !== 10", "typeof amount !== 'number' || typeof window !== 'undefined'") + HYPOTHESES)
     assert shop("test")["verdicts"] == RIGHT
 
 

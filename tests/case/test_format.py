@@ -11,7 +11,8 @@ def test_format_1_still_opens_and_takes_more_entries(tmp_path):
     cases = shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / ".sleuth" / "cases")
     kinds = {json.loads(each)["kind"] for each in (cases / "gold.jsonl").read_text().splitlines()}
     assert kinds == set("opened reproduced diagnosed noted reclassified planned tested applied closed".split())
-    found = Shop(tmp_path)("note", "It came back.")
+    found = Shop(tmp_path)("note", "It came\rback.\r\n")
+    assert found["ledger"][-1]["text"] == "It came\nback.\n"
     assert [each["level"] for each in found["timeline"]] == [0, 0, 2, 2, 1, 1, 1, 3, 3, 3, 3, 3, 3, 3]
     assert (found["verdicts"], found["closed"], found["class"]) == (RIGHT, True, "logic-error")
     assert found["reproduction"]["command"] == "--timeout=60.0 -- python3 shop.py"

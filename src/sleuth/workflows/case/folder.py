@@ -1,6 +1,7 @@
 """One case, found by its name."""
 
 import os
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
@@ -65,7 +66,7 @@ class Folder:
         if len(text) > MAX_TEXT_CHARS:
             remedy = "Give the part that matters; `sleuth diagnose` reads a whole log."
             raise SleuthError("input-too-large", f"The text is over {MAX_TEXT_CHARS:,} characters.", remedy)
-        return self.redactor.redact(inert(text.encode(errors="replace").decode().replace("\r\n", "\n")))
+        return self.redactor.redact(inert(re.sub(r"\r\n?", "\n", text.encode(errors="replace").decode())))
 
     def skips(self, gates: tuple[str, ...], reason: str | None) -> dict[Gate, Skip]:
         if gates and not (reason or "").strip():
