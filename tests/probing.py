@@ -30,7 +30,8 @@ def observe(root, probes, *command, env=None, **options):
         trial = lab.run(
             bench, lambda folder: probed(bench.runner.whole(folder, measure=False), probes, site, folder, "r")
         )
-        return harvest(trial, probes, site, lab.redactor), trial.record.finished.output.decode()
+        finished = trial.record.finished
+        return harvest(trial, probes, site, lab.redactor), (finished.stdout + finished.stderr).decode()
 
 
 def counts(found):

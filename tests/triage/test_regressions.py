@@ -198,7 +198,10 @@ def test_a_test_said_to_fail_is_refused_with_a_command_that_gets_its_output(shop
     for text, account in accounts.items():
         assert (account.refusal, account.fix, account.confidence) == (refusals[text], None, "low"), text
     edit(shop, "shop/pricing.py", "'VIP': 20", "'VIP': 25")
-    for command in sorted({each.command for each in accounts.values()}):
+    # What `flaky` makes of a suite is tested with it; its own last step for a steady failure is the other command.
+    commands = {each.command for each in accounts.values()}
+    assert "sleuth flaky -- python -m pytest" in commands
+    for command in commands - {"sleuth flaky -- python -m pytest"}:
         assert "shop/pricing.py:2" in shell(command, shop).stdout, command
 
 

@@ -1,6 +1,7 @@
 """--serve and --ready, with real servers on loopback."""
 
 import json
+import shlex
 import socket
 import sys
 
@@ -83,6 +84,15 @@ def test_a_service_that_outlives_a_kill_is_ended_by_the_next_run(root, tmp_path_
     assert is_alive(left)
     support.sleuth("run", *SERVE, "--", "true", cwd=root, env=env)
     assert not is_alive(left)
+
+
+def test_a_service_may_clean_up_even_when_sleuth_runs_in_the_background(root):
+    write(
+        root,
+        {"server.py": SERVER.replace("import http", "import atexit; atexit.register(open, 'ended', 'w'); import http")},
+    )
+    assert shell(f"trap '' INT; sleuth run {shlex.join(SERVE)} -- true", root).returncode == 0
+    assert (root / "ended").exists()
 
 
 def test_what_passes_and_what_fails(root):

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -16,8 +15,6 @@ from sleuth.errors import SleuthError
 from sleuth.probes.injected import problems
 from sleuth.probes.model import Probe
 from sleuth.probes.written import anchor, line_of
-
-_TYPE_OF = re.compile(r"\btypeof[ (]+([A-Za-z_$][\w$]*+)(?![.\[?]|[ )]*[!=]==? *['\"]undefined)")
 
 
 def joined(new: Plan, case: Case, *, is_other_code: bool) -> Plan:
@@ -42,12 +39,6 @@ def unfit(plan: Plan, new: Plan, changed: list[str], repository: Repository) -> 
             yield Refusal(name, f"it comes from an earlier plan, and {each.path} has changed since; write it again")
     for name, problem in problems(probes_of(plan, new.observations), repository).items():
         yield Refusal(name, problem)
-    # JavaScript raises for an unknown name everywhere but after `typeof`, so no run would show this slip.
-    for probe in probes_of(plan, new.observations):
-        for word in _TYPE_OF.findall(probe.when or ""):
-            rest = _TYPE_OF.sub("", probe.when or "")
-            if word not in re.findall(r"[\w$]+", f"{rest} {repository.text(probe.path)}"):
-                yield Refusal(probe.name, f"{probe.path} has no `{word}`, and `typeof` would hide that")
 
 
 def probes_of(plan: Plan, observations: Mapping[str, Observation]) -> list[Probe]:

@@ -23,6 +23,7 @@ LONGEST_EXPRESSION = 2000
 
 _PREFLIGHT_SECONDS = 60
 _PROGRAMS = {Runtime.PYTHON: r"(?:python|pypy)[\d.]*(?:\.exe)?", Runtime.NODE: r"node(?:\.exe)?"}
+_TYPE_OF = re.compile(r"\btypeof[ (]+([A-Za-z_$][\w$]*+)(?![.\[?]|[ )]*[!=]==? *['\"]undefined)")
 _CANARIES = {Runtime.PYTHON: ("canary.py", "Python 3.8"), Runtime.NODE: ("canary.cjs", "Node 20")}
 
 
@@ -42,7 +43,8 @@ def problems(probes: Sequence[Probe], repository: Repository) -> dict[str, str]:
             return f"{probe.path} is not Python, JavaScript or TypeScript; see `sleuth probes helper`"
         if not 1 <= probe.line <= (length := len(repository.lines(probe.path))):
             return f"{probe.path} has {counted(length, 'line')}, so no line {probe.line}"
-        return _bad_line(probe, lines_of(probe.path, runtime)) or _bad_expression(probe, runtime)
+        flaw = _bad_line(probe, lines_of(probe.path, runtime)) or _bad_expression(probe, runtime)
+        return flaw or (_hidden_slip(probe, repository.text(probe.path)) if runtime is Runtime.NODE else None)
 
     return {probe.name: clause for probe in probes if (clause := problem(probe))}
 
@@ -100,3 +102,10 @@ def _bad_expression(probe: Probe, runtime: Runtime) -> str | None:
         if flaw := f"is longer than {LONGEST_EXPRESSION:,} characters" if is_long else flaw_in(text):
             return f"`{shortened(text, 200)}` {flaw}"
     return None
+
+
+def _hidden_slip(probe: Probe, source: str) -> str | None:
+    """JavaScript raises for an unknown name everywhere but after `typeof`, so no run would show that one."""
+    known = set(re.findall(r"[\w$]+", f"{_TYPE_OF.sub('', probe.when or '')} {source}"))
+    word = next((each for each in _TYPE_OF.findall(probe.when or "") if each not in known), None)
+    return word and f"{probe.path} has no `{word}`, and `typeof` would hide that"
