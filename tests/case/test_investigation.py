@@ -210,3 +210,17 @@ def test_hand_written_probes_are_accepted_and_must_be_removed(shop):
     write(shop.root, {"diag.py": sleuth("probes", "helper", "python").stdout, "shop.py": probed})
     assert shop("test")["verdicts"] == RIGHT
     assert not shop("close")["cleanup"][2]["is_met"]
+
+
+def test_reduce_and_env_take_the_cases_command(shop):
+    write(
+        shop.root,
+        {"in.txt": "a\nbad\nc\n", "calm.env": "STRICT=\n", "check.sh": '[ -z "$STRICT" ] || ! grep -q bad "$1"'},
+    )
+    env = {"STRICT": "1"}
+    before = shop("open", "--", "sh", "check.sh", "in.txt", env=env)["level"]
+    assert sleuth("reduce", "--case", "gold", "in.txt", cwd=shop.root, env=env).returncode == 0
+    assert shop("show")["level"] == before
+    assert sleuth("env", "--case", "gold", "calm.env", "--", cwd=shop.root, env=env).returncode == 0
+    found = shop("show")
+    assert (found["level"], [each["technique"] for each in found["techniques"]]) == (3, ["reduce", "env"])

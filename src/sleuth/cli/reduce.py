@@ -32,7 +32,7 @@ def command(repo: str | None, output: str | None, operands: tuple[str, ...], **g
       sleuth reduce tests/test_cart.py -- pytest {}
       sleuth reduce big.c --fails-if 'internal compiler error' -- sh -c 'cc -c {} -o /dev/null'
     """
-    if len(operands) != 1 or given["command"] is None:
+    if len(operands) != 1 or (given["command"] is None and given["case"] is None):
         raise click.UsageError("Give one file, then -- and the command, as in: reduce data.json -- python load.py {}")
 
     from sleuth.codebase.repository import Repository
