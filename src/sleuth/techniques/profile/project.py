@@ -11,8 +11,9 @@ from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
 from sleuth.codebase.symbols import Symbol, enclosing, symbols_in
 from sleuth.techniques.profile.samples import Frame
+from sleuth.trials import injection
 
-INJECTED = str(Path(__file__).resolve().parents[2] / "injected") + os.sep
+INJECTED = str(injection.INJECTED) + os.sep
 _INSTALLED = re.compile(r".*/(?:site|dist)-packages/(.+)")
 _TOP_LEVEL = ("<module>", "")
 

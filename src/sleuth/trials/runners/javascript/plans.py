@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from sleuth.trials import injection
 from sleuth.trials.runners.contract import Invocation
 
-INJECTED = Path(__file__).resolve().parents[3] / "injected" / "node"
+INJECTED = injection.INJECTED / "node"
 
 _OPTIONS = "NODE_OPTIONS"
 _PRELOAD = f"--require {json.dumps((INJECTED / 'preload.cjs').as_posix(), ensure_ascii=False)}"
