@@ -54,6 +54,8 @@ class RunOptions:
     """Gives each run's standard input."""
     capture: bool = False
     redactor: Redactor | None = None
+    observes: Callable[[Observed], None] = lambda observed: None
+    """Gets the coverage, which is too large for the report."""
 
 
 Runs = Callable[[Recipe, Repository, Options, RunOptions, Progress], RunReport]
@@ -82,6 +84,7 @@ def run(
     fidelity = compare(report, told.trial.reading if reproducer.failed else None) if report else None
     reproduction = account_of(reproducer, runner.name, fidelity, redactor)
     observed = replace(observed, values=tuple(_redacted(each, redactor) for each in observed.values[:_MOST_VALUES]))
+    running.observes(observed)
     reading = _reading(told, reproduction, report, _intent(recipe, redactor))
     if captured:
         reproduction = captured.with_ids(reproduction, reproducer.attempts)

@@ -1,0 +1,1 @@
+"""Fixes: proposing them, and proving them."""

@@ -1,0 +1,1 @@
+"""Whether a change cures a failure, and harms nothing."""

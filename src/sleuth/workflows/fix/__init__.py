@@ -1,0 +1,1 @@
+"""`fix`: options that are proved, and applying one."""
