@@ -1,6 +1,5 @@
 """An edit that may be a fix. Nothing here has been tried."""
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -37,8 +36,8 @@ class Edit:
 
     @classmethod
     def between(cls, path: str, old: bytes, new: bytes) -> "Edit":
-        start = len(os.path.commonprefix([old, new]))
-        shared_end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
+        start = _shared(old, new)
+        shared_end = _shared(old[start:][::-1], new[start:][::-1])
         return cls(path, start, len(old) - shared_end, new[start : len(new) - shared_end])
 
 
@@ -74,3 +73,8 @@ def edited(content: bytes, edits: Iterable[Edit]) -> bytes | None:
             return None
         content = content[: edit.start] + edit.text + content[edit.end :]
     return content
+
+
+def _shared(one: bytes, other: bytes) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (left, right) in pairs if left != right), min(len(one), len(other)))

@@ -52,6 +52,8 @@ class Verification(TechniqueReport):
     """The full hash."""
     files: tuple[str, ...] = ()
     """Those that the change touches."""
+    diff: str = ""
+    """The change, from the repository's root. A very long one is cut, and ends in a line that says so."""
     symptom: str | None = None
     """The failure without the change."""
     without: Count | None = None
