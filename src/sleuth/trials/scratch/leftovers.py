@@ -8,11 +8,9 @@ import contextlib
 import os
 import re
 import shutil
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from sleuth.codebase.git import git
 
 MAX_COPIED_BYTES = 128 * 1024**2
 MAX_COPIED_FILES = 5000
@@ -65,11 +63,10 @@ def is_built(file: Path) -> bool:
     return False
 
 
-def leftovers_in(top: Path, versioned: Container[str]) -> Leftovers:
-    """`versioned` holds the files of the snapshot."""
+def leftovers_in(top: Path, listed: Iterable[str], versioned: Container[str]) -> Leftovers:
+    """`listed` is what git does not track, and `versioned` holds the files of the snapshot."""
     found = Leftovers()
-    listed = os.fsdecode(git(top, "ls-files", "-z", "--others", "--directory", timeout=300) or b"").split("\0")
-    groups = [(path, _sort(top, path.rstrip("/"), versioned, found)) for path in listed if path]
+    groups = [(path, _sort(top, path.rstrip("/"), versioned, found)) for path in listed]
     sized = [(path, files, sum(size for _, size in files)) for path, each in groups if (files := _some(each))]
     room = MAX_COPIED_BYTES
     for path, files, size in sorted(sized, key=lambda group: (len(group[1]), group[2])):

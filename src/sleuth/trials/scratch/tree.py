@@ -25,13 +25,13 @@ from sleuth.trials.workspace import remove
 class Versions:
     """The user's history and uncommitted work, and what every scratch tree takes from their checkout."""
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, *, needs_history: bool = True) -> None:
         self.lab = lab
-        self.store = Store(lab.repository.root, lab.folder / "store")
+        self.store = Store(lab.repository.root, lab.folder / "store", needs_history=needs_history)
 
     @cached_property
     def leftovers(self) -> Leftovers:
-        found = leftovers_in(self.store.top, self.store.entries(self.store.snapshot))
+        found = leftovers_in(self.store.top, self.store.unversioned(), self.store.entries(self.store.snapshot))
         # Among tests, an object file may be an input.
         found.copied += [each for each in self.store.built if kind_of(each) is FileKind.TEST]
         return found
