@@ -33,6 +33,7 @@ severity = click.option(
     "--severity", metavar="SEV1..SEV4", help="The impact. Default: what the text states, else SEV3."
 )
 case = click.option("--case", metavar="NAME", help="Record the result in this case. CMD is then by default the case's.")
+suite = click.option("--suite", metavar="LINE", help="A wider test command, in which nothing may break.")
 
 _full = click.option("--full", is_flag=True, help="Show everything that the one-screen report leaves out.")
 

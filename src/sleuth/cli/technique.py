@@ -42,8 +42,6 @@ def perform(
     given: Mapping[str, Any], work: Callable[["Conditions"], Report], render: Callable[[Report, "View"], str]
 ) -> int:
     """`given` holds the values of `time_budget` and `options.output`, and of `jobs` if the command takes it."""
-    from sleuth.render.json import render_json
-
     if given.get("case") is not None:
         from sleuth.codebase.repository import Repository
         from sleuth.workflows.case.recording import recorded
@@ -53,6 +51,13 @@ def perform(
         work = recorded(given["case"], Repository.open(context.params["repo"]), str(context.info_name), command, work)
     with conditions_from(given) as conditions:
         report = work(conditions)
+    return shown(given, report, render)
+
+
+def shown(given: Mapping[str, Any], report: Report, render: Callable[[Report, "View"], str]) -> int:
+    """Prints it, and gives its exit status."""
+    from sleuth.render.json import render_json
+
     is_json = options.format_from(given) == "json"
     console.show(render_json(report) if is_json else render(report, options.view_from(given)))
     return report.exit_status

@@ -27,6 +27,16 @@ def chance_of_excess(events: int, runs: int, other_events: int, other_runs: int)
     return ways / math.comb(runs + other_runs, total)
 
 
+def passes_to_trust(failed: int, runs: int, risk: float, most: int) -> int:
+    """How many passes in a row are, at this risk, too many for code that still fails as it did. At most `most`."""
+    chance = 1.0
+    for passes in range(1, most):
+        chance *= (runs + passes - failed) / (runs + passes)
+        if chance <= risk:
+            return passes
+    return most
+
+
 class Wager:
     """Evidence that one of two arms fails more often, when a fair coin picks the arm of each run.
 

@@ -79,7 +79,8 @@ class Subject:
                 chosen, extent = bench.runner.whole(folder, measure=False), Extent.WHOLE
             return replace(chosen, env={**chosen.env, **(env or {})})
 
-        trial = self._lab.run(bench, invocation, self._timeout())
+        usual = self.first.trial.record.finished.seconds if self.first else None
+        trial = self._lab.run(bench, invocation, patience(self._recipe, usual))
         assert trial is not None
         with self._lab.lock:
             is_open = self.first is None and not self._is_resumed and not self._recipe.judges_the_whole_run
@@ -109,14 +110,13 @@ class Subject:
     def _alone(self, bench: Bench, folder: Path) -> Invocation | None:
         return bench.runner.only(self.failing[:1], folder, measure=False) if self.extent is Extent.ALONE else None
 
-    def _timeout(self) -> float | None:
-        """Other code or input may hang, and must not use up the budget. A run that is too slow need not finish."""
-        recipe = self._recipe
-        if recipe.timeout != DEFAULT_TIMEOUT:
-            return None
-        if recipe.slower_than:
-            return min(max(3 * recipe.slower_than, recipe.slower_than + 2), recipe.timeout)
-        if self.first is None:
-            return None
-        usual = self.first.trial.record.finished.seconds
-        return min(round(max(LEAST_PATIENCE_SECONDS, PATIENCE * usual)), recipe.timeout)
+
+def patience(recipe: Recipe, usual_seconds: float | None) -> float | None:
+    """Other code or input may hang, and must not use up the budget. A run that is too slow need not finish."""
+    if recipe.timeout != DEFAULT_TIMEOUT:
+        return None
+    if recipe.slower_than:
+        return min(max(3 * recipe.slower_than, recipe.slower_than + 2), recipe.timeout)
+    if usual_seconds is None:
+        return None
+    return min(round(max(LEAST_PATIENCE_SECONDS, PATIENCE * usual_seconds)), recipe.timeout)

@@ -116,15 +116,20 @@ def is_test_code(path: str) -> bool:
 def own_files(store: Store, recipe: Recipe, cwd: Path, subject: Subject) -> list[str]:
     """The files that the command names, and the test files that its failure names."""
     here = cwd.relative_to(store.top).as_posix()
+    named = named_files(store, recipe, here)
+    failure, test_file = subject.failure, _LEAF.split(subject.test or "")[0]
+    reached = [store.from_project(each.path) for each in failure.all_frames() if each.path] if failure else []
+    reached += [posixpath.join(here, test_file), store.from_project(test_file)]
+    tests = (each for each in reached if kind_of(each) is FileKind.TEST)
+    return list(dict.fromkeys(map(posixpath.normpath, (*named, *tests))))
+
+
+def named_files(store: Store, recipe: Recipe, here: str) -> list[str]:
+    """Every path that a word of the recipe may stand for, when it runs in the folder `here`."""
     words = (
         word
         for each in (*recipe.command, recipe.reset or "", recipe.serve or "")
         for word in (each, *_WORD.findall(each))
     )
     named = [posixpath.join(here, word.partition("::")[0].removeprefix(f"{store.top}/")) for word in words]
-    named += [f"{each}.py" for each in named]
-    failure, test_file = subject.failure, _LEAF.split(subject.test or "")[0]
-    reached = [store.from_project(each.path) for each in failure.all_frames() if each.path] if failure else []
-    reached += [posixpath.join(here, test_file), store.from_project(test_file)]
-    tests = (each for each in reached if kind_of(each) is FileKind.TEST)
-    return list(dict.fromkeys(map(posixpath.normpath, (*named, *tests))))
+    return [posixpath.normpath(each) for each in (*named, *(f"{each}.py" for each in named))]

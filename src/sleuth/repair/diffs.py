@@ -1,0 +1,20 @@
+"""The difference of two versions as a patch that a person can read and `git apply` takes."""
+
+from sleuth.trials.scratch.tree import Versions
+
+_OPTIONS = ("-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color")
+
+
+def diff_between(versions: Versions, old: str, new: str, most_chars: int | None = None) -> str:
+    """Redacted and inert, but with its line ends. Paths are from the project's root."""
+    store = versions.store
+    relative = () if store.prefix == "." else (f"--relative={store.prefix}",)
+    patch = store.git("-c", "core.quotePath=false", "diff-tree", *_OPTIONS, *relative, old, new)
+    lines = [line for line in patch.decode(errors="replace").split("\n") if not line.startswith("index ")]
+    text = "\n".join(lines)
+    if most_chars is not None and len(text) > most_chars:
+        kept = text[:most_chars].rpartition("\n")[0]
+        text = f"{kept}\n… and {text.count(chr(10), len(kept)) - 1:,} more lines\n"
+    shown = versions.lab.shown(text).split("\n")
+    ends = ["\r" * line.endswith("\r") for line in text.split("\n")]
+    return "\n".join(map(str.__add__, shown, ends) if len(shown) == len(ends) else shown)

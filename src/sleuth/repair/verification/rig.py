@@ -1,0 +1,196 @@
+"""Runs one command on any version of the project, and tells what became of each test."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from sleuth.failure.model import Failure
+from sleuth.phrasing import shortened
+from sleuth.trials.model import Outcome
+from sleuth.trials.oracle import Ground, Judgement, Oracle, marks_of
+from sleuth.trials.recipe import Recipe
+from sleuth.trials.runners.contract import Arrangement, Invocation, Result
+from sleuth.trials.scratch.tree import ScratchTree, Versions
+from sleuth.trials.subject import patience
+from sleuth.trials.trial import Trial
+
+WHOLE = ""
+"""The name of the command itself, where its failure is no one test's."""
+
+_SYMPTOM_CHARS = 300
+_PARAMETERS = re.compile(r"\[.*\]$", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    tree: str
+    expected: str | None = None
+    """The --expected file as this version has it, where the change edits that file."""
+
+
+@dataclass(frozen=True)
+class Ran:
+    """One run. Its text is not redacted, except for its failures."""
+
+    judgement: Judgement
+    is_judged_whole: bool
+    trial: Trial | None = None
+    """None if the version could not be built."""
+
+    @cached_property
+    def listed(self) -> dict[str, Result] | None:
+        listing = self.trial.record.listing if self.trial else None
+        return dict(listing.results) if listing else None
+
+    @property
+    def obstacle(self) -> str | None:
+        """Why some or all of it did not run."""
+        listing = self.trial.record.listing if self.trial else None
+        if listing and listing.obstacle:
+            return listing.obstacle
+        return self.judgement.reason if self.is_void and not self.ran_no_test else None
+
+    @property
+    def is_void(self) -> bool:
+        return self.judgement.outcome is Outcome.NOTHING_RAN
+
+    @property
+    def ran_no_test(self) -> bool:
+        """The runner did its work, and found nothing to run."""
+        return self.listed is not None and set(self.listed.values()) <= {Result.SKIPPED}
+
+    @property
+    def status(self) -> int | None:
+        return self.trial.record.finished.status if self.trial else None
+
+    @property
+    def seconds(self) -> float:
+        return self.trial.record.finished.seconds if self.trial else 0
+
+    @cached_property
+    def failures(self) -> tuple[Failure, ...]:
+        return self.trial.reading.failures if self.trial else ()
+
+    @cached_property
+    def load_error(self) -> Failure | None:
+        """What in the project kept its tests from being built or imported."""
+        if not (self.obstacle and self.status):
+            return None
+        failed = [name for name, result in (self.listed or {}).items() if result is Result.FAILED]
+        own = (each for each in self.failures if each.origin or each.test_file)
+        return next((each for each in own if not any(_is_of(each, name) for name in failed)), None)
+
+    @cached_property
+    def failing(self) -> list[str]:
+        """What makes the command fail."""
+        if self.is_void:
+            return [WHOLE] if self.load_error else []
+        if self.judgement.outcome is Outcome.PASSED:
+            return []
+        if self.is_judged_whole:
+            return [WHOLE]
+        return [*self.failed_tests, *[WHOLE] * bool(self.load_error)] or [WHOLE]
+
+    @cached_property
+    def failed_tests(self) -> list[str]:
+        """A runner without an adapter names those that fail, and no others."""
+        if self.listed is not None:
+            return [name for name, result in self.listed.items() if result is Result.FAILED]
+        return list(dict.fromkeys(each.test for each in self.failures if each.test)) if self.status else []
+
+    def of(self, test: str) -> Result | None:
+        """None if it did not run."""
+        if test in self.failing or test in self.failed_tests:
+            return Result.FAILED
+        if test != WHOLE and self.listed is not None:
+            is_parent = any(name.startswith(f"{test}/") for name in self.failed_tests)
+            return Result.FAILED if is_parent else self.listed.get(test)
+        return None if self.is_void or (test != WHOLE and WHOLE in self.failing) else Result.PASSED
+
+    def fails(self, tests: Iterable[str]) -> bool:
+        return any(self.of(each) is Result.FAILED for each in tests)
+
+    def passes(self, tests: Iterable[str]) -> bool:
+        return all(self.of(each) is Result.PASSED for each in tests)
+
+    def failure_of(self, test: str) -> Failure | None:
+        if self.of(test) is not Result.FAILED or self.judgement.ground is not Ground.STATUS:
+            return None
+        if test == WHOLE:
+            return self.load_error or next(iter(self.failures), None)
+        return next((each for each in self.failures if _is_of(each, test)), None)
+
+    def marks_of(self, test: str) -> tuple[str, ...]:
+        failure = self.failure_of(test)
+        return marks_of([failure]) if failure else self.judgement.marks
+
+    def symptom_of(self, test: str) -> str:
+        failure = self.failure_of(test)
+        if failure and failure.expected is not None and failure.actual is not None:
+            return shortened(f"expected {failure.expected}, got {failure.actual}", _SYMPTOM_CHARS)
+        return shortened(failure.headline() if failure else self.judgement.reason, _SYMPTOM_CHARS)
+
+
+class Rig:
+    """Every run starts from a clean tree. The base and the changes have a tree each, so that builds are spared."""
+
+    def __init__(self, versions: Versions, recipe: Recipe, base: str) -> None:
+        self.lab, self.recipe = versions.lab, recipe
+        self._versions, self._base = versions, base
+        self._trees: dict[bool, ScratchTree] = {}
+        self._clean: dict[bool, set[bytes]] = {}
+        self._first: dict[Version, Ran] = {}
+        self._usual_seconds: float | None = None
+
+    def first(self, version: Version) -> Ran:
+        """The whole command, run only the first time that it is asked for."""
+        if version not in self._first:
+            self._first[version] = self.run(version)
+        return self._first[version]
+
+    def run(self, version: Version, tests: Sequence[str] = ()) -> Ran:
+        """Of only these tests, where the runner can single them out."""
+        is_base = version.tree == self._base
+        if is_base not in self._trees:
+            self._trees[is_base] = ScratchTree(self._versions, self.recipe)
+        tree, is_whole = self._trees[is_base], self.recipe.judges_the_whole_run
+        was_shown = tree.shows(version.tree)
+        if obstacle := tree.show(version.tree):
+            return Ran(Judgement(Outcome.NOTHING_RAN, obstacle), is_whole)
+        if not was_shown:
+            self._clean[is_base] = tree.strays()
+        runner = tree.bench.runner
+
+        def invocation(folder: Path) -> Invocation:
+            narrowed = runner.only(tests, folder, measure=False) if tests and WHOLE not in tests else None
+            # Only this form of `go test` names the tests that pass.
+            return narrowed or runner.arranged(Arrangement(), folder)
+
+        trial = self.lab.run(tree.bench, invocation, patience(self.recipe, self._usual_seconds))
+        assert trial is not None
+        tree.check(trial)
+        if tree.strays() != self._clean[is_base]:
+            tree.forget()
+        recipe = self.recipe if version.expected is None else replace(self.recipe, expected=version.expected)
+        judgement = Oracle(recipe, code_moves=True).judge(trial)
+        ran = Ran(replace(judgement, reason=tree.as_in_checkout(judgement.reason)), is_whole, trial)
+        # A run that stopped at a failure says little of how long a whole one takes.
+        if not tests and not ran.is_void and (len(ran.listed or ()) > len(ran.failed_tests) or not ran.failing):
+            self._usual_seconds = max(self._usual_seconds or 0, ran.seconds)
+        return ran
+
+    def shown(self, text: str) -> str:
+        for tree in self._trees.values():
+            text = tree.as_in_checkout(text)
+        return self.lab.shown(text)
+
+
+def stem_of(test: str) -> str:
+    """The name that all the cases of a parametrized test share."""
+    return _PARAMETERS.sub("", test) if "::" in test else test
+
+
+def _is_of(failure: Failure, test: str) -> bool:
+    return failure.test is not None and test.endswith(failure.test)
