@@ -69,7 +69,7 @@ class _Batch:
     def add(self, path: str, content: bytes) -> None:
         source = decode_source(content).encode(errors="replace")
         kind = kind_of(path)
-        if _is_generated(source):
+        if is_generated(source):
             source, kind = b"", FileKind.GENERATED
         grammar = grammar_of(path) if source else None
         syntax = parse(grammar, source) if grammar else Syntax()
@@ -95,7 +95,7 @@ class _Batch:
         return inside
 
 
-def _is_generated(source: bytes) -> bool:
+def is_generated(source: bytes) -> bool:
     minified = len(source) > 4096 and len(source) > MINIFIED_LINE_BYTES * source.count(b"\n")
     head = source[:600]
     return minified or ((b"enerated" in head or b"Bison" in head) and bool(_GENERATED.search(head)))

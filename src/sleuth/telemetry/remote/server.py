@@ -37,11 +37,10 @@ class Server:
         if not 0 < timeout <= MAX_SECONDS:
             remedy = f"Give more than 0 and at most {MAX_SECONDS} seconds."
             raise SleuthError("bad-argument", f"--timeout is {timeout:g}.", remedy)
-        address, variable = _address(product, url), f"SLEUTH_{product.upper()}_HEADERS"
+        address, variable = address_of(product, url), f"SLEUTH_{product.upper()}_HEADERS"
         sent = dict(_headers(variable, os.environ.get(variable, "").splitlines()))
-        if address.username or address.password:
-            login = f"{unquote(address.username or '')}:{unquote(address.password or '')}"
-            sent["authorization"] = f"Basic {base64.b64encode(login.encode(errors='replace')).decode()}"
+        if login := login_in(address):
+            sent["authorization"] = login
         sent |= _headers("--header", headers)
         path = quote(_PAGE.sub("", address.path.rstrip("/")), safe="/%:@", errors="replace")
         base = f"{address.scheme}://{address.netloc.rpartition('@')[2]}{path}"
@@ -73,7 +72,7 @@ class Server:
         return text
 
 
-def _address(product: str, url: str) -> SplitResult:
+def address_of(product: str, url: str) -> SplitResult:
     """An address may hold a password, so no error repeats it."""
     url = url.strip()
     try:
@@ -86,6 +85,12 @@ def _address(product: str, url: str) -> SplitResult:
         remedy = "Write it as http://HOST:PORT or https://HOST/PATH, with any password percent-encoded."
         raise SleuthError("bad-argument", f"The address of {product} is not an HTTP address.", remedy)
     return address
+
+
+def login_in(address: SplitResult) -> str | None:
+    """The value of an Authorization header for the address's user and password."""
+    login = f"{unquote(address.username or '')}:{unquote(address.password or '')}"
+    return None if login == ":" else f"Basic {base64.b64encode(login.encode(errors='replace')).decode()}"
 
 
 def _headers(source: str, lines: Sequence[str]) -> Iterator[tuple[str, str]]:

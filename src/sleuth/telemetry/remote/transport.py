@@ -47,9 +47,10 @@ class Reply:
 class Conversation:
     """The server's time limit runs from its making, and covers every request."""
 
-    def __init__(self, server: Server, progress: Progress | None = None) -> None:
+    def __init__(self, server: Server, progress: Progress | None = None, most_bytes: int | None = None) -> None:
         self.server = server
         self._progress = progress
+        self._most_bytes = most_bytes or MAX_REPLY_BYTES
         self._deadline = time.monotonic() + server.timeout
 
     def ask(self, path: str, parameters: Mapping[str, str] | None = None) -> Reply:
@@ -57,12 +58,12 @@ class Conversation:
         url, form = self.server.base + path, urlencode(parameters or {}, errors="replace")
         body = form.encode() if len(form) > _LONGEST_QUERY_STRING else None
         url += f"?{form}" if form and not body else ""
-        try:
-            return self._in_time(lambda: self._following(url, body))
-        except (OSError, http.client.HTTPException, ValueError, zlib.error) as error:
-            raise self._trouble(
-                getattr(error, "reason", None) if type(error) is urllib.error.URLError else error
-            ) from None
+        return self._attempt(lambda: self._following(url, body))
+
+    def send(self, path: str, document: Mapping[str, Any] | None = None) -> Reply:
+        """A POST of JSON, or a GET without a document. It follows no redirect."""
+        body = None if document is None else json.dumps(document).encode()
+        return self._attempt(lambda: self._once(self.server.base + path, body, "application/json"))
 
     def refusal(self, reply: Reply) -> SleuthError:
         """For a reply that did not come from the API itself, but from a proxy or another program."""
@@ -83,6 +84,14 @@ class Conversation:
     def misshapen(self) -> SleuthError:
         message = f"The reply of {self.server.name} does not have the form of its API."
         return SleuthError("bad-reply", message, f"Check that the address is {self.server.product}'s.")
+
+    def _attempt(self, work: Callable[[], Reply]) -> Reply:
+        try:
+            return self._in_time(work)
+        except (OSError, http.client.HTTPException, ValueError, zlib.error) as error:
+            raise self._trouble(
+                getattr(error, "reason", None) if type(error) is urllib.error.URLError else error
+            ) from None
 
     def _in_time(self, work: Callable[[], Reply]) -> Reply:
         """A socket's own limit starts anew with each byte, and does not cover the look-up of a name."""
@@ -123,12 +132,13 @@ class Conversation:
         message = f"{self.server.name} redirected more than {_MOST_REDIRECTS} times."
         raise SleuthError("redirected", message, "Check the address, and whether it needs credentials.")
 
-    def _once(self, url: str, body: bytes | None) -> Reply:
+    def _once(self, url: str, body: bytes | None, form: str = "application/x-www-form-urlencoded") -> Reply:
         own = {"accept": "application/json", "accept-encoding": "gzip", "user-agent": "sleuth"}
+        own |= {"content-type": form} if body else {}
         request = urllib.request.Request(url, body, own | dict(self.server.headers))
         # These handlers alone: the usual set would follow any redirect with the headers, and open other schemes.
         opener = urllib.request.OpenerDirector()
-        opener.add_handler(urllib.request.ProxyHandler({} if _is_loopback(url) else None))
+        opener.add_handler(urllib.request.ProxyHandler({} if is_loopback(url) else None))
         opener.add_handler(urllib.request.HTTPHandler())
         opener.add_handler(urllib.request.HTTPSHandler())
         opener.add_handler(urllib.request.UnknownHandler())
@@ -140,15 +150,15 @@ class Conversation:
         content = bytearray()
         is_packed = response.headers.get("content-encoding", "").lower() == "gzip"
         inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
-        while len(content) + (response.length or 0) <= MAX_REPLY_BYTES:
+        while len(content) + (response.length or 0) <= self._most_bytes:
             if not (self._left() and (chunk := response.read1(_CHUNK_BYTES))):
                 if response.length:
                     raise http.client.IncompleteRead(b"")
                 return bytes(content)
-            content += inflater.decompress(chunk, MAX_REPLY_BYTES + 1 - len(content)) if is_packed else chunk
+            content += inflater.decompress(chunk, self._most_bytes + 1 - len(content)) if is_packed else chunk
             if inflater.unused_data:
                 raise zlib.error
-        message = f"The reply of {self.server.name} is over {MAX_REPLY_BYTES // 1024**2} MB."
+        message = f"The reply of {self.server.name} is over {self._most_bytes // 1024**2} MB."
         raise SleuthError("reply-too-large", message, "Ask for less, or open it in the server's own interface.")
 
     def _trouble(self, error: object) -> SleuthError:
@@ -175,9 +185,11 @@ def _is_same_server(url: str, target: str) -> bool:
     return old == new or (old, new) == (("http", old[1], 80), ("https", old[1], 443))
 
 
-def _is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
+def is_loopback(url: str) -> bool:
+    """Also for 0.0.0.0, which servers print as their address."""
+    host = (urlsplit(url).hostname or "").removesuffix(".")
     try:
-        return ipaddress.ip_address(host).is_loopback
+        address = ipaddress.ip_address(host.removeprefix("::ffff:"))
     except ValueError:
-        return host == "localhost"
+        return host.rpartition(".")[2] == "localhost"
+    return address.is_loopback or address.is_unspecified

@@ -1,0 +1,130 @@
+"""Finds the lines that a model quoted, and replaces them in the file's own bytes."""
+
+import codecs
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from sleuth.failure.inert import inert
+from sleuth.repair.llm.forms import Replacement
+from sleuth.repair.llm.indentation import margin, reindented
+
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_STAND_IN = re.compile(r"REDACTED-[A-Z]+-\d")
+
+
+class UnfitError(Exception):
+    """Its text is a clause on why a patch is refused."""
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Splice:
+    """Lines from `start` to before `end`, counted from 0, and what takes their place."""
+
+    start: int
+    end: int
+    lines: tuple[str, ...]
+
+
+def splices(replacement: Replacement, seen: Sequence[str]) -> list[Splice]:
+    """Only what differs. `seen` is the file as the model saw it, so a line of context may hold a placeholder."""
+    old, new = _trimmed(replacement.search.split("\n"), replacement.replace.split("\n"))
+    if not old:
+        raise UnfitError("an edit quotes no code to replace")
+    rows = _rows(old, seen, str.rstrip) or _rows(old, seen, str.strip)
+    if not rows:
+        rows, old, new = _widened("\n".join(old).strip(), "\n".join(new).strip(), seen)
+    written = [at for at, line in enumerate(old) if line.strip()]
+    placed = reindented(new, [old[at] for at in written], [seen[row] for row in rows], seen)
+    now = [line.rstrip() for line in seen[rows[0] : rows[-1] + 1]]
+    # A line that the model repeats unchanged is the file's, however it was indented in the quotation.
+    row_of = dict(zip(written, rows, strict=True))
+    for at, to, size in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks():
+        for offset in (each for each in range(size) if at + each in row_of):
+            placed[to + offset] = seen[row_of[at + offset]]
+    steps = SequenceMatcher(None, now, [line.rstrip() for line in placed], autojunk=False).get_opcodes()
+    drops_blanks = len(old) == len(written)
+    return [
+        Splice(rows[0] + start, rows[0] + end, tuple(map(_checked, placed[first:last])))
+        for step, start, end, first, last in steps
+        if step != "equal" and not (step == "delete" and drops_blanks and not any(now[start:end]))
+    ]
+
+
+def spliced(content: bytes, changes: Sequence[Splice]) -> bytes:
+    """The encoding, the mark, the line ends and every other line stay as they are."""
+    mark = next((each for each in _MARKS if content.startswith(each)), b"")
+    text, encoding = _decoded(content[len(mark) :], _MARKS.get(mark))
+    usual = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+    is_open = not text.endswith("\n")
+    lines = re.findall(r"[^\n]*+\n", text + usual * is_open)
+    limit = len(lines)
+    for change in sorted(set(changes), reverse=True):
+        if change.end > limit:
+            raise UnfitError("two of its edits overlap")
+        lines[change.start : change.end] = [line + usual for line in change.lines]
+        limit = change.start
+    text = "".join(lines)
+    try:
+        return mark + (text.removesuffix("\n").removesuffix("\r") if is_open else text).encode(encoding)
+    except UnicodeError:
+        raise UnfitError(f"it writes a character that the file's encoding, {encoding}, lacks") from None
+
+
+def _decoded(content: bytes, marked: str | None) -> tuple[str, str]:
+    for encoding in (marked,) if marked else ("utf-8", "cp1252", "latin-1"):
+        try:
+            return content.decode(encoding), encoding
+        except UnicodeError:
+            continue
+    raise UnfitError("the file's encoding is damaged")
+
+
+def _trimmed(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:
+    """Without the blank lines around the quotation, and as many around what replaces it."""
+    for end in (0, -1):
+        while old and not old[end].strip():
+            del old[end]
+            if new and not new[end].strip():
+                del new[end]
+    return old, [] if new == [""] else new
+
+
+def _rows(old: Sequence[str], seen: Sequence[str], plain: Callable[[str], str]) -> list[int]:
+    """The one place that has these lines, blank ones aside."""
+    wanted = [plain(line) for line in old if line.strip()]
+    rows = [row for row, line in enumerate(seen) if line.strip()]
+    texts = [plain(seen[row]) for row in rows]
+    starts = [at for at, text in enumerate(texts) if text == wanted[0] and texts[at : at + len(wanted)] == wanted]
+    # At the margin, a quotation may just have lost its indentation, and then fits an indented twin as well.
+    if starts and plain is str.rstrip and not margin(old[0]):
+        return _rows(old, seen, str.strip)
+    _require_one(len(starts) or 1, wanted[0])
+    return rows[starts[0] : starts[0] + len(wanted)] if starts else []
+
+
+def _widened(old: str, new: str, seen: Sequence[str]) -> tuple[list[int], list[str], list[str]]:
+    """A quotation that starts or ends within a line, as whole lines."""
+    text = "\n".join(seen)
+    before, after = (r"(?<!\w)" if re.match(r"\w", old) else ""), (r"(?!\w)" if re.match(r"\w", old[-1]) else "")
+    starts = [each.start() for each in re.finditer(f"{before}(?={re.escape(old)}{after})", text)]
+    _require_one(len(starts), old)
+    head, tail = text[: starts[0]].rpartition("\n")[2], text[starts[0] + len(old) :].partition("\n")[0]
+    lines, first = (head + old + tail).split("\n"), text.count("\n", 0, starts[0])
+    return [first + at for at, line in enumerate(lines) if line.strip()], lines, (head + new + tail).split("\n")
+
+
+def _require_one(count: int, quoted: str) -> None:
+    first = quoted.strip().partition("\n")[0]
+    if count != 1:
+        where = f"is in {count:,} places; more of the lines around it must be quoted" if count else "is not in the file"
+        raise UnfitError(f"the code that starts `{first if len(first) <= 120 else first.split()[0][:40]}` {where}")
+
+
+def _checked(line: str) -> str:
+    if _STAND_IN.search(line):
+        raise UnfitError("it would write a redaction placeholder into the code")
+    if inert(line) != line:
+        raise UnfitError("it would write control characters or hidden text")
+    return line

@@ -1,0 +1,13 @@
+"""JSON Schema, in the subset that servers can hold a model to: every key required, and no others."""
+
+from typing import Any
+
+TEXT = {"type": "string"}
+
+
+def record(**fields: Any) -> dict[str, Any]:
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+def array(items: Any, fewest: int, most: int) -> dict[str, Any]:
+    return {"type": "array", "items": items, "minItems": fewest, "maxItems": most}
