@@ -37,7 +37,7 @@ def test_the_worked_example_from_the_symptom_to_a_closed_case(shop):
     assert shop("close", "--misfire", "I blamed the table.", *RUN)["closed"]
     assert "I blamed the table" in (shop.root / ".sleuth/cases/gold.md").read_text()
     assert shop("test")["error"]["code"] == "case-closed"
-    assert "level 3  closed" in sleuth("case", "list", cwd=shop.root).stdout.decode()
+    assert "level 4  closed" in sleuth("case", "list", cwd=shop.root).stdout.decode()
     assert shell("git status --short", shop.root).stdout.split() == ["M", "shop.py", "??", "plan.toml"]
 
 

@@ -2,10 +2,13 @@
 
 import time
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 
 from sleuth.case import commands, entries
 from sleuth.case.checkpoints import active_minutes, checkpoints, levels_of
+from sleuth.case.code import stale_files
+from sleuth.case.fix_account import fix_of
 from sleuth.case.guidance import WAYS_TO_REPRODUCE, next_step
 from sleuth.case.ladder import Proof, Rung, interventions, rung_of
 from sleuth.case.model import Card, CaseReport, Cause, Loop, Moment, Quote, Separation, Sought
@@ -24,6 +27,9 @@ def account_of(
     rung, levels, now = rung_of(case), levels_of(case), time.time()
     opened, planned, closed = case.all(entries.Opened), case.last(entries.Planned), case.last(entries.Closed)
     found = case.last(entries.Diagnosed) or entries.Diagnosed(headline="", failure_class="", level=0)
+    fix = fix_of(case, rung.fix) if rung.fix else None
+    if fix and rung.fix and not case.is_closed:
+        fix = replace(fix, changed_since=tuple(stale_files(case, rung.fix.entry.code, repository)))
     return CaseReport(
         name=case.name,
         level=rung.level,
@@ -56,7 +62,8 @@ def account_of(
         observations=tuple(_observations(case)),
         hypotheses=tuple(_card(case, name, rulings.get(name)) for name in case.hypotheses),
         verdicts={name: each.verdict for name, each in rulings.items()},
-        cause=_cause(case, rung),
+        cause=stated_cause(case, rung),
+        fix=fix,
         cleanup=closed.checks if closed and case.is_closed else (),
         checkpoints=checkpoints(case, levels, now),
         timeline=tuple(
@@ -65,7 +72,7 @@ def account_of(
         ),
         active_minutes=round(sum(active_minutes(case, case.records[-1].time if case.is_closed else now)), 1),
         journal=journal,
-        next=next_step(case, rung, rulings, repository),
+        next=next_step(case, rung, rulings, fix, repository),
     )
 
 
@@ -147,7 +154,7 @@ def _quotes(ruling: Ruling) -> Iterator[Quote]:
                 yield Quote(observation=name, present=present, run=run.id, text=text)
 
 
-def _cause(case: Case, rung: Rung) -> Cause | None:
+def stated_cause(case: Case, rung: Rung) -> Cause | None:
     if rung.proof is Proof.INTERVENTION:
         applied = interventions(case)[-1]
         wrong_if = (f"the outcome had not followed the change. {applied.intervention}",)
@@ -185,5 +192,11 @@ def _told(entry: entries.Entry) -> str:
         case entries.Applied():
             other = " That was another failure than the case's." * (not entry.is_this_failure)
             return f"Ran {entry.technique} ({counted(entry.runs, 'run')}): {entry.summary}{other}"
+        case entries.Verified():
+            other = f" by another command than the reproduction, {shortened(entry.command, 80)}" * (not entry.is_own)
+            return f"Checked a fix{other} ({counted(entry.runs, 'run')}): {entry.verdict}. {entry.summary}"
+        case entries.Proposed():
+            other = " That was not the case's own reproduction." * (not entry.is_this_failure)
+            return f"Ran fix ({counted(entry.runs, 'run')}): {entry.summary}{other}"
         case entries.Closed():
             return "Closed the case."

@@ -1,11 +1,15 @@
 """The list that a case must meet before it is closed."""
 
-from collections.abc import Iterator
+import posixpath
+import re
 from dataclasses import dataclass
 
-from sleuth.case.entries import Check, Reproduced
-from sleuth.case.ladder import ROOT_CAUSE, rung_of
+from sleuth.case.code import stale_files
+from sleuth.case.entries import Check, Opened
+from sleuth.case.failure import stored_failure
+from sleuth.case.ladder import ROOT_CAUSE, cause_of, rung_of
 from sleuth.case.state import Case
+from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
 from sleuth.phrasing import counted, listed
 from sleuth.probes.written import calls_in
@@ -17,6 +21,8 @@ from sleuth.trials.subject import Subject
 
 GONE, GUARDED, NO_PROBES, EXPLAINED = "failure gone", "regression test", "probes removed", "cause stated"
 
+_CHECK = re.compile(r"(?:\w+\.)?(?:assert|expect)")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Closing:
@@ -27,20 +33,10 @@ class Closing:
     misfires: tuple[str, ...] = ()
 
 
-def checks(case: Case, lab: Lab, recipe: Recipe | None, closing: Closing) -> Iterator[Check]:
-    reproduced = case.reproduction if case.is_reproduced else None
-    gone = Check(GONE, False, "it was never reproduced")
-    if recipe and reproduced:
-        gone = _is_gone(lab, recipe, reproduced, runs_to_exclude(case.tally.rate))
-    yield gone
-    yield _is_guarded(lab, closing, reproduced.test if reproduced and gone.is_met else None)
-    yield _has_no_probes(lab.repository)
-    rung = rung_of(case)
-    yield Check(EXPLAINED, rung.level >= ROOT_CAUSE, rung.basis)
-
-
-def _is_gone(lab: Lab, recipe: Recipe, reproduced: Reproduced, needed: int) -> Check:
-    """By the user's own command, and not by its narrowest part."""
+def is_gone(case: Case, lab: Lab, recipe: Recipe) -> tuple[Check, Outcome]:
+    """By the user's own command in their checkout, and not by its narrowest part."""
+    reproduced, needed = case.reproduction, runs_to_exclude(case.tally.rate)
+    assert reproduced is not None
     lab.say(f"Running the reproduction again: {counted(needed, 'run')}.")
     subject, bench = Subject(lab, recipe), lab.bench(recipe)
     subject.resume(reproduced.marks, reproduced.test, alone=False)
@@ -51,28 +47,41 @@ def _is_gone(lab: Lab, recipe: Recipe, reproduced: Reproduced, needed: int) -> C
         if attempt.judgement.outcome is Outcome.NOTHING_RAN and reproduced.test and reproduced.fails_alone:
             subject.resume(reproduced.marks, reproduced.test, alone=True)
             attempt = subject.attempt(bench)
-        if attempt.judgement.outcome is not Outcome.PASSED:
-            how = "still fails" if attempt.judgement.outcome is Outcome.SAME_FAILURE else "does not pass"
-            return Check(GONE, False, f"the reproduction {how}: {subject.describe(attempt)}")
-    return Check(GONE, True, f"the reproduction passed in {counted(needed, 'run')}")
+        if (outcome := attempt.judgement.outcome) is not Outcome.PASSED:
+            how = "still fails" if outcome is Outcome.SAME_FAILURE else "does not pass"
+            return Check(GONE, False, f"the reproduction {how}: {subject.describe(attempt)}"), outcome
+    return Check(GONE, True, f"the reproduction passed in {counted(needed, 'run')}"), Outcome.PASSED
 
 
-def _is_guarded(lab: Lab, closing: Closing, own_test: str | None) -> Check:
-    if recipe := closing.regression_test:
-        subject = Subject(lab, recipe)
-        attempt, shown = subject.attempt(lab.bench(recipe)), lab.shown(" ".join(recipe.command))
-        passed = attempt.judgement.outcome is Outcome.PASSED
-        return Check(
-            GUARDED, passed, f"{shown} passes" if passed else f"{shown} does not pass: {subject.describe(attempt)}"
-        )
-    if closing.no_seam:
-        return Check(GUARDED, True, f"there is no right place for one: {lab.shown(closing.no_seam)}")
-    if own_test:
-        return Check(GUARDED, True, f"{own_test} failed before, and passes now")
-    return Check(GUARDED, False, "give its command after --, or say with --no-seam why there is no place for one")
+def weakened(case: Case, repository: Repository) -> str | None:
+    """Where the old code cannot be run: a clause on why a pass may be due to an edit of the test."""
+    opened, failure = case.last(Opened), stored_failure(case)
+    changed = stale_files(case, opened.code, repository) if opened and opened.code else []
+    own = failure.test_file if failure else None
+    if tests := [each for each in changed if each == own or kind_of(each) is FileKind.TEST]:
+        return f"{listed(tests)} changed since the case was opened"
+    return check_removed(case, repository)
 
 
-def _has_no_probes(repository: Repository) -> Check:
+def check_removed(case: Case, repository: Repository) -> str | None:
+    """A script may be its own test. An assertion elsewhere is the program's, and may itself have been the fault."""
+    failure, command = stored_failure(case), case.reproduction.command if case.reproduction else None
+    scripts = [posixpath.normpath(posixpath.join(command.folder, each)) for each in command.words] if command else []
+    frame = failure.origin_frame() if failure and not failure.test else None
+    path, check = (frame.path or "", (frame.source or "").strip()) if frame else ("", "")
+    if path in scripts and _CHECK.match(check) and check not in map(str.strip, repository.lines(path)):
+        return f"the check that failed is no longer in {path}"
+    return None
+
+
+def is_explained(case: Case) -> Check:
+    cause, rung = cause_of(case), rung_of(case)
+    if cause.level < ROOT_CAUSE <= rung.level:
+        return Check(EXPLAINED, True, "by the verified fix alone; no experiment confirmed one")
+    return Check(EXPLAINED, cause.level >= ROOT_CAUSE, cause.basis)
+
+
+def has_no_probes(repository: Repository) -> Check:
     calls = calls_in(repository)
     if left := [f"{each.path}:{each.line}" for each in calls if not each.is_neutral]:
         return Check(NO_PROBES, False, f"{listed(left)} left; `sleuth probes remove` takes them out")

@@ -1,10 +1,11 @@
-"""Whether the code is still what it was when a plan was frozen, hand-written probes aside."""
+"""Whether the code is still what it was when a plan was frozen or a fix verified, hand-written probes aside."""
 
 import os
 import re
 from collections.abc import Collection, Iterator, Mapping
 
-from sleuth.case.entries import Code
+from sleuth.case.entries import Code, Planned, Tested
+from sleuth.case.state import Case
 from sleuth.codebase.git import git, git_text
 from sleuth.codebase.kinds import FileKind, kind_of, language_of
 from sleuth.codebase.repository import Repository
@@ -39,6 +40,21 @@ def changed_since(
     now = digests(repository, sorted(paths))
     changed = (path for path, digest in now.items() if digest != _then(repository, code, path, tracked))
     return [path for path in changed if (wrote or {}).get(path, "") != now[path]]
+
+
+def plan_files(case: Case) -> set[str]:
+    return {each.file for each in case.all(Planned)}
+
+
+def differs_from_its_commit(code: Code, repository: Repository) -> bool:
+    tracked = _tracked(repository, code.commit)
+    at_the_commit = Code(commit=code.commit)
+    return any(digest != _then(repository, at_the_commit, path, tracked) for path, digest in code.files.items())
+
+
+def stale_files(case: Case, code: Code, repository: Repository) -> list[str]:
+    wrote = {path: digest for each in case.all(Tested) for path, digest in each.wrote.items()}
+    return changed_since(code, repository, plan_files(case), wrote)
 
 
 def digests(repository: Repository, paths: Collection[str]) -> dict[str, str | None]:

@@ -27,6 +27,15 @@ class Topic(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Code:
+    """The project's code at one moment, without hand-written probes."""
+
+    commit: str | None = None
+    files: dict[str, str | None] = field(default_factory=dict)
+    """A digest for each file that differs from that commit. None for one that was deleted."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Opened:
     symptom: str | None = None
     """The user's own words, with only their secrets replaced."""
@@ -36,6 +45,7 @@ class Opened:
     recent_commits: tuple[str, ...] = ()
     environment: dict[str, Any] = field(default_factory=dict)
     """A snapshot, as `sleuth env` saves one."""
+    code: Code | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -120,15 +130,6 @@ class Skip:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Code:
-    """The project's code at one moment, without hand-written probes."""
-
-    commit: str | None = None
-    files: dict[str, str | None] = field(default_factory=dict)
-    """A digest for each file that differs from that commit. None for one that was deleted."""
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
 class Planned:
     plan: Plan
     file: str
@@ -174,6 +175,17 @@ class Tested:
     """A digest for each data file that the runs themselves changed."""
 
 
+@dataclass(frozen=True, slots=True)
+class Span:
+    path: str
+    start: int
+    end: int
+
+    def meets(self, other: "Span") -> bool:
+        """An insertion or a removal has no lines of its own on one side, so neighbours count."""
+        return self.path == other.path and self.start <= other.end + 1 and other.start <= self.end + 1
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Applied:
     """A technique was used."""
@@ -187,6 +199,85 @@ class Applied:
     intervention: str | None = None
     """What was changed and what followed, if that confirmed a cause."""
     details: tuple[str, ...] = ()
+    places: tuple[Span, ...] = ()
+    """Where the cause stood in the code at that time."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Consent:
+    """The user said that this test was wrong as it stood."""
+
+    test: str | None
+    what: str
+    before: str | None = None
+    after: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verified:
+    """A verification, whatever came of it."""
+
+    verdict: str
+    summary: str
+    command: str
+    is_own: bool
+    """It ran the case's reproduction, and looked for the case's failure."""
+    suite: str | None = None
+    is_finished: bool = True
+    runs: int = 0
+    base: str | None = None
+    files: tuple[str, ...] = ()
+    diff: str = ""
+    cured: tuple[str, ...] = ()
+    new_tests: tuple[str, ...] = ()
+    accepted: tuple[Consent, ...] = ()
+    warnings: tuple[str, ...] = ()
+    before: tuple[int, int] | None = None
+    after: tuple[int, int] | None = None
+    """How many runs failed, and how many were made, without the change and with it."""
+    confidence: float | None = None
+    code: Code = field(default_factory=Code)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Guard:
+    """An option's regression test."""
+
+    path: str | None
+    """None if there is no right place for one."""
+    name: str | None = None
+    finding: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Offer:
+    """A verified option."""
+
+    number: int
+    title: str
+    source: str
+    diff: str
+    proof: str
+    touches: tuple[Span, ...] = ()
+    silences: bool = False
+    is_at_the_cause: bool = False
+    """It undoes or edits what the case had confirmed."""
+    warnings: tuple[str, ...] = ()
+    regression_test: Guard | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Proposed:
+    summary: str
+    runs: int
+    is_this_failure: bool
+    is_finished: bool = True
+    options: tuple[Offer, ...] = ()
+    applied: int | None = None
+    """The option that was written to the working tree."""
+    cause: str | None = None
+    """The basis of level 3 at that time."""
+    code: Code = field(default_factory=Code)
 
 
 @dataclass(frozen=True, slots=True)
@@ -200,9 +291,13 @@ class Check:
 class Closed:
     checks: tuple[Check, ...]
     skips: tuple[Skip, ...] = ()
+    regression_test: str | None = None
+    """The tests, or the command, that failed before the fix and pass after it."""
 
 
-Entry = Opened | Diagnosed | Reproduced | Noted | Reclassified | Planned | Tested | Applied | Closed
+Entry = (
+    Opened | Diagnosed | Reproduced | Noted | Reclassified | Planned | Tested | Applied | Verified | Proposed | Closed
+)
 
 KINDS: dict[str, type[Entry]] = {
     "opened": Opened,
@@ -213,5 +308,7 @@ KINDS: dict[str, type[Entry]] = {
     "planned": Planned,
     "tested": Tested,
     "applied": Applied,
+    "verified": Verified,
+    "proposed": Proposed,
     "closed": Closed,
 }

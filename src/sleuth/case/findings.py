@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sleuth.case.entries import Applied
+from sleuth.case.entries import Applied, Span
 from sleuth.phrasing import listed
 from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.environment.model import EnvReport
@@ -33,7 +33,8 @@ def applied(technique: str, report: TechniqueReport, *, is_this_failure: bool) -
             return replace(entry, intervention=f"Changing only {names} turned the failure off and on, repeatedly.")
         case Profile(suspects=[first, *_]):
             undone = f"Taking {first.path} back to the good version undid the slowdown, in repeated runs."
-            return replace(entry, localizes=True, intervention=undone if report.confirmed else None)
+            place = Span(first.path, first.start, first.end)
+            return replace(entry, localizes=True, intervention=undone if report.confirmed else None, places=(place,))
     return entry
 
 
@@ -51,6 +52,6 @@ def _of_bisect(entry: Applied, report: Bisection) -> Applied:
     )
     is_proof = report.confirmed and report.cures is not False
     intervention = f"Reverting {places} made it pass{', also in the latest code' * bool(report.cures)}."
-    return replace(
-        entry, localizes=bool(report.hunks), intervention=intervention if is_proof else None, details=(*lines,)
-    )
+    now = (Span(e.now.path, e.now.line, e.now.line + max(e.end - e.start, 0)) for e in report.hunks if e.now)
+    entry = replace(entry, localizes=bool(report.hunks), details=(*lines,), places=(*now,))
+    return replace(entry, intervention=intervention if is_proof else None)

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from sleuth.case.entries import Planned, Tested
+from sleuth.case.entries import Noted, Planned, Proposed, Tested, Verified
 from sleuth.case.ladder import ROOT_CAUSE, Rung
+from sleuth.case.model import Fix
 from sleuth.case.state import Case
 from sleuth.case.verdicts import FEWEST_RUNS, Ruling, Verdict
 from sleuth.codebase.repository import Repository
+from sleuth.phrasing import listed
 from sleuth.techniques.report import Step
 from sleuth.triage.shell import as_path, command
 
@@ -26,13 +28,17 @@ WAYS_TO_REPRODUCE = (
 )
 
 
-def next_step(case: Case, rung: Rung, rulings: Mapping[str, Ruling], repository: Repository) -> Step | None:
+def next_step(
+    case: Case, rung: Rung, rulings: Mapping[str, Ruling], fix: Fix | None, repository: Repository
+) -> Step | None:
     def line(action: str, *words: str) -> str | None:
         return command("sleuth", "case", action, *repository.option(), case.name, *words)
 
     planned = case.last(Planned)
     if case.is_closed:
         return None
+    if step := _about_the_fix(case, rung, fix, repository):
+        return step
     if not case.is_reproduced and planned is None:
         return Step(f"Give the case a command that shows this very failure: sleuth case open {case.name} -- CMD")
     names = list(planned.plan.hypotheses) if planned else []
@@ -41,7 +47,8 @@ def next_step(case: Case, rung: Rung, rulings: Mapping[str, Ruling], repository:
         first = "Add the probes that `sleuth case plan --spec` describes, then run" if is_by_hand else "Run"
         return Step(f"{first} the experiment.", line("test"))
     if rung.level >= ROOT_CAUSE:
-        return Step("Read the analysis, fix the cause, then close the case.", line("report"))
+        action = f"Fix the cause and prove that with `sleuth verify --case {case.name}`, or let Sleuth look for a fix."
+        return Step(action, command("sleuth", "fix", *repository.option(), f"--case={case.name}"))
     if planned is None:
         return Step("Write three rival hypotheses before you test any. This starts the plan.", line("draft"))
     verdicts, tested = {rulings[name].verdict for name in names}, case.last(Tested)
@@ -57,3 +64,25 @@ def next_step(case: Case, rung: Rung, rulings: Mapping[str, Ruling], repository:
     if planned.skips or not case.is_reproduced:
         return Step("Meet the gate that was skipped, and freeze the plan again.", again)
     return Step("Add an observation that separates those that stand, and freeze it.", again)
+
+
+def _about_the_fix(case: Case, rung: Rung, fix: Fix | None, repository: Repository) -> Step | None:
+    def line(name: str, *words: str) -> str | None:
+        return command("sleuth", name, *repository.option(), f"--case={case.name}", *words)
+
+    last = next((each for each in reversed(case.since_it_was_opened()) if not isinstance(each, Noted)), None)
+    if fix and fix.changed_since:
+        return Step(f"Verify the code as it is now, since {listed(fix.changed_since)} changed.", line("verify"))
+    if fix and not fix.applied and rung.fix and rung.fix.offer:
+        return Step("Read the fix, and apply it.", line("fix", "--apply", str(rung.fix.offer.number)))
+    if fix and not (fix.regression_test or fix.no_seam):
+        action = "Add a regression test, and close the case with its command after --. Or give --no-seam TEXT."
+        return Step(action)
+    if fix:
+        return Step("Close the case.", command("sleuth", "case", "close", *repository.option(), case.name))
+    if case.is_reproduced and isinstance(last, Verified) and last.is_own:
+        return Step("Mend what the verification found, and verify again.", line("verify"))
+    if isinstance(last, Proposed) and last.is_this_failure and last.options and last.applied is None:
+        action = "Read the options, and apply one if it mends the cause. That it passes does not show this."
+        return Step(action, line("fix", "--apply", str(last.options[0].number)))
+    return None

@@ -1,14 +1,15 @@
 """The level of a case, from 0 to 4. It is derived from the journal, and can fall."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from sleuth.case.entries import Applied, Diagnosed, Gate, Planned, Reclassified
+from sleuth.case.fixes import Standing, standing_fix
 from sleuth.case.state import Case
 from sleuth.case.verdicts import Verdict
 from sleuth.phrasing import listed
 
-SYMPTOM, CLASSIFIED, LOCALIZED, ROOT_CAUSE = range(4)
+SYMPTOM, CLASSIFIED, LOCALIZED, ROOT_CAUSE, VERIFIED_FIX = range(5)
 
 
 class Proof(StrEnum):
@@ -24,9 +25,23 @@ class Rung:
     proof: Proof | None = None
     chain: tuple[str, ...] = ()
     """The confirmed hypotheses, the most exact last."""
+    fix: Standing | None = None
 
 
 def rung_of(case: Case) -> Rung:
+    cause = cause_of(case)
+    fix, setback = standing_fix(case, cause.basis if cause.level == ROOT_CAUSE else None)
+    if fix is None:
+        return replace(cause, basis=f"{cause.basis}; {setback}") if setback else cause
+    if fix.offer and not fix.is_applied:
+        basis = f"option {fix.offer.number} mends the confirmed cause and is verified, but is not applied yet"
+    else:
+        basis = "the reproduction fails without the fix, and passes with it"
+    return replace(cause, level=VERIFIED_FIX, basis=basis, fix=fix)
+
+
+def cause_of(case: Case) -> Rung:
+    """The level that the case would have without any fix."""
     chain, planned = confirmed_chain(case), case.last(Planned)
     skipped = {each.gate for each in planned.skips} - {Gate.REPRODUCTION} if planned else set()
     is_sound = case.is_reproduced and not skipped

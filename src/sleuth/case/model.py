@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sleuth.case.checkpoints import Checkpoint
-from sleuth.case.entries import Applied, Check, Noted, Place, Reclassified, Run, Skip
+from sleuth.case.entries import Applied, Check, Consent, Noted, Place, Reclassified, Run, Skip
 from sleuth.case.ladder import Proof
 from sleuth.case.plan import Refusal
 from sleuth.case.verdicts import Verdict
@@ -91,6 +91,26 @@ class Cause:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Fix:
+    title: str | None
+    """Set for an option of `sleuth fix`."""
+    applied: bool
+    proof: str
+    base: str | None
+    files: tuple[str, ...]
+    diff: str
+    confidence: float | None
+    regression_test: str | None
+    """What fails without it and passes with it."""
+    no_seam: str | None
+    """Why there is no right place for a regression test."""
+    accepted: tuple[Consent, ...]
+    warnings: tuple[str, ...]
+    changed_since: tuple[str, ...] = ()
+    """In an open case, the files that are no longer as they were verified."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Moment:
     entry: int
     time: str
@@ -132,6 +152,8 @@ class CaseReport:
     hypotheses: tuple[Card, ...]
     verdicts: dict[str, Verdict]
     cause: Cause | None
+    fix: Fix | None
+    """Set at level 4."""
     cleanup: tuple[Check, ...]
     checkpoints: tuple[Checkpoint, ...]
     timeline: tuple[Moment, ...]

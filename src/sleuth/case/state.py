@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from sleuth.case.entries import Closed, Diagnosed, Opened, Planned, Reclassified, Reproduced, Run, Skip, Tested
+from sleuth.case.entries import Closed, Diagnosed, Entry, Opened, Planned, Reclassified, Reproduced, Run, Skip, Tested
 from sleuth.case.journal import Record
 from sleuth.case.plan import Hypothesis
 from sleuth.case.verdicts import Row, Ruling, is_excluded, rulings
@@ -46,6 +46,11 @@ class Case:
         """Evidence about a lookalike does not outlive it."""
         start = max((at for at, each in enumerate(self.records) if isinstance(each.entry, Reproduced)), default=0)
         return [each.entry for each in self.records[start:] if isinstance(each.entry, kind)]
+
+    def since_it_was_opened(self) -> list[Entry]:
+        """Since the last time, if it was opened again."""
+        start = max((at for at, each in enumerate(self.records) if isinstance(each.entry, Opened)), default=0)
+        return [each.entry for each in self.records[start:]]
 
     @property
     def reproduction(self) -> Reproduced | None:

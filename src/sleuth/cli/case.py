@@ -211,12 +211,12 @@ def report(name: str, pull_request: bool, **given: Any) -> int:
 @options.output
 @click.argument("command", nargs=-1, type=click.UNPROCESSED)
 def close(operands: tuple[str, ...], skip: tuple[str, ...], reason: str | None, **given: Any) -> int:
-    """Check that the failure is gone, a test guards it and no probe is left; then close the case."""
+    """Check that the fix is verified, a test fails without it and no probe is left; then close the case."""
     from sleuth.case.cleanup import Closing
     from sleuth.render.case.analysis import render_analysis
     from sleuth.render.case.terminal import render_closing
     from sleuth.trials.recipe import Recipe
-    from sleuth.workflows.case.keeping import close_case
+    from sleuth.workflows.case.closing import close_case
 
     guard = None if given["command"] is None else Recipe(command=given["command"])
     closing = Closing(regression_test=guard, no_seam=given["no_seam"], misfires=given["misfire"])

@@ -78,12 +78,12 @@ def _hunk(path: str, old_path: str, event: Event, old_start: int, start: int, bo
 
 def _paths(header: bytes) -> tuple[str, str]:
     if len(renamed := _RENAME.findall(header)) == 2:
-        return _unquoted(renamed[0]), _unquoted(renamed[1])
+        return unquoted(renamed[0]), unquoted(renamed[1])
     # The first line names the one path twice, and either may hold spaces.
     both = header.partition(b"\n")[0]
-    path = _unquoted(both[: len(both) // 2]).removeprefix("a/")
+    path = unquoted(both[: len(both) // 2]).removeprefix("a/")
     return path, path
 
 
-def _unquoted(path: bytes) -> str:
+def unquoted(path: bytes) -> str:
     return os.fsdecode(codecs.escape_decode(path[1:-1])[0] if path.startswith(b'"') else path)

@@ -8,7 +8,7 @@ from sleuth.case.model import Card, CaseReport
 from sleuth.case.verdicts import Verdict
 from sleuth.phrasing import counted, listed, shortened
 from sleuth.render.case.session import noted
-from sleuth.render.case.wording import frequency, quoted
+from sleuth.render.case.wording import consent_sentence, fix_sentence, frequency, guard_sentence, quoted
 from sleuth.render.markup import code, facts, fenced, text
 from sleuth.render.wording import level_name
 
@@ -33,7 +33,7 @@ def render_analysis(report: CaseReport) -> str:
         *("## Five whys", _five_whys(report)),
         *("## Root cause", *_cause(report)),
         *("## Confounds beaten", _bullets(_confounds(report)) or "None."),
-        *("## Fix", _bullets(_fix(report))),
+        *("## Fix", _bullets(_fix(report)), _diff(report)),
         *("## Prevention", _bullets(_prevention(report)) or _UNKNOWN),
         *("## Open questions", _bullets(_questions(report)) or "None."),
         *(("## Misfires", _bullets(misfires)) if (misfires := noted(report, Topic.MISFIRE)) else ()),
@@ -132,6 +132,9 @@ def _cited(card: Card) -> str:
 
 def _cause(report: CaseReport) -> Iterator[str]:
     cause = report.cause
+    if cause is None and report.fix:
+        yield "No experiment confirmed one. The fix below is verified, which shows what cures it, and not why."
+        return
     if cause is None:
         yield f"Not established. The case is at {level_name(report.level)}: {text(report.basis)}."
         return
@@ -152,13 +155,24 @@ def _confounds(report: CaseReport) -> Iterator[str]:
 
 
 def _fix(report: CaseReport) -> Iterator[str]:
-    yield from noted(report, Topic.FIX) or [f"What was changed? {_UNKNOWN}"]
+    fix = report.fix
+    yield from noted(report, Topic.FIX) or ([] if fix else [f"What was changed? {_UNKNOWN}"])
+    if fix:
+        yield f"Verified: {text(fix_sentence(fix))}. {text(fix.proof)}"
+        yield from () if report.cleanup else [f"Regression test: {text(guard_sentence(fix))}"]
+        yield from (f"**Accepted as a wrong test:** {text(consent_sentence(each))}" for each in fix.accepted)
+        yield from (f"**Warning:** {text(each)}" for each in fix.warnings)
+        yield from [f"**Changed since:** {text(listed(fix.changed_since))}"] if fix.changed_since else ()
     yield from (
         f"{each.item.capitalize()}: {'yes' if each.is_met else '**no**'}; {text(each.detail)}"
         for each in report.cleanup
     )
-    if not report.cleanup:
-        yield "No fix has been checked against the reproduction."
+    if not (report.cleanup or fix):
+        yield "No fix is verified against the reproduction."
+
+
+def _diff(report: CaseReport) -> str:
+    return fenced(report.fix.diff.rstrip("\n"), "diff") if report.fix and report.fix.diff else ""
 
 
 def _prevention(report: CaseReport) -> list[str]:

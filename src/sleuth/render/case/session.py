@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sleuth.case.entries import Topic
 from sleuth.case.model import Card, CaseReport
-from sleuth.render.case.wording import loop_sentence, quoted, separation
+from sleuth.render.case.wording import fix_sentence, guard_sentence, loop_sentence, quoted, separation
 from sleuth.render.markup import code, facts, fenced, table, text
 from sleuth.render.wording import level_name
 
@@ -130,11 +130,14 @@ def _experiment_card(report: CaseReport, card: Card) -> str:
 
 
 def _resolution(report: CaseReport) -> str:
-    step = report.next
+    step, fix = report.next, report.fix
+    fixes = [*noted(report, Topic.FIX), *([text(fix_sentence(fix))] if fix else [])]
     return facts(
         [
             ("Root cause", text(report.cause.text) if report.cause else "not established"),
-            ("Fix", "; ".join(noted(report, Topic.FIX)) or "none recorded"),
+            ("Fix", "; ".join(fixes) or "none recorded"),
+            ("Proof", text(fix.proof) if fix else None),
+            ("Regression test", text(guard_sentence(fix)) if fix else None),
             ("Prevention", "; ".join(noted(report, Topic.PREVENTION)) or "none recorded"),
             (
                 "Next",

@@ -6,18 +6,27 @@ from sleuth.case.entries import Place, Topic
 from sleuth.case.model import Card, CaseList, CaseReport
 from sleuth.case.verdicts import Verdict
 from sleuth.phrasing import counted, listed, shortened
-from sleuth.render.case.wording import beaten, loop_sentence, quoted, separation
+from sleuth.render.case.wording import (
+    beaten,
+    consent_sentence,
+    fix_sentence,
+    guard_sentence,
+    loop_sentence,
+    quoted,
+    separation,
+)
 from sleuth.render.screen import Block, Fit, Need, labelled, lay_out, line
 from sleuth.render.view import View
 from sleuth.render.wording import level_name, redaction_tally
 
 _COLOURS = {Verdict.CONFIRMED: "green", Verdict.FALSIFIED: "dim", Verdict.VOID: "red", Verdict.INCONCLUSIVE: "yellow"}
 _NOTES_FIRST = 2
+_CHANGED_LINES = 6
 
 
 def render_case(report: CaseReport, view: View) -> str:
     sections = [list(_frame(report)), list(_suspects(report)), list(_cards(report, Need.LOW)), list(_ledger(report))]
-    return _screen(report, [*sections, list(_cause(report))], view)
+    return _screen(report, [*sections, list(_cause(report)), list(_fix(report))], view)
 
 
 def render_plan(report: CaseReport, view: View) -> str:
@@ -151,6 +160,20 @@ def _cause(report: CaseReport) -> Iterator[Block]:
     if cause := report.cause:
         yield Block([labelled("cause", cause.text, "green")])
         yield from (Block([labelled("wrong if", each)], Need.MEDIUM) for each in cause.wrong_if)
+
+
+def _fix(report: CaseReport) -> Iterator[Block]:
+    if fix := report.fix:
+        yield Block([labelled("fix", fix_sentence(fix), "green")])
+        changes = [each for each in fix.diff.split("\n") if each[:1] in ("+", "-") and each[:4] not in ("+++ ", "--- ")]
+        for number, each in enumerate(changes):
+            row = line((f"   {each.expandtabs(4)}", "green" if each[0] == "+" else "red"), fit=Fit.CUT)
+            yield Block([row], Need.MEDIUM if number < _CHANGED_LINES else Need.FULL_ONLY, "changed line")
+        yield Block([labelled("proof", fix.proof)], Need.HIGH)
+        yield Block([labelled("test", guard_sentence(fix))], Need.HIGH)
+        for consent in fix.accepted:
+            yield Block([labelled("accepted", consent_sentence(consent), "yellow")], Need.HIGH, "accepted test")
+        yield from (Block([labelled("warning", each, "yellow")], Need.HIGH, "warning") for each in fix.warnings)
 
 
 def _ending(report: CaseReport) -> Iterator[Block]:

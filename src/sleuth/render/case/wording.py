@@ -1,7 +1,8 @@
 """Phrases about a case that every format words the same way."""
 
-from sleuth.case.model import Card, CaseReport, Quote
-from sleuth.phrasing import counted
+from sleuth.case.entries import Consent
+from sleuth.case.model import Card, CaseReport, Fix, Quote
+from sleuth.phrasing import counted, listed
 
 
 def loop_sentence(report: CaseReport) -> str:
@@ -41,3 +42,24 @@ def beaten(card: Card) -> str:
 
 def quoted(quote: Quote) -> str:
     return f"{quote.observation} {'present' if quote.present else 'absent'} in {quote.run}: {quote.text}"
+
+
+def fix_sentence(fix: Fix) -> str:
+    since = f" since {fix.base[:9]}" if fix.base else ""
+    what = f"{fix.title}, in {listed(fix.files)}" if fix.title else f"the change to {listed(fix.files)}{since}"
+    return what + " (not applied)" * (not fix.applied)
+
+
+def guard_sentence(fix: Fix) -> str:
+    if fix.regression_test:
+        return f"{fix.regression_test} failed without the fix, and passed with it"
+    return f"there is no right place for one: {fix.no_seam}" if fix.no_seam else "no regression test is on record"
+
+
+def consent_sentence(consent: Consent) -> str:
+    values = (
+        f": {consent.before or 'nothing'} became {consent.after or 'nothing'}"
+        if consent.before or consent.after
+        else ""
+    )
+    return f"{consent.test or 'the command'}, where the change {consent.what}{values}"

@@ -25,10 +25,10 @@ MAX_TEXT_CHARS = 100_000
 
 
 class Folder:
-    def __init__(self, name: str, repository: Repository) -> None:
+    def __init__(self, name: str, repository: Repository, redactor: Redactor | None = None) -> None:
         self.name, self.repository = name, repository
         self.journal = Journal(repository.root, name)
-        self.redactor = Redactor()
+        self.redactor = redactor or Redactor()
 
     def read(self, *, to_work_on: bool = False) -> Case:
         case = Case(self.name, self.journal.read())

@@ -6,6 +6,7 @@ import time
 from dataclasses import asdict, dataclass, replace
 
 from sleuth.case import commands
+from sleuth.case.code import code_of, plan_files
 from sleuth.case.entries import Diagnosed, Entry, Opened, Place, Reproduced, StoredCommand
 from sleuth.case.model import CaseReport
 from sleuth.case.state import Case
@@ -76,7 +77,7 @@ def open_case(
     entries += [diagnosed(diagnosis, failure, symptom)] if diagnosis else []
     with folder.journal.locked():
         _check(Case(name, folder.journal.read()), framing, recipe)
-        folder.journal.append(_opened(folder, framing), *entries, seconds=time.monotonic() - began)
+        folder.journal.append(_opened(folder, framing, before), *entries, seconds=time.monotonic() - began)
     status = INTERRUPTED if isinstance(diagnosis, RunReport) and diagnosis.exit_status == INTERRUPTED else 0
     return replace(folder.report(), redacted=folder.redactor.counts, exit_status=status)
 
@@ -192,7 +193,7 @@ def _narrowed(reproduced: Reproduced, printed: str, recipe: Recipe, folder: Fold
     return reproduced
 
 
-def _opened(folder: Folder, framing: Framing) -> Opened:
+def _opened(folder: Folder, framing: Framing, before: Case) -> Opened:
     log = git_text(folder.repository.root, "log", "-10", "--format=%h %as %s") or ""
     return Opened(
         symptom=folder.safe(framing.symptom) if framing.symptom else None,
@@ -201,4 +202,5 @@ def _opened(folder: Folder, framing: Framing) -> Opened:
         good=framing.good and folder.safe(framing.good),
         recent_commits=tuple(folder.safe(each[:200]) for each in log.splitlines()),
         environment=asdict(take(folder.repository, folder.redactor, sealed=False)),
+        code=code_of(folder.repository, plan_files(before), ()),
     )

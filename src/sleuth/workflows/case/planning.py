@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from sleuth.case import freezing, gate
-from sleuth.case.code import changed_since, code_of
+from sleuth.case.code import code_of, plan_files, stale_files
 from sleuth.case.draft import draft
-from sleuth.case.entries import Gate, Planned, Tested
+from sleuth.case.entries import Gate, Planned
 from sleuth.case.model import CaseReport
 from sleuth.case.plan import Refusal
 from sleuth.case.plan_file import MAX_BYTES, read_plan
@@ -84,15 +84,10 @@ def freeze_plan(
     return replace(folder.report(), redacted=folder.redactor.counts)
 
 
-def plan_files(case: Case) -> set[str]:
-    return {each.file for each in case.all(Planned)}
-
-
 def edited(case: Case, repository: Repository) -> list[str]:
     """The files that have changed since the last plan, other than by probes or by the case's own runs."""
     planned = case.last(Planned)
-    wrote = {path: digest for each in case.all(Tested) for path, digest in each.wrote.items()}
-    return changed_since(planned.code, repository, plan_files(case), wrote) if planned else []
+    return stale_files(case, planned.code, repository) if planned else []
 
 
 def _freeze(folder: Folder, action: str, file: str) -> Step:
