@@ -8,4 +8,6 @@ from sleuth.repair.proposal import Proposal
 
 def proposals(clues: Clues) -> Iterator[Proposal]:
     """The likeliest first. It runs nothing."""
-    yield from ()
+    from sleuth.repair.edits.search import search
+
+    return search(clues)

@@ -1,0 +1,230 @@
+"""A source file as a tree: the parts that may be edited, and whether an edit leaves it well-formed."""
+
+import ast
+import codecs
+import re
+import warnings
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from tree_sitter import Node, Parser
+
+from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.codebase.repository import Repository
+from sleuth.codebase.syntax import grammar_of, load_grammar
+from sleuth.repair.proposal import Edit
+
+LARGEST_BYTES = 600_000
+LONGEST_LINE = 500
+DEEPEST = 120
+FUNCTIONS = frozenset(
+    "arrow_function function_declaration function_definition function_expression generator_function "
+    "generator_function_declaration lambda method_definition".split()
+)
+CALLS = ("call", "call_expression", "new_expression")
+
+_GRAMMARS = ("python", "javascript", "typescript", "tsx")
+_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
+_CODING = re.compile(rb"(?:[^\n]{0,200}\n)??[ \t]{0,20}#[^\n]{0,200}?coding[:=][ \t]{0,9}([-\w.]{1,30})")
+_GENERATED = re.compile(rb"@generated|DO NOT EDIT|(?i:auto-?generated (?:file|code|by))")
+_LEFT_ALONE = frozenset(
+    "ERROR ambient_declaration assert_statement comment function_signature future_import_statement global_statement "
+    "import_from_statement import_statement interface_declaration nonlocal_statement type type_alias_declaration "
+    "type_alias_statement type_annotation type_arguments type_parameter type_parameters".split()
+)
+_LOGGING = re.compile(
+    r"(?i:(?:^|[._])(?:log|logger|logging|console|getLogger\([\w'\".]{0,80}\)))\??\."
+    r"(?:debug|info|warn|warning|error|exception|critical|fatal|trace|log)$|^(?:warnings\.warn|debug)$"
+)
+_NOT_THE_PRODUCT = re.compile(r"require|import|__import__|importlib\.import_module|(?:\w{1,20}\.)?(?:TypeVar|NewType)")
+_CHECK = re.compile(r"(?:describe|it|test|expect|assert)(?:$|[.(])|self\.assert")
+
+
+class Script:
+    """Offsets are those of `source`, which is UTF-8 without a byte order mark, until `edit` maps them to the disk."""
+
+    def __init__(self, path: str, grammar: str, content: bytes, *, prints_matter: bool = False) -> None:
+        self.path, self.is_python = path, grammar == "python"
+        self._prints_matter = prints_matter
+        self._mark, self._encoding = _encoding_of(content, self.is_python)
+        self.source = content[len(self._mark) :].decode(self._encoding).encode()
+        self._parser = Parser(load_grammar(grammar)[0])
+        self._tree = self._parser.parse(self.source)
+        self.root = self._tree.root_node
+        self._starts = [0, *(each.end() for each in re.finditer(rb"\n", self.source)), len(self.source) + 1]
+
+    @classmethod
+    def open(cls, repository: Repository, path: str, *, prints_matter: bool = False) -> "Script | None":
+        """None for a file that is not to be edited. With `prints_matter`, console.log is output and not logging."""
+        grammar = grammar_of(path)
+        if grammar not in _GRAMMARS or kind_of(path) not in (FileKind.SOURCE, FileKind.EXAMPLE):
+            return None
+        content = repository.read_bytes(path, LARGEST_BYTES)
+        if not content or _GENERATED.search(content[:600]):
+            return None
+        try:
+            return cls(path, grammar, content, prints_matter=prints_matter)
+        except UnicodeError:
+            return None
+
+    def text(self, node: Node | None) -> str:
+        return self.between(*node.byte_range) if node else ""
+
+    def between(self, start: int, end: int) -> str:
+        return self.source[start:end].decode()
+
+    def field(self, node: Node | None, name: str) -> str:
+        return self.text(node.child_by_field_name(name)) if node else ""
+
+    def line(self, offset: int) -> int:
+        return bisect_right(self._starts, offset)
+
+    def lines(self, node: Node) -> range:
+        return range(self.line(node.start_byte), self.line(max(node.start_byte, node.end_byte - 1)) + 1)
+
+    def editable(self, first: int, last: int) -> Iterator[Node]:
+        """The named nodes that touch these lines, each before those inside it."""
+        if first >= len(self._starts):
+            return
+        start, end = self._starts[max(first, 1) - 1], self._starts[min(last, len(self._starts) - 1)]
+        stack = [(self.root, 0)]
+        while stack:
+            node, depth = stack.pop()
+            if node.end_byte <= start or node.start_byte >= end or depth > DEEPEST or self._is_left_alone(node):
+                continue
+            line = self.line(node.start_byte)
+            if self._starts[line] - self._starts[line - 1] <= LONGEST_LINE:
+                yield node
+            inner = parts(node)[:1] if node.type in ("as_expression", "satisfies_expression") else parts(node)
+            stack += [(each, depth + 1) for each in reversed(inner)]
+
+    def all(self, *types: str) -> list[Node]:
+        return [node for each in types for node in self._by_type.get(each, ())]
+
+    def edit(self, start: int, end: int, text: str) -> Edit | None:
+        """None if the file would not parse, or its encoding cannot hold the text."""
+        try:
+            written, new = text.encode(self._encoding), text.encode()
+        except UnicodeError:
+            return None
+        if not self._parses(start, end, new) or (self.is_python and not self._compiles(start, end, new)):
+            return None
+        old = self.between(start, end).encode(self._encoding)
+        at = len(self._mark) + len(self.between(0, start).encode(self._encoding))
+        least = Edit.between(self.path, old, written)
+        return Edit(self.path, at + least.start, at + least.end, least.text)
+
+    @cached_property
+    def definitions(self) -> dict[str, list[Node]]:
+        """Functions and classes by name."""
+        found = defaultdict(list)
+        for node in self.all(*sorted(FUNCTIONS), "class_definition", "class_declaration"):
+            is_assigned = parent_type(node) == "variable_declarator"
+            found[self.field(node.parent if is_assigned else node, "name")].append(node)
+        found.pop("", None)
+        return found
+
+    @cached_property
+    def _by_type(self) -> dict[str, list[Node]]:
+        by_type = defaultdict(list)
+        for node in walk(self.root):
+            by_type[node.type].append(node)
+        return by_type
+
+    def _is_left_alone(self, node: Node) -> bool:
+        if node.type in CALLS:
+            callee = self.field(node, "function")[-200:]
+            if callee == "console.log":
+                return not self._prints_matter
+            is_check = _CHECK.match(callee) and (not self.is_python or callee.startswith("self."))
+            return bool(is_check or _LOGGING.search(callee) or _NOT_THE_PRODUCT.fullmatch(callee))
+        if node.type == "expression_statement":
+            return all(each.type in ("string", "concatenated_string") for each in parts(node))
+        if node.type == "export_statement":
+            return node.child_by_field_name("source") is not None
+        return node.type in _LEFT_ALONE
+
+    def _parses(self, start: int, end: int, new: bytes) -> bool:
+        source, tree = self.source[:start] + new + self.source[end:], self._tree.copy()
+        new_end = start + len(new)
+        tree.edit(start, end, new_end, _point(source, start), _point(self.source, end), _point(source, new_end))
+        return _errors(self._parser.parse(source, tree).root_node) <= _errors(self.root)
+
+    def _compiles(self, start: int, end: int, new: bytes) -> bool:
+        """The grammar lets through some of what Python refuses. A whole file would take too long to check."""
+        node = self.root.descendant_for_byte_range(start, end) or self.root
+        holders = [node, *ancestors(node)]
+        holder = next((each for each in holders if each.type == "function_definition"), holders[-2:][0])
+        begin = self._starts[self.line(holder.start_byte) - 1]
+        head = (b"if 1:\n" if begin < holder.start_byte else b"") + self.source[begin:start]
+        tail = self.source[end : holder.end_byte]
+        return _is_python(head + new + tail) or not _is_python(head + self.source[start:end] + tail)
+
+
+def parts(node: Node | None) -> list[Node]:
+    return [each for each in node.named_children if each.type != "comment"] if node else []
+
+
+def ancestors(node: Node) -> Iterator[Node]:
+    while parent := node.parent:
+        yield (node := parent)
+
+
+def walk(node: Node) -> Iterator[Node]:
+    stack = [node]
+    while stack:
+        yield (node := stack.pop())
+        stack += reversed(node.named_children)
+
+
+def function_of(node: Node) -> Node | None:
+    return next((each for each in ancestors(node) if each.type in FUNCTIONS), None)
+
+
+def is_field(node: Node, *names: str) -> bool:
+    parent = node.parent
+    return parent is not None and any(node in parent.children_by_field_name(name) for name in names)
+
+
+def parent_type(node: Node) -> str:
+    return node.parent.type if node.parent else ""
+
+
+def _encoding_of(content: bytes, is_python: bool) -> tuple[bytes, str]:
+    """One that gives the same bytes back. Latin-1 always does."""
+    for mark, encoding in _MARKS:
+        if content.startswith(mark):
+            return mark, encoding
+    declared = _CODING.match(content) if is_python else None
+    for encoding in (declared[1].decode() if declared else "utf-8", "utf-8", "cp1252"):
+        try:
+            if content.decode(encoding).encode(encoding) == content:
+                return b"", encoding
+        except (UnicodeError, LookupError):
+            continue
+    return b"", "latin-1"
+
+
+def _point(source: bytes, offset: int) -> tuple[int, int]:
+    return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
+
+
+def _errors(root: Node) -> int:
+    count, stack = 0, [root] if root.has_error else []
+    while stack:
+        node = stack.pop()
+        inner = [each for each in node.children if each.has_error]
+        count += node.is_error or not inner
+        stack += inner
+    return count
+
+
+def _is_python(code: bytes) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            ast.parse(code.decode())
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+    return True
