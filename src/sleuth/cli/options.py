@@ -34,6 +34,10 @@ severity = click.option(
 )
 case = click.option("--case", metavar="NAME", help="Record the result in this case. CMD is then by default the case's.")
 suite = click.option("--suite", metavar="LINE", help="A wider test command, in which nothing may break.")
+model = _together(
+    click.option("--model-url", metavar="URL", help="Also ask the model at this OpenAI-compatible address."),
+    click.option("--model", metavar="NAME", help="That server's model. Default: its first."),
+)
 
 _full = click.option("--full", is_flag=True, help="Show everything that the one-screen report leaves out.")
 

@@ -30,9 +30,12 @@ def _seconds(context: click.Context, parameter: click.Parameter, value: str | No
     raise click.BadParameter(f"{value[:40]!r} is not a time such as 90, 15m or 2h.")
 
 
-time_budget = click.option(
-    "--time-budget", metavar="TIME", callback=_seconds, help="Then stop and report, as in 90, 15m or 2h. Default: 30m."
-)
+def time_budget_of(default: str) -> options.Decorator:
+    text = f"Then stop and report, as in 90, 15m or 2h. Default: {default}."
+    return click.option("--time-budget", metavar="TIME", default=default, callback=_seconds, help=text)
+
+
+time_budget = time_budget_of("30m")
 jobs = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), default=1, metavar="N", help="Make N runs at once. Default: 1."
 )

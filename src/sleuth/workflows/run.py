@@ -56,6 +56,8 @@ class RunOptions:
     redactor: Redactor | None = None
     observes: Callable[[Observed], None] = lambda observed: None
     """Gets the coverage, which is too large for the report."""
+    stop: Callable[[], bool] | None = None
+    """Once it is true, the runs end with `Stopped`."""
 
 
 Runs = Callable[[Recipe, Repository, Options, RunOptions, Progress], RunReport]
@@ -70,7 +72,7 @@ def run(
     with contextlib.ExitStack() as stack:
         scratch, site = _private_folder(recipe, site_in(repository), stack)
         runner = runner_for(recipe.command, site)
-        bench = Bench(recipe, runner, scratch, redactor, running.stdin)
+        bench = Bench(recipe, runner, scratch, redactor, running.stdin, running.stop)
         captured = _captured(bench, stack) if running.capture else None
         reproducer = Reproducer(bench, running.repeat, progress)
         reproducer.run_first(running.echo)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from sleuth.codebase.git import git
 from sleuth.codebase.repository import Repository
+from sleuth.codebase.saving import replace_all
 from sleuth.probes.written.cutting import without
 from sleuth.probes.written.helper import is_helper
 from sleuth.probes.written.imports import Import
@@ -13,7 +14,6 @@ from sleuth.probes.written.inventory import by_text, calls_among, files_with_dia
 from sleuth.probes.written.model import Call, HelperFile, Problem, Removal
 from sleuth.probes.written.owners import Owners
 from sleuth.probes.written.places import ALONE
-from sleuth.probes.written.saving import replace_all
 from sleuth.probes.written.scan import Scan, Site, scan
 from sleuth.probes.written.source import family_of, first_line, parsed
 from sleuth.probes.written.tokens import digest, essence

@@ -41,7 +41,7 @@ def account_of(gate: Gate, hearing: Hearing) -> Verification:
         base=gate.base,
         files=tuple(shown(change.store.in_project(path)) for path in paths),
         diff=diff_between(gate.versions, change.old, change.new, MOST_DIFF_CHARS),
-        symptom=shown(sample.shown.symptom_of(sample.targets[0])) if sample else None,
+        symptom=shown(sample.symptom) if sample else None,
         without=_without(hearing),
         with_=Count(failed=hearing.failed, runs=hearing.runs) if hearing.runs else None,
         confidence=round(sample.confidence(hearing.runs), 4) if sample and is_verified else None,

@@ -78,6 +78,10 @@ class Gate:
             self._premises[key] = establish(self.rig, sides, self.standard.repeat, self.standard.marks)
         return self._premises[key]
 
+    def is_the_failure(self, sample: Sample) -> bool:
+        marks = set(self.standard.marks)
+        return not marks or not marks.isdisjoint(sample.shown.marks_of(sample.targets[0]))
+
     def judge(self, hearing: Hearing) -> Hearing:
         hearing.verdict = self._verdict(hearing)
         return hearing
@@ -92,8 +96,7 @@ class Gate:
         sample = premise.sample
         if sample is None:
             return self._without_a_failure(hearing, premise)
-        marks = set(self.standard.marks)
-        if marks and marks.isdisjoint(sample.shown.marks_of(sample.targets[0])):
+        if not self.is_the_failure(sample):
             hearing.obstacle = "it fails in another way than the case's failure"
             return Verdict.NOT_REPRODUCED
         self.lab.doing("Running it with the change")

@@ -39,6 +39,10 @@ class Sample:
     is_narrowed_tried: bool = False
 
     @property
+    def symptom(self) -> str:
+        return self.shown.symptom_of(self.targets[0])
+
+    @property
     def is_steady(self) -> bool:
         return self.failed == self.runs
 

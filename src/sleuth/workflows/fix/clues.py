@@ -1,7 +1,7 @@
 """From a reproduction to what the sources of fixes go by."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.execution import Observed
@@ -42,7 +42,8 @@ def reproduce(
     good: str | None = None,
     redactor: Redactor | None = None,
     progress: Progress = silent,
+    running: RunOptions | None = None,
 ) -> Reproduced:
     seen: list[Observed] = []
-    running = RunOptions(redactor=redactor, observes=seen.append)
+    running = replace(running or RunOptions(), redactor=redactor, observes=seen.append)
     return Reproduced(run(recipe, repository, Options(good=good, top=SUSPECTS), running, progress), seen[0])

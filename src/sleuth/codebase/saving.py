@@ -10,34 +10,49 @@ from pathlib import Path
 from sleuth.errors import SleuthError
 
 
-def replace_all(root: Path, edits: Mapping[str, tuple[bytes, bytes]]) -> None:
-    """Each path's content goes from the first of its pair to the second. A kill leaves every file whole."""
+def replace_all(root: Path, edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> None:
+    """Each path's content goes from the first of its pair to the second, where None is no file.
+
+    A kill leaves every file whole.
+    """
     drafts: dict[str, Path] = {}
+    done: list[str] = []
     path = ""
     try:
         for path, (_, new) in edits.items():
-            drafts[path] = _draft(root / path, new)
+            if new is not None:
+                drafts[path] = _draft(root / path, new)
         for path, (old, _) in edits.items():
-            if (root / path).read_bytes() != old:
+            if ((root / path).read_bytes() if os.path.lexists(root / path) else None) != old:
                 raise SleuthError(
                     "file-changed", f"{path} changed while it was read.", "Nothing is edited. Run it again."
                 )
-        for path, draft in drafts.items():
-            draft.replace(root / path)
+        for path in edits:
+            done.append(path)
+            _put(root / path, drafts.get(path))
     except BaseException as error:
-        for each, draft in drafts.items():
+        for draft in drafts.values():
             with suppress(OSError):
-                if draft.exists():
-                    draft.unlink()
-                else:
-                    _draft(root / each, edits[each][0]).replace(root / each)
+                draft.unlink()
+        for each in done:
+            with suppress(OSError):
+                old = edits[each][0]
+                _put(root / each, None if old is None else _draft(root / each, old))
         if isinstance(error, OSError):
             remedy = "Nothing is edited. Make it and its folder writable, and run it again."
             raise SleuthError("not-writable", f"{path} cannot be replaced: {error.strerror}.", remedy) from None
         raise
 
 
+def _put(file: Path, draft: Path | None) -> None:
+    if draft is None:
+        file.unlink()
+    else:
+        draft.replace(file)
+
+
 def _draft(file: Path, content: bytes) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=file.parent, prefix=".sleuth-")
     try:
         with os.fdopen(descriptor, "wb") as draft:
@@ -46,7 +61,10 @@ def _draft(file: Path, content: bytes) -> Path:
             os.fsync(descriptor)
         with suppress(OSError, AttributeError):
             os.chown(name, file.stat().st_uid, file.stat().st_gid)
-        shutil.copymode(file, name)
+        if file.exists():
+            shutil.copymode(file, name)
+        else:
+            Path(name).chmod(file.parent.stat().st_mode & 0o666)
     except BaseException:
         Path(name).unlink()
         raise

@@ -1,0 +1,110 @@
+"""A search for fixes as its report."""
+
+from collections.abc import Iterator
+
+from sleuth.phrasing import counted, listed
+from sleuth.repair.offering import rejection_of
+from sleuth.repair.options import FixReport
+from sleuth.repair.proposal import Source
+from sleuth.repair.search import Repairer
+from sleuth.techniques.report import Step, finished, sleuth_line
+from sleuth.triage.rerun import rerun_of, whole_suite
+from sleuth.triage.shell import command
+from sleuth.trials.lab import Ending
+from sleuth.trials.oracle import Ground
+from sleuth.workflows.fix.finding import Finder
+
+_MOST_REJECTED = 10
+_FEW_TESTS = 3
+_NOUNS = {
+    Source.TEMPLATE: "template",
+    Source.REVERT: "revert",
+    Source.MODEL: "model proposal",
+    Source.SEARCH: "small edit",
+}
+
+
+def account_of(finder: Finder) -> FixReport:
+    gate, repairer = finder.gate, finder.repairer
+    assert gate is not None
+    sample = finder.premise.sample if finder.premise else None
+    report = FixReport(
+        summary=gate.rig.shown(_summary(finder)),
+        symptom=gate.rig.shown(sample.symptom) if sample else None,
+        options=tuple(each.option for each in finder.offers),
+        rejected=tuple(rejection_of(gate, each) for each in repairer.rejected[:_MOST_REJECTED]) if repairer else (),
+        tried=dict(repairer.tried) if repairer else {},
+        notes=tuple(_notes(finder)),
+        next=_next(finder),
+    )
+    return finished(report, finder.lab)
+
+
+def _summary(finder: Finder) -> str:
+    options, premise, repairer = [each.option for each in finder.offers], finder.premise, finder.repairer
+    if options:
+        count = f"{len(options)} verified fixes" if len(options) > 1 else "1 verified fix"
+        if all(each.silences for each in options):
+            return f"{count}, but {'each' if len(options) > 1 else 'it'} only silences the symptom."
+        return f"{count}."
+    if premise and premise.sample is None:
+        if premise.old.is_void:
+            return f"No fix found: nothing ran, since {premise.old.judgement.reason}."
+        return f"No fix found: it passed in {counted(premise.tries, 'run')}, so there is no failure to fix."
+    if repairer is None or not repairer.tried:
+        is_cut = finder.lab.ending is not Ending.FINISHED
+        return "No fix found: " + ("nothing was tried yet." if is_cut else "no source of fixes has one to propose.")
+    return f"No fix found, among {_tally(repairer)}."
+
+
+def _tally(repairer: Repairer) -> str:
+    counts = ((repairer.tried[source.value], noun) for source, noun in _NOUNS.items() if repairer.tried[source.value])
+    return listed([counted(count, noun) for count, noun in counts], 4)
+
+
+def _notes(finder: Finder) -> Iterator[str]:
+    repairer, premise, gate = finder.repairer, finder.premise, finder.gate
+    if gate and premise and premise.sample is None:
+        yield from gate.versions.differences()
+    if repairer is None:
+        return
+    if sum(not each.option.silences for each in finder.offers) > 1:
+        yield "The command cannot tell these apart. Choose the one that says what the code should do."
+    others = max((len(each.hearing.passing or ()) for each in repairer.verified), default=0)
+    others -= len(repairer.sample.targets)
+    suite = whole_suite(finder.lab.repository)
+    if finder.offers and others < _FEW_TESTS and not finder.options.suite and suite and _is_narrow(finder, suite):
+        yield f"Little else was run. To check the project's other tests too, add: {command('--suite', suite)}"
+
+
+def _is_narrow(finder: Finder, suite: str) -> bool:
+    """Whether the command picks tests, or is no test at all."""
+    sample = finder.repairer.sample if finder.repairer else None
+    words = [each for each in finder.recipe.command[1:] if each not in suite.split()]
+    picks = any("::" in each or "test" in each.lower() or each in ("-k", "-t", "-run") for each in words)
+    return picks or bool(sample and sample.shown.listed is None)
+
+
+def _next(finder: Finder) -> Step | None:
+    lab, recipe, repairer, case = finder.lab, finder.recipe, finder.repairer, finder.options.case
+    if finder.offers:
+        best = min((each.option for each in finder.offers), key=lambda each: each.silences)
+        words = ("--case", case) if case else ()
+        action = "Apply the option that you choose." if len(finder.offers) > 1 else "Apply it."
+        return Step(action, sleuth_line(lab, "fix", *words, "--apply", str(best.number)))
+    if finder.premise and finder.premise.old.is_void and finder.premise.old.judgement.ground is Ground.TIME:
+        return Step("If the hang is the failure, say so with --slower-than SECONDS.")
+    if repairer is None:
+        return None
+    sample = repairer.sample
+    failure = sample.shown.failure_of(sample.targets[0])
+    rerun = rerun_of(failure, lab.repository, was_run=True) if failure else None
+    if rerun and not rerun.handover.folder and any(each.is_partial for each in repairer.rejected):
+        suite = finder.options.suite or command(*recipe.command)
+        alone = (*recipe.options(), *(("--suite", suite) if suite else ()), "--", *rerun.handover.command)
+        action = "An edit cures the first test, and leaves the others failing. If they are other bugs, take it alone:"
+        return Step(action, sleuth_line(lab, "fix", *alone))
+    if not sample.is_steady:
+        return Step("Find what makes it come and go.", sleuth_line(lab, "flaky", *recipe.words()))
+    verify = ("--case", case) if case else recipe.words()
+    return Step("Write the fix by hand, and prove it.", sleuth_line(lab, "verify", *verify))

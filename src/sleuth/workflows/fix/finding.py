@@ -1,0 +1,197 @@
+"""`fix`: reproduces the failure, tries the sources of fixes from the cheapest, and offers what is proved."""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from sleuth.codebase.changes.window import Timeline
+from sleuth.codebase.repository import MAX_FILE_BYTES, Repository
+from sleuth.errors import SleuthError
+from sleuth.failure.redaction import Redactor
+from sleuth.process import Stopped
+from sleuth.repair import edits, llm, templates
+from sleuth.repair.clues import Clues
+from sleuth.repair.offering import Offer, chosen, offer_of, with_its_test
+from sleuth.repair.regression import Writer
+from sleuth.repair.reverts import reverts
+from sleuth.repair.search import MOST_OPTIONS, Repairer
+from sleuth.repair.verification.gate import Gate, Standard
+from sleuth.repair.verification.premise import Premise
+from sleuth.repair.verification.rig import WHOLE
+from sleuth.settings import load_settings
+from sleuth.techniques.bisect.investigation import BisectOptions
+from sleuth.techniques.bisect.model import Bisection
+from sleuth.trials.lab import Conditions, Ending, Lab
+from sleuth.trials.recipe import Recipe
+from sleuth.trials.scratch.tree import Versions
+from sleuth.workflows.bisect import bisect
+from sleuth.workflows.fix.clues import Reproduced, reproduce
+from sleuth.workflows.run import INTERRUPTED, RunOptions
+from sleuth.workflows.verify import suite_of
+
+RISK = 0.001
+"""Lower than for one fix, since many are tried."""
+
+_BISECTS_SHARE = 0.4
+_FROM_THE_SEARCH = 2
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FixOptions:
+    good: str | None = None
+    suite: str | None = None
+    model_url: str | None = None
+    model: str | None = None
+    case: str | None = None
+    marks: tuple[str, ...] = ()
+    """The case's failure, which the command must show."""
+    redactor: Redactor | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Known:
+    """What an investigation has found already, and need not be found again."""
+
+    reproduced: Reproduced | None = None
+    bisection: Bisection | None = None
+    is_bisected: bool = False
+    places: tuple[tuple[str, int, int], ...] = ()
+    """Where the cause is. The search of small edits starts there."""
+
+
+class AsFirstRead(Repository):
+    """The user may go on editing during a search. Every option is of the files as they were."""
+
+    def read_bytes(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
+        if path not in self._read:
+            self._read[path] = super().read_bytes(path)
+        content = self._read[path]
+        return content if content is None or len(content) <= limit else None
+
+    @cached_property
+    def _read(self) -> dict[str, bytes | None]:
+        return {}
+
+
+@dataclass(slots=True)
+class Finder:
+    """Its attributes hold what is known at any moment."""
+
+    lab: Lab
+    recipe: Recipe
+    options: FixOptions
+    conditions: Conditions
+    known: Known
+    gate: Gate | None = None
+    premise: Premise | None = None
+    repairer: Repairer | None = None
+    clues: Clues | None = None
+    offers: list[Offer] = field(default_factory=list)
+    model: llm.Model | None = None
+
+    def run(self) -> None:
+        lab, options = self.lab, self.options
+        suite = suite_of(options.suite, self.recipe)
+        Timeline(lab.repository.root, options.good)
+        self.model = model_of(options, lab)
+        versions = Versions(lab, needs_history=False)
+        standard = Standard(suite=suite, marks=options.marks, risk=RISK, is_thorough=False)
+        self.gate = gate = Gate(versions, self.recipe, versions.store.snapshot, standard)
+        lab.say("Expect 20 runs or more in scratch trees, and many short ones for the search of small edits.")
+        with lab.bounded():
+            self._search(gate)
+        if self.repairer:
+            self._offer(gate, self.repairer)
+        lab.notes += self.model.notes if self.model else ()
+
+    def _search(self, gate: Gate) -> None:
+        lab = self.lab
+        self.premise = gate.premise_of(gate.open(gate.base).sides)
+        if (sample := self.premise.sample) is None:
+            return
+        if not gate.is_the_failure(sample):
+            raise SleuthError(
+                "another-failure",
+                f"The command fails in another way than the case's failure: {gate.rig.shown(sample.symptom)}",
+                "Leave --case out, or open a case for this failure.",
+            )
+        sample.measure(gate.rig, RISK)
+        self.repairer = repairer = Repairer(gate, sample)
+        self.clues = clues = self._clues(sample.runs // sample.failed if not sample.is_steady else 0)
+        lab.doing("Trying the usual fixes")
+        repairer.consider(templates.proposals(clues), most=MOST_OPTIONS)
+        if bisection := self._bisection(gate, is_steady=sample.is_steady):
+            lab.doing("Trying reverts")
+            repairer.consider(reverts(gate.versions, bisection), most=1)
+            now = ((e.now.path, e.now.line, e.now.line + e.end - e.start) for e in bisection.hunks if e.now)
+            clues = replace(clues, changed=(*clues.changed, *now))
+        if self.model:
+            budget = load_settings(lab.repository.text).budget
+            repairer.consider(llm.proposals(self.model, clues, budget), most=MOST_OPTIONS - 1)
+        if not sample.is_steady:
+            lab.notes.append("It fails only at times, so small edits were not searched: one would pass by luck.")
+        # Beside a line that is mended for a known reason, an edit that happens to pass too would only distract.
+        elif not any(each.size <= 2 and not each.proposal.silences for each in repairer.verified):
+            repairer.consider(edits.proposals(clues), most=_FROM_THE_SEARCH - repairer.mends, is_search=True)
+
+    def _clues(self, runs_to_a_failure: int) -> Clues:
+        lab, reproduced = self.lab, self.known.reproduced
+        if reproduced is None:
+            repeat = 3 * runs_to_a_failure + 3 if runs_to_a_failure else None
+            running = RunOptions(repeat=repeat, stdin=self.conditions.stdin, stop=lab.should_stop)
+            repository, progress = Repository(lab.repository.root), self.conditions.progress
+            reproduced = reproduce(self.recipe, repository, self.options.good, lab.redactor, progress, running)
+            lab.runs += len(reproduced.report.reproduction.trials)
+            if reproduced.report.exit_status == INTERRUPTED:
+                raise KeyboardInterrupt
+        return replace(reproduced.clues(lab.repository), changed=self.known.places)
+
+    def _bisection(self, gate: Gate, *, is_steady: bool) -> Bisection | None:
+        lab, store = self.lab, gate.versions.store
+        if self.known.is_bisected or not store.ask("rev-parse", "-q", "--verify", f"{store.snapshot}~"):
+            return self.known.bisection
+        if lab.should_stop():
+            raise Stopped
+        conditions = replace(self.conditions, time_budget=lab.seconds_left * _BISECTS_SHARE, say=lambda text: None)
+        options = BisectOptions(good=self.options.good, deterministic=is_steady)
+        with contextlib.suppress(SleuthError):
+            found = bisect(self.recipe, Repository(lab.repository.root), options, conditions)
+            lab.runs += found.runs
+            if found.ending is Ending.INTERRUPTED:
+                raise KeyboardInterrupt
+            if found.ending is Ending.OUT_OF_TIME and not found.hunks:
+                lab.notes.append("The search for a commit to revert ran out of its time. --good REF shortens it.")
+            return found
+        return None
+
+    def _offer(self, gate: Gate, repairer: Repairer) -> None:
+        shown = repairer.sample.shown
+        lacks_a_test = repairer.sample.targets == [WHOLE] and not shown.load_error and not shown.failed_tests
+        failure = shown.failure_of(WHOLE)
+        is_asserted = failure is not None and "assert" in failure.headline().lower()
+        is_checked = self.recipe.expected or self.recipe.passes_if or is_asserted
+        is_unchecked = lacks_a_test and not is_checked and not self.options.suite
+        best = chosen(repairer.verified)
+        self.offers = [offer_of(gate, at, each, is_unchecked=is_unchecked) for at, each in enumerate(best, 1)]
+        if lacks_a_test and self.clues:
+            self.offers = self._with_tests(gate, self.offers, self.clues)
+
+    def _with_tests(self, gate: Gate, offers: Sequence[Offer], clues: Clues) -> list[Offer]:
+        writer, done = Writer(gate.versions, self.recipe, clues), []
+        if self.lab.ending is Ending.FINISHED:
+            self.lab.doing("Writing regression tests")
+            with self.lab.bounded():
+                for each in offers:
+                    done.append(with_its_test(gate, each, writer.test_for(each.edits)))
+        if len(done) < len(offers):
+            self.lab.notes.append("The search ended before a regression test was written for every option.")
+        return [*done, *offers[len(done) :]]
+
+
+def model_of(options: FixOptions, lab: Lab) -> llm.Model | None:
+    if options.model_url is None:
+        if options.model is not None:
+            raise SleuthError("bad-argument", "--model needs --model-url.", "Give the server's address too.")
+        return None
+    return llm.Model(options.model_url, options.model, lab.redactor, seconds_left=lambda: lab.seconds_left, say=lab.say)
