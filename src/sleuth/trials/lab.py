@@ -114,9 +114,9 @@ class Lab:
         with self.lock:
             return self.redactor.redact(inert(text.encode(errors="replace").decode()))
 
-    def doing(self, activity: str, runs: int | None = None) -> None:
-        """Names what the next runs are for, and how many they may be. The progress line counts them from here."""
-        self._activity, self._runs_before = (activity, runs), self.runs
+    def doing(self, activity: str, runs: int | None = None, *, done: int = 0) -> None:
+        """Names what the next runs are for, and how many they may be. The progress line counts on from `done`."""
+        self._activity, self._runs_before = (activity, runs), self.runs - done
 
     def bench(self, recipe: Recipe, site: Site | None = None, stdin: Callable[[], bytes] | None = None) -> Bench:
         """By default in the user's checkout. A recipe whose trials cannot overlap brings the jobs down to one."""

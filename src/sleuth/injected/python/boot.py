@@ -25,7 +25,12 @@ def attach(startup: str, modules_before: set[str]) -> None:
             return
         withdraw("PYTHONPATH", startup, os.pathsep)
         is_worker = bool(os.environ.pop(WORKER, None))
-        recorder = Recorder({**plan, "path": os.environ.pop(PLAN), "startup": startup, "is_worker": is_worker})
+        kind = Recorder
+        if plan.get("screen") and not is_worker:
+            from .screening.screener import Screener
+
+            kind = Screener
+        recorder = kind({**plan, "path": os.environ.pop(PLAN), "startup": startup, "is_worker": is_worker})
     finally:
         _forget(set(sys.modules) - modules_before)
     if plan["runner"] == "pytest":
@@ -59,6 +64,7 @@ def _attach_to_unittest(recorder: Recorder) -> None:
 
     _forget(set(sys.modules) - modules_before)
     install(recorder)
+    recorder.reach("unloaded")
 
 
 def _is_meant(arguments: list[str] | None) -> bool:

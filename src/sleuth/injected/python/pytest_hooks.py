@@ -41,6 +41,7 @@ boot.withdraw("PYTEST_PLUGINS", boot.PLUGIN, ",")
 _recorder = boot.attached[0]
 _plan = _recorder.plan
 _arrangement = _plan.get("arrangement") or {}
+pytest_plugins = [f"{__package__}.screening.plugin"] if _plan.get("screen") and not _plan["is_worker"] else []
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -50,6 +50,14 @@ class Recorder:
     def write_to(self, folder: str) -> None:
         self.results, self._seen = Journal(folder, "results"), Journal(folder, "seen")
 
+    def reach(self, stage: str) -> None:
+        """The project is about to be imported (`unloaded`), or its tests are about to run (`loaded`)."""
+
+    @property
+    def is_done(self) -> bool:
+        """Whether the remaining tests need not run."""
+        return False
+
     def __enter__(self) -> None:
         """Guards a hook. A fault there may have cost a result, so the run's list of results is void."""
 

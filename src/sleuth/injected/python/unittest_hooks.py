@@ -29,6 +29,7 @@ def install(recorder: Recorder) -> None:
             # Runners that the tests start themselves are left alone.
             runner._makeResult = make_result
             _Watcher(recorder).listen_to(result)
+            recorder.reach("loaded")
         return result
 
     runner._makeResult = make_watched_result
@@ -83,6 +84,7 @@ class _Watcher:
         self._recorder = recorder
 
     def listen_to(self, result: Any) -> None:
+        self._result = result
         for method, outcome in _RESULTS.items():
             self._before(result, method, self._listener(outcome))
         self._before(result, "addSubTest", self._on_subtest)
@@ -124,6 +126,8 @@ class _Watcher:
     def _on_stop(self, test: Any) -> None:
         self._recorder.pause()
         self._recorder.finish(_name(test))
+        if self._recorder.is_done:
+            self._result.stop()
         self._recorder.resume()
 
     def _on_end(self) -> None:

@@ -1,6 +1,7 @@
 """The runner for pytest, unittest and lone scripts. They differ only inside the process."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -49,6 +50,15 @@ class PythonRunner(Runner):
             return Invocation(self.command)
         self._is_arranged = True
         return self._invoke(Plan(is_rerun=True, measure=None, tests=arrangement.tests, arrangement=arrangement), folder)
+
+    @property
+    def can_fork(self) -> bool:
+        return self.repeatable and not self._target.barrier and hasattr(os, "fork")
+
+    def screening(self, tests: Sequence[str] | None, screen: Mapping[str, object], folder: Path) -> Invocation:
+        """For a runner that `can_fork`. `tests` run in their given order; None is the command's own choice."""
+        order = None if tests is None else Arrangement(tests=tuple(tests))
+        return self._invoke(Plan(is_rerun=True, measure=None, tests=tests, arrangement=order, screen=screen), folder)
 
     def company(self, record: Record, test: str) -> Company | None:
         return company_in(record.folder, test)

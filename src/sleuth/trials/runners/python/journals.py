@@ -32,36 +32,36 @@ class Journals:
         """Whether a test of any run that was listed reached the recursion limit."""
 
     def listing(self, folder: Path, status: int | None) -> Listing | None:
-        records = list(_records(folder, "results"))
-        kinds = {each["kind"] for each in records}
+        heard = list(records(folder, "results"))
+        kinds = {each["kind"] for each in heard}
         self.saw_overflow |= "overflow" in kinds
         if "start" not in kinds or "void" in kinds:
             return None
         results: dict[str, Result] = {}
-        for each in records:
+        for each in heard:
             if each["kind"] == "result" and results.get(each["test"]) is not Result.FAILED:
                 results[each["test"]] = Result(each["result"])
-        unfinished = [each["test"] for each in records if each["kind"] == "begin" and each["test"] not in results]
+        unfinished = [each["test"] for each in heard if each["kind"] == "begin" and each["test"] not in results]
         obstacle = None
         if unfinished and "end" not in kinds and status:
             results[unfinished[-1]] = Result.FAILED
         elif unfinished and "end" not in kinds:
             obstacle = f"the process ended during {unfinished[-1]}"
-        if unloadable := [each["name"] for each in records if each["kind"] == "unloadable"]:
+        if unloadable := [each["name"] for each in heard if each["kind"] == "unloadable"]:
             obstacle = f"{unloadable[0] or 'the tests'} could not be loaded"
-        copy = self._copy(records)
+        copy = self._copy(heard)
         return Listing(results, obstacle or (copy.clause if copy and copy.differs else None))
 
     def was_attached(self, folder: Path) -> bool:
-        return any(_records(folder, "results"))
+        return any(records(folder, "results"))
 
     def copy(self, folder: Path) -> InstalledCopy | None:
-        return self._copy(list(_records(folder, "results")))
+        return self._copy(list(records(folder, "results")))
 
     def seen(self, folder: Path, results: Mapping[str, Result]) -> Seen:
         """A script's run is taken to have failed. Skipped tests are left out."""
         seen = Seen()
-        for each in _records(folder, "seen"):
+        for each in records(folder, "seen"):
             test = each.get("test")
             result = Result.FAILED if test is None else results.get(test, Result.SKIPPED)
             if each["kind"] == "fault":
@@ -77,8 +77,8 @@ class Journals:
                     seen.entries.setdefault(file, set()).update(lines)
         return seen
 
-    def _copy(self, records: list[dict[str, Any]]) -> InstalledCopy | None:
-        modules = {name: file for each in records for name, file in each.get("modules", {}).items()}
+    def _copy(self, heard: list[dict[str, Any]]) -> InstalledCopy | None:
+        modules = {name: file for each in heard for name, file in each.get("modules", {}).items()}
         return installed_copy(modules, self._site)
 
     def _executed(self, record: dict[str, Any], *, failed: bool) -> Executed:
@@ -112,7 +112,7 @@ def records_by_process(folder: Path) -> list[list[dict[str, Any]]]:
     return [list(_records_in(file)) for file in sorted(folder.glob("results-*.jsonl"))]
 
 
-def _records(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
+def records(folder: Path, kind: str) -> Iterator[dict[str, Any]]:
     """Each process writes its own file."""
     for file in sorted(folder.glob(f"{kind}-*.jsonl")):
         yield from _records_in(file)

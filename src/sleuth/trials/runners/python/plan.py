@@ -32,6 +32,8 @@ class Plan:
     """The only functions to trace, as the process itself named them."""
     arrangement: Arrangement | None = None
     """With it, `tests` run in their given order, and the order is written down."""
+    screen: Mapping[str, object] | None = None
+    """Edits to try in forks of the run; see `injected/python/screening`."""
 
 
 def invocation(command: Sequence[str], site: Site, target: Target, plan: Plan, folder: Path) -> Invocation:

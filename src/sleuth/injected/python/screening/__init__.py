@@ -1,0 +1,1 @@
+"""Tries many edits in forks of one test run."""
