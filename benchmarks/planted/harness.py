@@ -1,4 +1,4 @@
-"""What the benchmarks of `verify`, `fix` and `debug` share: their options, a case's folder, and running things in it."""
+"""What the benchmarks of `verify`, `fix` and `debug` share: options, a case's folder, and running things in it."""
 
 import argparse
 import json
@@ -42,6 +42,25 @@ def parser_for(description: str) -> argparse.ArgumentParser:
         "--keep", type=Path, metavar="DIR", help="build the cases here, or reuse them; keep the replies"
     )
     return parser
+
+
+def parser_for_planted(description: str, time_budget: int) -> argparse.ArgumentParser:
+    parser = parser_for(description)
+    parser.add_argument("--node-modules", type=Path, metavar="DIR", help="a folder of packages that holds Vitest")
+    parser.add_argument("--time-budget", type=int, default=time_budget, metavar="SECONDS", help="for each case")
+    parser.add_argument("--whole-suite", action="store_true", help="with --real: not only the test files that fail")
+    mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--real", type=Path, metavar="BUGS", help="score the real bugs of a file like data/bugs.jsonl")
+    mode.add_argument("--check", action="store_true", help="run no Sleuth: check that each case fails as it states")
+    mode.add_argument("--draw", type=int, metavar="SEED", help="run no Sleuth: draw and record new one-line faults")
+    return parser
+
+
+def checked(results: Sequence[Row]) -> None:
+    """End a run with --check."""
+    unsound = [result["id"] for result in results if result["problems"]]
+    print(json.dumps({"cases": len(results), "unsound": unsound, "median_seconds": median_seconds(results)}))
+    sys.exit(bool(unsound))
 
 
 def chosen(cases: Sequence, args: argparse.Namespace, name: Callable = lambda case: case["id"]) -> list:
@@ -100,7 +119,7 @@ def _stop(process: subprocess.Popen) -> None:
 def ask(
     args: argparse.Namespace, name: str, words: Sequence[str], tree: Path, variables: Mapping[str, str]
 ) -> tuple[Row, Row]:
-    """Sleuth's reply, empty if it gave none, and the start of the case's result: `id`, `seconds`, and why it `broke`."""
+    """Sleuth's reply, empty if it gave none, and the start of a result: `id`, `seconds`, and why it `broke`."""
     budget = getattr(args, "time_budget", None)
     options = ["--json", *(("--time-budget", str(budget)) if budget else ())]
     command = [*shlex.split(args.sleuth), words[0], *options, *words[1:]]
