@@ -1,5 +1,6 @@
 """Slips in what is true: comparisons, and, or, not, and the difference between empty and absent."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -31,6 +32,7 @@ from sleuth.repair.edits.expressions import (
 )
 from sleuth.repair.edits.script import CALLS, Script, parent_type
 from sleuth.repair.edits.slip import Effect, Slip, instead, over, quote, resigned
+from sleuth.repair.edits.sorts import Sort, sort_of
 
 _ORDER = {
     "<": {"<=": 1, ">": 0.35, ">=": 0.3, "!=": 0.05, "==": 0.06},
@@ -45,9 +47,9 @@ _OPPOSITE |= {other: one for one, other in _OPPOSITE.items()}
 _STRICTNESS = {"==": "===", "!=": "!==", "===": "==", "!==": "!="}
 _BY_VALUE = {"is": "==", "is not": "!="}
 _VALUES = ("identifier", *ACCESSES, *SUBSCRIPTS)
-_PREDICATES = ("is", "has", "can", "should", "all", "any", "some", "every", "includes", "startswith", "endswith")
+_PREDICATE = re.compile(r"_{0,2}(?:is|(?:has|can|should)(?![a-z]))")
 _EVERY_INPUT = "It changes the outcome for nearly every input, so a caller that made up for the old one would break."
-_EMPTY = "0, an empty string and other false values"
+_EMPTY = "Zero, an empty string and other false values"
 
 
 def comparisons(script: Script, node: Node) -> Iterator[Slip]:
@@ -57,7 +59,21 @@ def comparisons(script: Script, node: Node) -> Iterator[Slip]:
                 if not script.is_python and sign in ("==", "!=") and each.sign in ORDERINGS:
                     sign += "=" * (script.source.count(b"===") >= script.source.count(b" == "))
                 title = f"Compare with {sign} instead of {each.sign}"
-                yield Slip("comparison", prior, resigned(script, each, sign), title, why, risk, effect)
+                is_constant = is_foregone(script, each.left, sign, script.text(each.right))
+                yield Slip("comparison", prior, resigned(script, each, sign), title, why, risk, effect, is_constant)
+
+
+def is_foregone(script: Script, left: Node, sign: str, right: str) -> bool:
+    """Whether a comparison of a length has the same outcome for every input."""
+    if last_name(script, left) not in ("len", "length") or sign not in COMPARISONS:
+        return False
+    return (right[:1] == "-" and right[1:].isdigit()) or (right == "0" and sign in ("<", ">="))
+
+
+def _has_a_plainer_twin(script: Script, each: Operation, sign: str) -> bool:
+    """People write `i < n` and `n > 0`, sooner than `i <= n - 1` and `n >= 1`."""
+    right = script.text(each.right).replace(" ", "")
+    return right.endswith("-1" if sign in ("<=", ">") else "+1") or (sign, right) in ((">=", "1"), ("<", "1"))
 
 
 def _other_comparisons(script: Script, each: Operation) -> Iterator[tuple[str, float, str, str, Effect]]:
@@ -76,15 +92,21 @@ def _other_comparisons(script: Script, each: Operation) -> Iterator[tuple[str, f
         yield _STRICTNESS[each.sign], 0.4 if is_loose or is_absent else 0.03, why, risk, Effect.ABSENCE
     if each.sign in EQUALITIES and not types.isdisjoint((*NOTHING, *STRINGS, "true", "false")):
         return
-    is_numeric = each.sign in ORDERINGS or not types.isdisjoint(NUMBERS)
+    is_numeric = each.sign in ORDERINGS or Sort.NUMBER in (sort_of(script, each.left), sort_of(script, each.right))
     for sign, prior in _ORDER.get(each.sign[:2], {}).items():
         if prior == 1:
             why = f"The test becomes {'true' if '=' in sign else 'false'} when {left} equals {right}."
-            yield sign, prior, why, "Only inputs exactly on that limit are treated differently.", Effect.STEP
+            yield (
+                sign,
+                0.3 if _has_a_plainer_twin(script, each, sign) else 1,
+                why,
+                "Only inputs exactly on that limit are treated differently.",
+                Effect.STEP,
+            )
         else:
             why = f"The test holds for another range of {left}."
             risk = "The tests may not reach every range of values in which the two comparisons differ."
-            yield sign, prior * (1 if is_numeric else 0.4), why, risk, Effect.TRUTH
+            yield sign, prior * (1 if is_numeric else 0.15), why, risk, Effect.TRUTH
 
 
 def connectives(script: Script, node: Node) -> Iterator[Slip]:
@@ -103,9 +125,7 @@ def connectives(script: Script, node: Node) -> Iterator[Slip]:
         title = f"Drop {quote(script, dropped, 'one side')} from the {each.sign} expression"
         why = f"The outcome then depends on {quote(script, kept, 'the other side')} alone."
         risk = "Someone wrote that part for a case, which the tests may not cover."
-        yield Slip(
-            "dropped-condition", 0.05, instead(script, node, code(script, kept)), title, why, risk, disables=True
-        )
+        yield Slip("dropped-condition", 0.2, instead(script, node, code(script, kept)), title, why, risk, disables=True)
 
 
 def negations(script: Script, node: Node) -> Iterator[Slip]:
@@ -137,7 +157,9 @@ def _may_lack_negation(script: Script, node: Node) -> float:
     is_result = parent_type(node) in ("return_statement", "lambda", "arrow_function", "keyword_argument")
     is_stored = parent_type(node) in ("assignment", "variable_declarator", "generator_expression", "boolean_operator")
     if node.type in (*CALLS, *_VALUES) and (is_result or is_stored) and not node.next_named_sibling:
-        return 0.3 if last_name(script, node).lstrip("_").lower().startswith(_PREDICATES) else 0.012
+        sort = sort_of(script, node)
+        is_predicate = sort is Sort.TRUTH or _PREDICATE.match(last_name(script, node))
+        return 0.3 if is_predicate else 0 if sort else 0.012
     return 0
 
 
@@ -170,6 +192,7 @@ def absences(script: Script, node: Node) -> Iterator[Slip]:
 
 
 def _tests_for_nothing(script: Script, node: Node, value: Node, *, is_absent: bool) -> Iterator[Slip]:
+    odds = 0.1 if sort_of(script, value) is Sort.TRUTH else 1 if _may_be_nothing(script, value) else 0.4
     if script.is_python:
         forms = [("is" if is_absent else "is not", "None", 0.35)]
     else:
@@ -180,7 +203,14 @@ def _tests_for_nothing(script: Script, node: Node, value: Node, *, is_absent: bo
         title = f"Compare {quote(script, value)} with {nothing} instead of testing its truth"
         why = f"{_EMPTY} then count as present."
         risk = "Code behind the test must now cope with an empty value."
-        yield Slip("absence", prior, instead(script, node, new), title, why, risk, Effect.ABSENCE)
+        yield Slip("absence", prior * odds, instead(script, node, new), title, why, risk, Effect.ABSENCE)
+
+
+def _may_be_nothing(script: Script, value: Node) -> bool:
+    """Whether the file gives the name None, a type that allows it, or the result of a call."""
+    name = re.escape(last_name(script, value)).encode()
+    given = rb"\b%s(?:\?:|[:= ][^\n]{0,80}?(?:None|Optional|null|undefined)| = [\w.]{1,60}\()" % name
+    return not script.is_python or bool(name and re.search(given, script.source))
 
 
 def _defaults(script: Script, node: Node, each: Operation) -> Iterator[Slip]:

@@ -8,7 +8,6 @@ from functools import cache
 from tree_sitter import Node
 
 from sleuth.failure.execution import Executed
-from sleuth.locate.budget import Suspect
 from sleuth.locate.executed.spectrum import Spectrum
 from sleuth.locate.executed.units import Units
 from sleuth.repair.clues import Clues
@@ -17,11 +16,12 @@ from sleuth.repair.edits.scope import constants
 from sleuth.repair.edits.script import Script, ancestors
 
 MOST_LINES = 600
+MOST_OTHERS = 15
 LONGEST_HUNK = 200
 
 _RANK_DECAY = 1.3
 _RAISED_HERE, _ON_THE_STACK, _CHANGED, _POINTED_AT = 4, 1.5, 20, 1.3
-_CONSTANT = 0.6
+_CONSTANT, _UNSEEN, _SPREAD = 0.6, 0.1, 0.4
 _NAME = re.compile(r"[A-Za-z_$][\w$]{0,80}")
 _SUFFIXES = (".py", ".js", ".ts", ".mjs", ".cjs", ".jsx", ".tsx")
 
@@ -31,6 +31,8 @@ class Score:
     weight: float
     reason: str
     """What follows "Line 12 " in a sentence."""
+    exposure: float = 0.3
+    """The share of the tests that ran it which failed."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,14 @@ class Place:
     node: Node
     line: int
     score: Score
+
+
+@dataclass(frozen=True, slots=True)
+class _Span:
+    path: str
+    start: int
+    end: int
+    line: int | None = None
 
 
 @dataclass(slots=True)
@@ -59,8 +69,8 @@ class Lines:
         self._failing = [each for each in self._executed if each.failed]
         self._spectrum = Spectrum(self._units, self._executed).line_scores
         self._frames = _frames(clues)
-        for rank, suspect in enumerate(self._suspects(), 1):
-            self._add_suspect(suspect, rank**-_RANK_DECAY)
+        for rank, span in enumerate(self._spans(), 1):
+            self._add_span(span, rank**-_RANK_DECAY)
         self._add_hunks()
         self._add_constants()
 
@@ -79,42 +89,55 @@ class Lines:
             self._files[path] = _File(script) if script else None
         return self._files[path]
 
-    def _suspects(self) -> list[Suspect]:
-        """A test among them takes no rank from the code."""
-        return [each for each in self._clues.suspects if self._file(each.path)]
+    def _spans(self) -> list[_Span]:
+        """The suspects, among which a test takes no rank, and then more of what the failing tests ran."""
+        spans = [_Span(each.path, each.start, each.end, each.line) for each in self._clues.suspects]
+        listed = {(each.path, each.start) for each in spans}
+        others = [unit for unit in self._spectrum if (unit.path, unit.start) not in listed]
+        others.sort(key=lambda unit: (-max(self._spectrum[unit].values()), unit.path, unit.start))
+        spans += [_Span(unit.path, unit.start, unit.end) for unit in others[:MOST_OTHERS]]
+        return [each for each in spans if self._file(each.path)]
 
-    def _add_suspect(self, suspect: Suspect, weight: float) -> None:
-        file = self._file(suspect.path)
+    def _add_span(self, span: _Span, weight: float) -> None:
+        file = self._file(span.path)
         assert file
-        ran = self._ran(file.script, suspect.start, suspect.end)
+        ran = self._ran(file.script, span.start, span.end)
         best = max((score.weight for score in ran.values()), default=1)
         # A long function's chance is spread over more lines, though it has more room for a fault too.
-        weight /= max(3, sum(score.weight / best for score in ran.values())) ** 0.4
+        weight /= best * max(3, sum(score.weight / best for score in ran.values())) ** _SPREAD
+        weight *= _UNSEEN if self._is_unseen(span) else 1
         for line, score in ran.items():
-            factor, reason = self._frames.get((suspect.path, line), (1, score.reason))
-            factor *= _POINTED_AT if line == suspect.line else 1
-            file.offer(line, Score(weight * factor * score.weight / best, reason))
+            factor, reason = self._frames.get((span.path, line), (1, score.reason))
+            factor *= _POINTED_AT if line == span.line else 1
+            file.offer(line, Score(weight * factor * score.weight, reason, score.exposure))
+
+    def _is_unseen(self, span: _Span) -> bool:
+        """A function that no failing test was seen to enter. It may still have run on import, or in a child."""
+        unit = self._units.at(span.path, span.start)
+        if not self._spectrum or unit is None or unit.symbol is None or unit in self._spectrum:
+            return False
+        return not any(path == span.path and span.start <= line <= span.end for path, line in self._frames)
 
     def _ran(self, script: Script, first: int, last: int) -> dict[int, Score]:
         """The lines that could have had an effect on the failing tests, by the spectrum. All, where that is unknown."""
-        path, scores = script.path, {}
+        path, scores, unknown = script.path, {}, []
         last = min(last, len(self._clues.repository.lines(path)))
         heads = _statement_heads(script, first, last)
-        is_entered = any(self._units.at(path, line) in self._spectrum for line in (first, last))
         for line in range(max(first, 1), last + 1):
             unit = self._units.at(path, line)
-            known = self._spectrum.get(unit) if unit else None
-            if not unit or not known or not unit.symbol:
-                # Code outside functions runs on import, before any test is watched.
-                is_idle = is_entered and unit is not None and unit.symbol is not None
-                scores[line] = Score(0.05 if is_idle else 1, "is in suspect code")
+            # Code outside functions runs on import, before any test is watched.
+            known = self._spectrum.get(unit) if unit and unit.symbol else None
+            if not unit or not known:
+                unknown.append(line)
                 continue
             # Tracers skip a signature, and some of the later lines of a statement.
             stand_in = line if line in known else min(known) if line < min(known) else heads.get(line, 0)
             if stand_in in known:
                 share, reason = self._share(path, stand_in, unit.lines)
-                scores[line] = Score(known[stand_in] * share**2, reason if stand_in == line else "is in suspect code")
-        return scores
+                reason = reason if stand_in == line else "is in a function that the failing run entered"
+                scores[line] = Score(known[stand_in] * share**2, reason, min(1, known[stand_in] ** 2 / share))
+        weight = _UNSEEN * max(score.weight for score in scores.values()) if scores else 1
+        return scores | dict.fromkeys(unknown, Score(weight, "is in suspect code"))
 
     def _share(self, path: str, line: int, span: range) -> tuple[float, str]:
         """Of the failing tests. One edit cannot cure a test that never reached it."""

@@ -61,13 +61,13 @@ class Literals:
         old = script.text(node)
         for actual, expected in self._numbers:
             ratio = expected / actual if actual else 0
-            options = []
+            options: list[tuple[float, float, str]] = []
             if float(old) == actual and _spelled(expected, "") not in self._inputs:
                 why = f"The test got {_spelled(actual, '')} where it expects {_spelled(expected, '')}."
                 options.append((expected, 0.1 if actual in (0, 1) else 2, why))
             if ratio > 0 and ratio != 1 and math.isclose(math.log10(ratio), round(math.log10(ratio)), abs_tol=1e-9):
                 why = f"The expected value is {ratio:g} times the actual one."
-                prior = 1 if float(old) not in (0, 1) else 0
+                prior = 1.0 if float(old) not in (0, 1) else 0
                 options += [(float(old) * ratio, prior, why), (float(old) / ratio, prior, why)]
             for value, prior, why in options:
                 new = _spelled(value, old)

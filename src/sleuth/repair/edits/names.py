@@ -1,70 +1,30 @@
-"""The wrong name: a function's sibling, another variable, another attribute of the same object."""
+"""The wrong name: another variable, another attribute of the same object, another key."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
 from tree_sitter import Node
 
-from sleuth.repair.edits.expressions import ACCESSES, last_name, member
-from sleuth.repair.edits.scope import NAMES, SELVES, bound_by, is_read, role_of
-from sleuth.repair.edits.script import FUNCTIONS, Script, ancestors, is_field, parent_type, parts, walk
+from sleuth.repair.edits.expressions import ACCESSES, EQUALITIES, SUBSCRIPTS, call_of, last_name, member, sign_of
+from sleuth.repair.edits.scope import SELVES, Scope, bound_by, is_read, role_of
+from sleuth.repair.edits.script import FUNCTIONS, Script, ancestors, is_field, parent_type, parts
+from sleuth.repair.edits.siblings import families
 from sleuth.repair.edits.slip import Slip, over
+from sleuth.repair.edits.sorts import fit, sort_of, sort_of_name
 
 MOST_RIVALS = 8
 
 
-def _families(text: str) -> dict[str, list[list[str]]]:
-    families = defaultdict(list)
-    for family in text.split():
-        for name in family.split("/"):
-            families[name].append(family.split("/"))
-    return dict(families)
-
-
-_BUILT_INS = _families("min/max any/all int/float/round sorted/reversed/list floor/ceil str/repr parseInt/parseFloat")
-_PYTHON_METHODS = _families(
-    "floor/ceil startswith/endswith strip/lstrip/rstrip append/extend keys/values/items lower/upper find/rfind "
-    "index/rindex split/rsplit partition/rpartition ljust/rjust/center match/search/fullmatch start/end pop/popleft "
-    "append/appendleft get/pop/setdefault add/update remove/discard removeprefix/removesuffix min/max any/all "
-    "bisect_left/bisect_right union/intersection/difference issubset/issuperset isdigit/isalpha/isalnum "
-    "isupper/islower copy/deepcopy title/capitalize nlargest/nsmallest encode/decode sin/cos argmin/argmax "
-    "basename/dirname quote/unquote escape/unescape"
-)
-_SCRIPT_METHODS = _families(
-    "floor/ceil/round/trunc min/max some/every startsWith/endsWith/includes trim/trimStart/trimEnd push/unshift "
-    "pop/shift keys/values/entries toLowerCase/toUpperCase indexOf/lastIndexOf padStart/padEnd slice/splice "
-    "map/forEach/flatMap find/filter/findIndex find/findLast replace/replaceAll substring/substr reduce/reduceRight "
-    "getDate/getDay all/race/allSettled parseInt/parseFloat sin/cos length/size basename/dirname resolve/reject"
-)
-_OPPOSITES = _families(
+_OPPOSITES = families(
     "min/max start/end start/stop first/last left/right lo/hi low/high lower/upper old/new prev/next x/y i/j a/b "
     "width/height row/col row/column key/value k/v src/dst source/target open/close before/after head/tail in/out "
     "top/bottom prefix/suffix read/write from/to inner/outer parent/child get/set add/remove push/pop begin/end"
 )
 _WORD = re.compile(r"[A-Z]?[a-z]{1,40}|[A-Z]{1,40}(?![a-z])|\d{1,9}")
+_KEYED = ("get", "pop", "setdefault", "has", "set")
 _RISK = "The two may hold the same value in the tests and differ elsewhere."
-
-
-def siblings(script: Script, node: Node) -> Iterator[Slip]:
-    name = member(node) if node.type in ACCESSES else node
-    if name is None:
-        return
-    if node.type in ACCESSES:
-        families = _PYTHON_METHODS if script.is_python else _SCRIPT_METHODS
-        is_used = is_field(node, "function") or not script.is_python
-    else:
-        families, is_used = _BUILT_INS, node.type == "identifier" and is_field(node, "function")
-    old = script.text(name)
-    for family in families.get(old, ()) if is_used else ():
-        for new in family:
-            prior = 0.5 if len(family) == 2 else 0.3
-            prior *= 0.3 if old in ("append", "get", "add", "list", "str", "length", "push", "encode", "decode") else 1
-            prior *= 0.1 if new in ("appendleft", "popleft") and b"deque" not in script.source else 1
-            why = f"{old} and {new} are easily taken for each other."
-            risk = f"The tests may not cover every input on which {old} and {new} differ."
-            yield Slip("sibling", prior * (new != old), over(name, new), f"Use {new} instead of {old}", why, risk)
 
 
 class Rivals:
@@ -72,7 +32,7 @@ class Rivals:
 
     def __init__(self, script: Script) -> None:
         self._script = script
-        self._scopes: dict[Node, _Scope] = {}
+        self._scopes: dict[Node, Scope] = {}
 
     def slips(self, node: Node) -> Iterator[Slip]:
         if node.type == "identifier" and is_read(node):
@@ -80,14 +40,38 @@ class Rivals:
             yield from self._globals(node)
         elif node.type in ACCESSES:
             yield from self._attributes(node)
+        elif node.type == "string" and (use := _use_of(self._script, node)):
+            yield from self._alike(node, self._script.text(node), self._keys[use], "is used alike in this file", 0.2)
+        yield from self._owners(node)
+
+    def _scope(self, node: Node) -> Scope:
+        holder = [self._script.root, *(each for each in ancestors(node) if each.type in FUNCTIONS)][-1]
+        if holder not in self._scopes:
+            self._scopes[holder] = Scope(self._script, holder)
+        return self._scopes[holder]
+
+    def _owners(self, node: Node) -> Iterator[Slip]:
+        """`size` for `self.size`, and the reverse."""
+        script, owner = self._script, "self" if self._script.is_python else "this"
+        if node.type not in ("identifier", *ACCESSES) or is_field(node, "function", "attribute", "name"):
+            return
+        old, name, scope = script.text(node), last_name(script, node), self._scope(node)
+        if script.is_python and owner not in scope.bindings:
+            return
+        if old == f"{owner}.{name}" and name in scope.visible_at(node) and not is_field(node, "left"):
+            new, why = name, f"A variable `{name}` is in scope here too."
+        elif old == name and name in self._members[owner, False] and owner in scope.text:
+            is_stored = is_field(node, "left") and "assignment" in parent_type(node)
+            if not (is_read(node) or is_stored) or f"{owner}.{name}" in map(script.text, parts(node.parent)):
+                return
+            new, why = f"{owner}.{name}", f"This file has an attribute `{name}` too."
+        else:
+            return
+        is_idle = not scope.reads[name] or name not in scope.bindings
+        yield Slip("name", 1.5 if is_idle else 0.06, over(node, new), f"Use `{new}` instead of `{old}`", why, _RISK)
 
     def _variables(self, node: Node) -> Iterator[Slip]:
-        script, old = self._script, self._script.text(node)
-        functions = [each for each in ancestors(node) if each.type in FUNCTIONS]
-        holder = functions[-1] if functions else script.root
-        if holder not in self._scopes:
-            self._scopes[holder] = _Scope(script, holder)
-        scope = self._scopes[holder]
+        old, scope = self._script.text(node), self._scope(node)
         if old in SELVES or old not in scope.bindings:
             return
         weights = {new: self._weight(scope, node, new) for new in scope.visible_at(node) if new not in (old, *SELVES)}
@@ -96,16 +80,19 @@ class Rivals:
             why = f"`{new}` is {'in scope here too' if scope.reads[new] else 'set, and nothing reads it'}."
             yield Slip("variable", usual * weights[new], over(node, new), f"Use `{new}` instead of `{old}`", why, _RISK)
 
-    def _weight(self, scope: "_Scope", node: Node, new: str) -> float:
+    def _weight(self, scope: Scope, node: Node, new: str) -> float:
         script, old, role = self._script, self._script.text(node), role_of(node)
         weight = _likeness(old, new) * (1 if scope.reads[new] else 12) * (0.3 if scope.reads[old] == 1 else 1)
+        weight *= fit(sort_of(script, node), sort_of_name(script, new, node)) ** 0.7
         if role and role in scope.roles[new]:
             weight *= 2.5
         elif role.startswith(".") or role in ("called", "indexed"):
             weight *= 0.3 if scope.roles[old].count(role) > 1 else 0.8
         others = [script.text(each) for each in parts(node.parent) if each != node]
         if new in others:
-            weight *= 3 if parent_type(node) in ("keyword_argument", "pair") else 0.2
+            # `a == a` has one outcome.
+            is_constant = sign_of(node.parent) not in ("", "+", "*")
+            weight *= 0 if is_constant else 3 if parent_type(node) in ("keyword_argument", "pair") else 0.2
         return weight * (4 if old in others and parent_type(node) not in ("keyword_argument", *ACCESSES) else 1)
 
     def _globals(self, node: Node) -> Iterator[Slip]:
@@ -117,9 +104,8 @@ class Rivals:
         script, name, owner = self._script, member(node), self._script.text(parts(node)[0])
         if name is not None:
             is_called, old = is_field(node, "function"), last_name(script, node)
-            known = self._members[owner, is_called] | (
-                set(script.definitions) if owner in SELVES and is_called else set()
-            )
+            known = self._members[owner, is_called]
+            known = known | set(script.definitions) if owner in SELVES and is_called else known
             yield from self._alike(name, old, known, "is another member that this file names", floor=0.03)
 
     def _alike(self, node: Node, old: str, names: set[str], why: str, floor: float = 0) -> Iterator[Slip]:
@@ -138,6 +124,13 @@ class Rivals:
         return defined | {script.text(name) for each in top if each.type not in FUNCTIONS for name in bound_by(each)}
 
     @cached_property
+    def _keys(self) -> dict[str, set[str]]:
+        keys = defaultdict(set)
+        for node in self._script.all("string"):
+            keys[_use_of(self._script, node)].add(self._script.text(node))
+        return keys
+
+    @cached_property
     def _members(self) -> dict[tuple[str, bool], set[str]]:
         members = defaultdict(set)
         for node in self._script.all(*ACCESSES):
@@ -146,38 +139,15 @@ class Rivals:
         return members
 
 
-class _Scope:
-    """An outermost function, with those inside it."""
-
-    def __init__(self, script: Script, holder: Node) -> None:
-        self.bindings: dict[str, list[range]] = defaultdict(list)
-        """For each name, the offsets at which it has a value."""
-        self.reads: Counter[str] = Counter()
-        self.roles: dict[str, list[str]] = defaultdict(list)
-        for node in walk(holder):
-            for name in bound_by(node):
-                self.bindings[script.text(name)].append(_reach(node, name, holder))
-            if node.type == "shorthand_property_identifier" or (node.type in NAMES and is_read(node)):
-                self.reads[script.text(node)] += 1
-                self.roles[script.text(node)].append(role_of(node))
-
-    def visible_at(self, node: Node) -> list[str]:
-        return [
-            name
-            for name, reaches in self.bindings.items()
-            if name != "_" and any(node.start_byte in each for each in reaches)
-        ]
-
-
-def _reach(binder: Node, name: Node, holder: Node) -> range:
-    if binder.type in FUNCTIONS:
-        return range(name.parent.end_byte if name.parent != binder and name.parent else name.end_byte, binder.end_byte)
-    if binder.type == "for_in_clause" and binder.parent:
-        return range(*binder.parent.byte_range)
-    if body := binder.child_by_field_name("body"):
-        return range(*body.byte_range)
-    ends = (each for each in ancestors(binder) if each.type in ("statement_block", *FUNCTIONS))
-    return range(binder.end_byte, next(ends, holder).end_byte)
+def _use_of(script: Script, string: Node) -> str:
+    """What a short string indexes, is compared with, or is first given to. Empty for any other string."""
+    if string.end_byte - string.start_byte > 30 or len(parts(string)) != (3 if script.is_python else 1):
+        return ""
+    holder, call = string.parent, call_of(string)
+    if call and string == parts(holder)[0] and last_name(script, call) in _KEYED:
+        return script.text(parts(parts(call)[0])[0] if parts(call)[0].type in ACCESSES else None)[:80]
+    is_key = parent_type(string) in SUBSCRIPTS or sign_of(holder) in EQUALITIES
+    return script.text(parts(holder)[0])[:80] if is_key and string != parts(holder)[0] else ""
 
 
 def _likeness(one: str, other: str) -> float:

@@ -1,11 +1,12 @@
 """The names that a function binds, and the constants that it reads."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from sleuth.repair.edits.expressions import ACCESSES, SUBSCRIPTS, call_of
-from sleuth.repair.edits.script import FUNCTIONS, Script, function_of, is_field, parent_type, parts
+from sleuth.repair.edits.script import FUNCTIONS, Script, ancestors, function_of, is_field, parent_type, parts, walk
 
 SELVES = ("self", "cls", "this")
 NAMES = ("identifier", "shorthand_property_identifier_pattern")
@@ -26,6 +27,30 @@ _PATTERNS = frozenset(
     "array_pattern as_pattern_target dictionary_splat_pattern formal_parameters lambda_parameters list_pattern "
     "list_splat_pattern object_pattern parameters pattern_list rest_pattern tuple_pattern".split()
 )
+
+
+class Scope:
+    """An outermost function, with those inside it."""
+
+    def __init__(self, script: Script, holder: Node) -> None:
+        self.bindings: dict[str, list[range]] = defaultdict(list)
+        """For each name, the offsets at which it has a value."""
+        self.text = script.text(holder)
+        self.reads: Counter[str] = Counter()
+        self.roles: dict[str, list[str]] = defaultdict(list)
+        for node in walk(holder):
+            for name in bound_by(node):
+                self.bindings[script.text(name)].append(_reach(node, name, holder))
+            if node.type == "shorthand_property_identifier" or (node.type in NAMES and is_read(node)):
+                self.reads[script.text(node)] += 1
+                self.roles[script.text(node)].append(role_of(node))
+
+    def visible_at(self, node: Node) -> list[str]:
+        return [
+            name
+            for name, reaches in self.bindings.items()
+            if name != "_" and any(node.start_byte in each for each in reaches)
+        ]
 
 
 def bound_by(node: Node) -> list[Node]:
@@ -100,3 +125,14 @@ def _names_in(node: Node) -> Iterator[Node]:
         inner = [each for each in parts(node) if not each.type.endswith("_modifier")]
         for each in inner[:1] if node.type in _DEFAULTS else inner[1:] if node.type == "pair_pattern" else inner:
             yield from _names_in(each)
+
+
+def _reach(binder: Node, name: Node, holder: Node) -> range:
+    if binder.type in FUNCTIONS:
+        return range(name.parent.end_byte if name.parent != binder and name.parent else name.end_byte, binder.end_byte)
+    if binder.type == "for_in_clause" and binder.parent:
+        return range(*binder.parent.byte_range)
+    if body := binder.child_by_field_name("body"):
+        return range(*body.byte_range)
+    ends = (each for each in ancestors(binder) if each.type in ("statement_block", *FUNCTIONS))
+    return range(binder.end_byte, next(ends, holder).end_byte)

@@ -6,34 +6,40 @@ from functools import cache
 from itertools import islice
 
 from sleuth.repair.clues import Clues
-from sleuth.repair.edits import arithmetic, conditions, names, statements, swaps
+from sleuth.repair.edits import arithmetic, conditions, limits, names, patterns, siblings, statements, swaps
 from sleuth.repair.edits.habits import Habits
 from sleuth.repair.edits.hints import Hints, is_crash
 from sleuth.repair.edits.lines import Lines, Place
 from sleuth.repair.edits.literals import Literals
 from sleuth.repair.edits.script import function_of
-from sleuth.repair.edits.slip import Slip
+from sleuth.repair.edits.slip import Effect, Slip
 from sleuth.repair.proposal import Approach, Edit, Proposal, Source
 
 MOST_PROPOSALS = 1_500
 MOST_SLIPS = 20_000
 
+_DISABLING = 0.05
+# A reversed condition fails most tests that run it, and a limit that is off by one fails few. So the more passing tests
+# ran a line, the subtler its fault must be.
+_BLUNTNESS = {Effect.TRUTH: 0.1, Effect.SIGN: 0.1, Effect.STEP: 0.0, Effect.ABSENCE: -0.1}
+_USUAL_BLUNTNESS = 0.1
 _OPERATORS = (
     conditions.comparisons,
     conditions.connectives,
     conditions.negations,
     conditions.booleans,
     conditions.absences,
-    arithmetic.steps,
-    arithmetic.constants,
-    arithmetic.bounds,
+    limits.steps,
+    limits.constants,
+    limits.bounds,
     arithmetic.operators,
     arithmetic.updates,
-    arithmetic.signs,
+    limits.signs,
     arithmetic.groupings,
     swaps.swapped_arguments,
     swaps.swapped_operands,
-    names.siblings,
+    siblings.siblings,
+    patterns.patterns,
     statements.jumps,
     statements.results,
     statements.calls,
@@ -51,7 +57,7 @@ class _Candidate:
 def search(clues: Clues) -> Iterator[Proposal]:
     seen: set[tuple[str, int]] = set()
     given = 0
-    for each in _in_order(list(islice(_candidates(clues), MOST_SLIPS))):
+    for each in sorted(islice(_candidates(clues), MOST_SLIPS), key=lambda each: -each.chance):
         script, rewrite = each.place.script, each.slip.rewrite
         result = script.source[: rewrite.start] + rewrite.text.encode() + script.source[rewrite.end :]
         if result == script.source or (key := (script.path, hash(result))) in seen:
@@ -73,12 +79,11 @@ def _candidates(clues: Clues) -> Iterator[_Candidate]:
         for slip in (*found, *rivals(script).slips(node), *literals.slips(script, node)):
             if slip.prior > 0:
                 hint = hints.of(slip, script.between(slip.rewrite.start, slip.rewrite.end))
-                habit = 1 if slip.disables else habits(script).factor(slip.rewrite)
-                yield _Candidate(place.score.weight * slip.prior * hint.factor * habit, place, slip, hint.finding)
-
-
-def _in_order(candidates: list[_Candidate]) -> list[_Candidate]:
-    return sorted(candidates, key=lambda each: -each.chance)
+                habit = _DISABLING if slip.disables else habits(script).factor(slip.rewrite)
+                exposure = place.score.exposure ** _BLUNTNESS.get(slip.effect, _USUAL_BLUNTNESS)
+                yield _Candidate(
+                    place.score.weight * slip.prior * hint.factor * habit * exposure, place, slip, hint.finding
+                )
 
 
 def _proposal(clues: Clues, candidate: _Candidate, edit: Edit) -> Proposal:

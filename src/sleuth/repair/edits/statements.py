@@ -19,6 +19,7 @@ from sleuth.repair.edits.expressions import (
 from sleuth.repair.edits.scope import SELVES, bound_by, definitions_of, is_read
 from sleuth.repair.edits.script import CALLS, FUNCTIONS, Script, ancestors, function_of, is_field, parent_type, parts
 from sleuth.repair.edits.slip import Effect, Rewrite, Slip, instead, over, quote
+from sleuth.repair.edits.sorts import Sort, sort_of
 
 _LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 _FOR_EFFECT = frozenset("add append clear close extend forEach insert print push remove update write __init__".split())
@@ -31,8 +32,10 @@ _ADDED = {
     True: {"{}.strip()": Effect.SPACE, "{}.lower()": Effect.CASE, "{}.upper()": Effect.CASE, "abs({})": Effect.SIGN}
     | {"sorted({})": Effect.ORDER, "{}.copy()": Effect.OTHER},
     False: {"{}.trim()": Effect.SPACE, "{}.toLowerCase()": Effect.CASE, "{}.toUpperCase()": Effect.CASE}
-    | {"Math.abs({})": Effect.SIGN},
+    | {"Math.abs({})": Effect.SIGN, "Math.floor({})": Effect.SCALE, "Math.round({})": Effect.SCALE},
 }
+_TAKES = {Effect.SPACE: Sort.TEXT, Effect.CASE: Sort.TEXT, Effect.SIGN: Sort.NUMBER, Effect.SCALE: Sort.NUMBER}
+_TAKES |= {Effect.ORDER: Sort.OBJECT, Effect.OTHER: Sort.OBJECT}
 _STORING = ("assignment", "assignment_expression", "variable_declarator", "return_statement")
 
 
@@ -114,26 +117,47 @@ def calls(script: Script, node: Node) -> Iterator[Slip]:
     if kept and parent_type(node) != "expression_statement":
         why, risk = f"The value is then used without {name}.", f"Some input that no test has may need {name}."
         rewrite = instead(script, node, code(script, kept))
-        yield Slip("dropped-call", 0.06, rewrite, f"Drop the call of {name}", why, risk, disables=True)
+        yield Slip("dropped-call", 0.3, rewrite, f"Drop the call of {name}", why, risk, disables=True)
     if callee:
         yield from _arguments_left_out(script, node)
     if node.type in ACCESSES and not is_field(node, "function", "left") and _is_method(script, node):
         why, risk = f"{name} is a method, and is not called here.", "It may have been meant as a callback."
         prior = 1.5 if is_tested(script, node) or sign_of(node.parent) else 0.15
         yield Slip("call", prior, over(node, f"{script.text(node)}()"), f"Call {name}", why, risk)
+    yield from _orders(script, node)
     if _is_a_result(node):
+        sort = sort_of(script, node)
         for form, effect in _ADDED[script.is_python].items():
             inner = code(script, node)
             new = Code(form.format(inner.at_least(ATOM) if form.startswith("{") else inner.text))
             added = form.replace("{}", "").strip(".()")
+            if sort not in (None, _TAKES[effect]):
+                continue
             title, why = f"Apply {added} to {quote(script, node)}", f"The value is used without {added}."
             risk = "It applies to every input, and the value may be wrong already where it comes from."
-            yield Slip("added-call", 0.006, instead(script, node, new), title, why, risk, effect)
+            yield Slip("added-call", 0.02 if sort else 0.004, instead(script, node, new), title, why, risk, effect)
+
+
+def _orders(script: Script, call: Node) -> Iterator[Slip]:
+    listed, given = call.child_by_field_name("arguments"), arguments(call)
+    if call.type not in CALLS or last_name(script, call) not in ("sort", "sorted") or listed is None:
+        return
+    at = given[-1].end_byte if given else listed.start_byte + 1
+    if script.is_python and listed.type == "argument_list" and "reverse" not in script.text(listed):
+        rewrite, risk = Rewrite(at, at, ", " * bool(given) + "reverse=True"), "Every caller gets the opposite order."
+        yield Slip("argument", 0.3, rewrite, "Sort in reverse", "The largest then comes first.", risk, Effect.ORDER)
+    elif not script.is_python and not given:
+        why, risk = "Without a comparison, sort orders numbers as text.", "It is wrong for items that are not numbers."
+        yield Slip("argument", 0.8, Rewrite(at, at, "(a, b) => a - b"), "Sort by value", why, risk, Effect.ORDER)
 
 
 def _is_a_result(node: Node) -> bool:
     is_value = node.type in (*CALLS, *ACCESSES, *SUBSCRIPTS) or (node.type == "identifier" and is_read(node))
-    return (is_value or sign_of(node) == "-") and parent_type(node) in _STORING and node == parts(node.parent)[-1]
+    return (
+        (is_value or sign_of(node) in ("-", "/", "*"))
+        and parent_type(node) in _STORING
+        and node == parts(node.parent)[-1]
+    )
 
 
 def _is_method(script: Script, node: Node) -> bool:
@@ -151,7 +175,9 @@ def _is_method(script: Script, node: Node) -> bool:
 def _arguments_left_out(script: Script, call: Node) -> Iterator[Slip]:
     """The callee has a parameter that is not given, and the caller has a variable of that name."""
     given, name, caller = arguments(call), last_name(script, call), function_of(call)
-    found = definitions_of(script, name)
+    callee = call.child_by_field_name("function")
+    is_own = callee is not None and (callee.type == "identifier" or script.field(callee, "object") in SELVES)
+    found = definitions_of(script, name) if is_own else []
     if len(found) != 1 or caller is None or any("spl" in each.type or "spread" in each.type for each in given):
         return
     declared = [each for each in bound_by(found[0]) if script.text(each) not in SELVES]
@@ -162,7 +188,11 @@ def _arguments_left_out(script: Script, call: Node) -> Iterator[Slip]:
         return
     for place, parameter in enumerate(declared[count:]):
         word, is_next = script.text(parameter), place == 0 and not keywords
-        if word in own - keywords and "splat" not in parent_type(parameter) and (is_next or script.is_python):
+        if (
+            word in own - keywords - {*map(script.text, given)}
+            and "splat" not in parent_type(parameter)
+            and (is_next or script.is_python)
+        ):
             has_default = "default" in parent_type(parameter)
             text = f"{word}={word}" if script.is_python and (has_default or not is_next) else word
             at = given[-1].end_byte if given else listed.start_byte + 1

@@ -9,6 +9,7 @@ from sleuth.repair.edits.expressions import NUMBERS, STRINGS, arguments, branche
 from sleuth.repair.edits.scope import parameters_of
 from sleuth.repair.edits.script import Script, is_field, parent_type, parts
 from sleuth.repair.edits.slip import Effect, Slip, exchanged, quote
+from sleuth.repair.edits.sorts import Sort, fit, sort_of
 
 MOST_ITEMS = 6
 
@@ -28,7 +29,7 @@ def swapped_arguments(script: Script, node: Node) -> Iterator[Slip]:
     positional = [each for each in given if each.type not in _NOT_POSITIONAL][:MOST_ITEMS]
     declared = parameters_of(script, name)
     for (i, first), (j, second) in combinations(enumerate(positional), 2):
-        prior = 0.45 if j == i + 1 else 0.08
+        prior = (0.35 if j == i + 1 else 0.06) * fit(sort_of(script, first), sort_of(script, second)) ** 0.4
         if name in _OBJECT_FIRST:
             prior *= 1 if first.type in STRINGS else 0.15
         why = f"{quote(script, name or 'The call')} then gets them in the other order."
@@ -47,8 +48,9 @@ def swapped_arguments(script: Script, node: Node) -> Iterator[Slip]:
 
 def swapped_operands(script: Script, node: Node) -> Iterator[Slip]:
     if (each := operation(node)) and each.sign in _ONE_WAY:
-        is_literal = each.left.type in NUMBERS or each.right.type in NUMBERS
-        if (each.sign == "+" and is_literal) or (each.sign == "%" and each.left.type in STRINGS):
+        if (each.sign == "+" and sort_of(script, node) is Sort.NUMBER) or (
+            each.sign == "%" and each.left.type in STRINGS
+        ):
             return
         first, inner = each.left, operation(each.left)
         if inner and sign_of(first) == each.sign and each.sign not in ("-", "/", "//", "%", "**"):
