@@ -25,6 +25,7 @@ class Forked:
         self._lab, self._recipe, self._target = lab, recipe, target
         self._ample = min(max(LEAST_AMPLE_SECONDS, 3 * target.seconds), recipe.timeout)
         self._error: object = None
+        self._survivors = 0
         self.ways: set[Way] = set()
         """Those that have not been found unfaithful."""
 
@@ -60,7 +61,8 @@ class Forked:
                 edits[-1].setdefault(file, []).append((edit.start, edit.end, (edit.text or b"").decode("latin-1")))
         tests = [*self._target.tests[:MOST_TESTS], *guards]
         screen = {"stage": way, "guards": guards, "error": self._error, "files": files, "edits": edits}
-        answers = self._run(station, tests, screen)
+        # The more have survived and the caller still asks, the less reason there is to hurry back with the next.
+        answers = self._run(station, tests, {**screen, "lingering": 1 + 2 * self._survivors})
         if not answers:
             self.ways.discard(way)
         for answer in answers:
@@ -69,6 +71,7 @@ class Forked:
             if candidate.survived is None:
                 candidate.hand_on()
         with self._lab.lock:
+            self._survivors += sum(bool(each["survived"]) for each in answers)
             self._lab.runs += sum(each["survived"] is not None for each in answers)
 
     def _run(self, station: Station, tests: Sequence[str], screen: dict[str, Any]) -> list[dict[str, Any]]:

@@ -38,7 +38,7 @@ def pytest_runtest_protocol(item: Any) -> Wrapper:
     item.repr_failure = item._repr_failure_py = lambda *arguments, **options: "failed"
     yield
     if _screener.is_done:
-        item.session.shouldstop = "screened"
+        item.session.shouldfail = "screened"  # `shouldstop` would lay out one of its own.
 
 
 @pytest.hookimpl(trylast=True)

@@ -128,7 +128,7 @@ class Screener(Recorder):
             self._answers.add(number=number, survived=None if report.get("misled") and not survived else survived)
             if survived:
                 # It may be the fix, and Sleuth hears of it only when this process ends.
-                deadline = min(deadline, time.monotonic() + (now - self._born))
+                deadline = min(deadline, time.monotonic() + screen["lingering"] * (now - self._born))
 
     def _texts(self, edits: dict[str, list[tuple[int, int, str]]]) -> dict[str, tuple[bytes, bytes]]:
         """Each file before and after. Bytes travel as Latin-1, and a file's edits come last one first."""
