@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -74,7 +75,7 @@ def steps(script: Script, node: Node) -> Iterator[Slip]:
         title = f"Drop the {each.sign} 1 after {quote(script, each.left)}"
         yield Slip("boundary", 0.8, _without_parentheses(script, node, each.left), title, why, _SHIFTED, Effect.STEP)
     elif prior := _may_be_off_by_one(script, node):
-        space = _spacing(script, node)
+        space = _spacing(script.source, parent_type(node) in ("slice", *SUBSCRIPTS))
         for sign, title in (("+", "Add 1 to"), ("-", "Subtract 1 from")):
             rewrite = instead(script, node, joined(script, code(script, node), sign, Code("1"), space))
             is_length = last_name(script, node) in ("len", "length")
@@ -162,8 +163,9 @@ def _without_parentheses(script: Script, node: Node, kept: Node) -> Rewrite:
     )
 
 
-def _spacing(script: Script, node: Node) -> str:
+@lru_cache(maxsize=16)
+def _spacing(source: bytes, is_bracketed: bool) -> str:
     """As the file mostly writes a 1 that is added, in brackets or outside them."""
-    tail = rb"[\]:]" if parent_type(node) in ("slice", *SUBSCRIPTS) else rb"\b"
-    tight, loose = (len(re.findall(rb"[\w)]" + form + tail, script.source)) for form in (rb"[-+]1", rb" [-+] 1"))
+    tail = rb"[\]:]" if is_bracketed else rb"\b"
+    tight, loose = (len(re.findall(form + tail, source)) for form in (rb"[\w)][-+]1", rb" [-+] 1"))
     return "" if tight > loose else " "

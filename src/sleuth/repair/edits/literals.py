@@ -64,10 +64,10 @@ class Literals:
             options: list[tuple[float, float, str]] = []
             if float(old) == actual and _spelled(expected, "") not in self._inputs:
                 why = f"The test got {_spelled(actual, '')} where it expects {_spelled(expected, '')}."
-                options.append((expected, 0.1 if actual in (0, 1) else 2, why))
+                options.append((expected, 0.1 if actual in (0, 1) else 3, why))
             if ratio > 0 and ratio != 1 and math.isclose(math.log10(ratio), round(math.log10(ratio)), abs_tol=1e-9):
                 why = f"The expected value is {ratio:g} times the actual one."
-                prior = 1.0 if float(old) not in (0, 1) else 0
+                prior = 2.5 if float(old) not in (0, 1) else 0
                 options += [(float(old) * ratio, prior, why), (float(old) / ratio, prior, why)]
             for value, prior, why in options:
                 new = _spelled(value, old)
@@ -93,7 +93,7 @@ class Literals:
                 why = f"The file has `{new}` elsewhere, and `{old}` only here."
                 risk = "Data from outside may really use the old spelling."
                 yield Slip(
-                    "spelling", 0.6 if words[new] > 1 else 0.3, over(node, new), _title(script, old, new), why, risk
+                    "spelling", 0.9 if words[new] > 1 else 0.4, over(node, new), _title(script, old, new), why, risk
                 )
 
     def _other_errors(self, script: Script, error: Node) -> Iterator[Slip]:
@@ -101,7 +101,7 @@ class Literals:
         old = last_name(script, name)
         for new in dict.fromkeys(_EXPECTS_ERROR.findall(self._test)) if old in self._raised else ():
             why, risk = f"The test expects {new}.", f"A caller that catches {old} no longer will."
-            yield Slip("error-type", 1.5, over(name, new), f"Raise {new} instead of {old}", why, risk, is_fitted=True)
+            yield Slip("error-type", 4, over(name, new), f"Raise {new} instead of {old}", why, risk, is_fitted=True)
 
 
 class _Alignment:

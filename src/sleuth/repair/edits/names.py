@@ -75,10 +75,12 @@ class Rivals:
         if old in SELVES or old not in scope.bindings:
             return
         weights = {new: self._weight(scope, node, new) for new in scope.visible_at(node) if new not in (old, *SELVES)}
-        usual = 0.16 / max(len(weights), 3)
+        usual = 0.2 / max(len(weights), 3)
         for new in sorted(weights, key=lambda each: -weights[each])[:MOST_RIVALS]:
             why = f"`{new}` is {'in scope here too' if scope.reads[new] else 'set, and nothing reads it'}."
-            yield Slip("variable", usual * weights[new], over(node, new), f"Use `{new}` instead of `{old}`", why, _RISK)
+            yield Slip(
+                "variable", min(1, usual * weights[new]), over(node, new), f"Use `{new}` instead of `{old}`", why, _RISK
+            )
 
     def _weight(self, scope: Scope, node: Node, new: str) -> float:
         script, old, role = self._script, self._script.text(node), role_of(node)

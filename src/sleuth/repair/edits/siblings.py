@@ -1,5 +1,6 @@
 """A function in the place of its near relative."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -7,7 +8,7 @@ from tree_sitter import Node
 
 from sleuth.repair.edits.expressions import ACCESSES, member
 from sleuth.repair.edits.script import Script, is_field
-from sleuth.repair.edits.slip import Slip, over
+from sleuth.repair.edits.slip import Effect, Slip, over
 
 
 def families(text: str) -> dict[str, list[list[str]]]:
@@ -35,6 +36,15 @@ _SCRIPT_METHODS = families(
 )
 
 
+_EFFECTS = {
+    Effect.CASE: re.compile(r"(?i:lower|upper)|title|capitalize"),
+    Effect.SPACE: re.compile(r"strip|trim|just|pad|center"),
+    Effect.STEP: re.compile(r"floor|ceil|round|trunc|bisect|^int$"),
+    Effect.TRUTH: re.compile(r"^(?:any|all|some|every|is\w++)$|(?i:swith)"),
+    Effect.ORDER: re.compile(r"sorted|reversed|push|shift|left$"),
+}
+
+
 def siblings(script: Script, node: Node) -> Iterator[Slip]:
     name = member(node) if node.type in ACCESSES else node
     if name is None:
@@ -45,6 +55,7 @@ def siblings(script: Script, node: Node) -> Iterator[Slip]:
     else:
         table, is_used = _BUILT_INS, node.type == "identifier" and is_field(node, "function")
     old = script.text(name)
+    effect = next((effect for effect, words in _EFFECTS.items() if words.search(old)), Effect.OTHER)
     for family in table.get(old, ()) if is_used else ():
         for new in family:
             prior = 0.5 if len(family) == 2 else 0.3
@@ -52,4 +63,6 @@ def siblings(script: Script, node: Node) -> Iterator[Slip]:
             prior *= 0.1 if new in ("appendleft", "popleft") and b"deque" not in script.source else 1
             why = f"{old} and {new} are easily taken for each other."
             risk = f"The tests may not cover every input on which {old} and {new} differ."
-            yield Slip("sibling", prior * (new != old), over(name, new), f"Use {new} instead of {old}", why, risk)
+            yield Slip(
+                "sibling", prior * (new != old), over(name, new), f"Use {new} instead of {old}", why, risk, effect
+            )
