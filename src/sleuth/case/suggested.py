@@ -15,12 +15,14 @@ from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.failure.redaction import PLACEHOLDER
 from sleuth.phrasing import listed
+from sleuth.probes.injected import problems
+from sleuth.probes.model import Probe
 from sleuth.repair.clues import Clues
 from sleuth.repair.llm.answers import Answer, objects_in
 from sleuth.repair.llm.briefing import briefing
 from sleuth.repair.llm.client import Model, Question
 from sleuth.repair.llm.files import can_be_quoted
-from sleuth.repair.llm.schemas import TEXT, array, record
+from sleuth.repair.llm.schemas import TEXT, array, one_of, record
 from sleuth.triage.patterns.untrusted_toml import parse_toml
 
 MOST_HYPOTHESES, MOST_OBSERVATIONS, MOST_CAPTURES = 6, 12, 6
@@ -28,6 +30,7 @@ LONGEST_CODE = 200
 """A person has to read all of it before it runs."""
 CLAIM = "The model's claim: "
 
+_SUSPECTS_TO_PROBE, _REACH = 4, 20
 _HEADER = "# A model wrote this plan. Its conditions, captures and changes run with your rights: read them first."
 _FENCED = re.compile(r"^```\w*+ *+\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _INSTRUCTIONS = """\
@@ -49,21 +52,6 @@ Answer with JSON alone, in this form:
 {"control": "FILE:LINE", "observations": [{"name": "m1", "at": "FILE:LINE", "when": "…", "capture": ["…"]}, …], \
 "hypotheses": [{"name": "M1", "mechanism": "how this causes the failure", "present": ["m1"], "absent": ["m2", "m3"], \
 "confounds": ["M2", "M3"]}, …]}"""
-_OUTCOME = {**TEXT, "enum": ["passes", "fails"]}
-_NAMES = array(TEXT, 1, MOST_OBSERVATIONS)
-_OBSERVATIONS = [
-    record(name=TEXT, at=TEXT, when=TEXT, capture=array(TEXT, 0, MOST_CAPTURES)),
-    *(record(name=TEXT, **{key: TEXT}, outcome=_OUTCOME) for key in ("set", "unset", "flag")),
-]
-_SCHEMA = record(
-    control=TEXT,
-    observations=array({"anyOf": _OBSERVATIONS}, 2, MOST_OBSERVATIONS),
-    hypotheses=array(
-        record(name=TEXT, mechanism=TEXT, present=_NAMES, absent=_NAMES, confounds=_NAMES),
-        gate.FEWEST_HYPOTHESES,
-        MOST_HYPOTHESES,
-    ),
-)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -97,7 +85,7 @@ def suggested_plan(model: Model, clues: Clues, budget_tokens: int, known: Sequen
         subject="hypotheses",
         instructions=_INSTRUCTIONS,
         briefing=lambda tokens: briefing(clues, model.veil, tokens, numbered=True, known=tuple(known)),
-        schema=_SCHEMA,
+        schema=_schema(_places(clues, model)),
     )
     for _ in range(2):
         if (answer := model.ask(question, budget_tokens)) is None:
@@ -109,6 +97,33 @@ def suggested_plan(model: Model, clues: Clues, budget_tokens: int, known: Sequen
         model.notes.append(f"The model's plan was refused: {listed([f'({each})' for each in objections])}.")
         question = replace(question, earlier=answer.text, objections=objections)
     return Suggestion(reason=model.notes[-1])
+
+
+def _places(clues: Clues, model: Model) -> list[str]:
+    """The lines near the top suspects that can be probed."""
+    near = [
+        Probe(name=f"{each.path}:{line}", path=each.path, line=line)
+        for each in clues.suspects[:_SUSPECTS_TO_PROBE]
+        if can_be_quoted(each.path, clues.repository) and model.veil.text(each.path) == each.path
+        for line in range(max(each.start, each.line - _REACH), min(each.end, each.line + _REACH) + 1)
+    ]
+    unfit = problems(near, clues.repository)
+    return list(dict.fromkeys(each.name for each in near if each.name not in unfit))
+
+
+def _schema(places: Sequence[str]) -> dict[str, Any]:
+    """Small models cannot pick a line unless the schema lists them."""
+    place, names = one_of(places), array(TEXT, 1, MOST_OBSERVATIONS)
+    kinds = [
+        record(name=TEXT, at=place, when=TEXT, capture=array(TEXT, 0, MOST_CAPTURES)),
+        *(record(name=TEXT, **{key: TEXT}, outcome=one_of(["passes", "fails"])) for key in ("set", "unset", "flag")),
+    ]
+    hypothesis = record(name=TEXT, mechanism=TEXT, present=names, absent=names, confounds=names)
+    return record(
+        control=place,
+        observations=array({"anyOf": kinds}, 2, MOST_OBSERVATIONS),
+        hypotheses=array(hypothesis, gate.FEWEST_HYPOTHESES, MOST_HYPOTHESES),
+    )
 
 
 def _judged(answer: Answer, model: Model, repository: Repository) -> tuple[Suggestion, list[Refusal]]:

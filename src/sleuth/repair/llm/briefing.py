@@ -23,7 +23,7 @@ def briefing(clues: Clues, veil: Veil, tokens: int, *, numbered: bool = False, k
     suspects = clues.suspects[:_MOST_SUSPECTS]
     places = [(each.path, each.start, each.end, each.line, f"Suspect, {each.confidence}") for each in suspects]
     tests = list(_failing_test(clues))
-    places = [each for each in places if each[0] not in {test[0] for test in tests} or kind_of(each[0]) != "test"]
+    places = [each for each in places if not (tests and kind_of(each[0]) is FileKind.TEST and each[0] == tests[0][0])]
     page.prose("Failure", _failure(clues), 1 / 4)
     for place in places[:1]:
         page.code(*place, 3 / 5)

@@ -1,5 +1,7 @@
 """Asks the model, and keeps an account of what was sent."""
 
+import socket
+import ssl
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,6 +21,7 @@ FEWEST_TOKENS = 200
 
 _SECONDS_BETWEEN_WORDS = 15
 _MOST_OBJECTIONS = 8
+_BEFORE_SENDING = (ConnectionRefusedError, socket.gaierror, ssl.SSLCertVerificationError)
 # Code takes more tokens than the estimate of four characters each.
 _DENSITY = 1.6
 # The transport's own remedies name flags of other commands.
@@ -79,7 +82,9 @@ class Model:
 
     def shown(self, text: str, limit: int = 300) -> str:
         """Anything that holds the model's words, on one line and fit for a report."""
-        return shortened(self._server.safe(text[:20_000]), limit)
+        key = self._server.headers.get("authorization", "").rpartition(" ")[2]
+        server = self._server if len(key) >= endpoint.SHORTEST_REAL_KEY else replace(self._server, headers={})
+        return shortened(server.safe(text[:20_000]), limit)
 
     def _answer(self, question: Question, budget: int) -> Answer:
         self.name = self.name or self._first_model()
@@ -91,7 +96,8 @@ class Model:
             if endpoint.is_too_long(reply):
                 if has_shrunk:
                     raise endpoint.refusal(reply, self._server)
-                has_shrunk = self._shrink(question, len(messages[1]["content"]), endpoint.context_in(reply))
+                has_shrunk = True
+                self._shrink(question, len(messages[1]["content"]), endpoint.context_in(reply))
             elif reply.status == 200 and not (reply.document() or {}).get("error"):
                 answer = answer_in(reply, self._server)
                 return replace(answer, text=self._server.redactor.recall(answer.text))
@@ -151,7 +157,7 @@ class Model:
         self._rejected.add(name)
         return True
 
-    def _shrink(self, question: Question, characters: int, context: int | None) -> bool:
+    def _shrink(self, question: Question, characters: int, context: int | None) -> None:
         self.reply_tokens = min(self.reply_tokens, context // 3 if context else REPLY_TOKENS // 4)
         self._most_tokens = characters // CHARS_PER_TOKEN // 2
         if context:
@@ -161,7 +167,6 @@ class Model:
         self.notes.append(
             f"The model's context was too small, so the diagnosis was cut to {counted(self._most_tokens, 'token')}."
         )
-        return True
 
     def _request(self, route: str, body: Mapping[str, Any] | None = None) -> Reply:
         for path in self._paths:
@@ -188,7 +193,7 @@ class Model:
         try:
             return Conversation(replace(self._server, timeout=seconds), waiting, MAX_REPLY_BYTES).send(path, body)
         except SleuthError as error:
-            if body and error.code == "server-unreachable":
+            if body and isinstance(getattr(error.__context__, "reason", None), _BEFORE_SENDING):
                 self._sent.pop()
             raise
 

@@ -14,8 +14,9 @@ from sleuth.telemetry.remote.transport import Reply
 KEY_VARIABLE = "SLEUTH_MODEL_KEY"
 MAX_SECONDS = 300
 """For one request."""
+SHORTEST_REAL_KEY = 8
+"""Local servers are given words such as "test" for a key, which must stay readable in code."""
 
-_SHORTEST_REAL_KEY = 8
 _ROUTE = re.compile(r"/(?:chat/completions|completions|models)$")
 _VERSION = re.compile(r"/v\d+$")
 _TOO_LONG = re.compile(
@@ -39,7 +40,7 @@ def endpoint(url: str, redactor: Redactor) -> tuple[Server, list[str]]:
         message = f"The address of the model has a user or a password, and {KEY_VARIABLE} is set too."
         raise SleuthError("bad-argument", message, "A request can carry only one of them; leave the other out.")
     secret = key or unquote(address.password or address.username or "")
-    if len(secret) >= _SHORTEST_REAL_KEY:
+    if len(secret) >= SHORTEST_REAL_KEY:
         redactor.remember(secret, "key")
     sent = f"Bearer {key}" if key else login
     server = Server(

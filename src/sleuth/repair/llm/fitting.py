@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from sleuth.failure.inert import inert
 from sleuth.repair.llm.forms import Replacement
@@ -35,21 +36,18 @@ def splices(replacement: Replacement, seen: Sequence[str]) -> list[Splice]:
     rows = _rows(old, seen, str.rstrip) or _rows(old, seen, str.strip)
     if not rows:
         rows, old, new = _widened("\n".join(old).strip(), "\n".join(new).strip(), seen)
-    written = [at for at, line in enumerate(old) if line.strip()]
-    placed = reindented(new, [old[at] for at in written], [seen[row] for row in rows], seen)
-    now = [line.rstrip() for line in seen[rows[0] : rows[-1] + 1]]
-    # A line that the model repeats unchanged is the file's, however it was indented in the quotation.
-    row_of = dict(zip(written, rows, strict=True))
-    for at, to, size in SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks():
-        for offset in (each for each in range(size) if at + each in row_of):
-            placed[to + offset] = seen[row_of[at + offset]]
-    steps = SequenceMatcher(None, now, [line.rstrip() for line in placed], autojunk=False).get_opcodes()
-    drops_blanks = len(old) == len(written)
-    return [
-        Splice(rows[0] + start, rows[0] + end, tuple(map(_checked, placed[first:last])))
-        for step, start, end, first, last in steps
-        if step != "equal" and not (step == "delete" and drops_blanks and not any(now[start:end]))
-    ]
+    placed = _placed(old, new, rows, seen)
+    # A model that leaves blank lines out of both texts does not mean to remove them.
+    if not all(line.strip() for line in (*old, *new)):
+        rows = list(range(rows[0], rows[-1] + 1))
+    found = []
+    for step, start, end, first, last in _steps([seen[row].rstrip() for row in rows], [*map(str.rstrip, placed)]):
+        if step != "equal":
+            top = rows[start] if start < len(rows) else rows[-1] + 1
+            found.append(
+                Splice(top, rows[end - 1] + 1 if end > start else top, tuple(map(_checked, placed[first:last])))
+            )
+    return found
 
 
 def spliced(content: bytes, changes: Sequence[Splice]) -> bytes:
@@ -59,17 +57,31 @@ def spliced(content: bytes, changes: Sequence[Splice]) -> bytes:
     usual = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
     is_open = not text.endswith("\n")
     lines = re.findall(r"[^\n]*+\n", text + usual * is_open)
-    limit = len(lines)
-    for change in sorted(set(changes), reverse=True):
-        if change.end > limit:
-            raise UnfitError("two of its edits overlap")
+    ordered = sorted(set(changes))
+    if any(one.end > other.start or one.start == other.end for one, other in pairwise(ordered)):
+        raise UnfitError("two of its edits overlap")
+    for change in reversed(ordered):
         lines[change.start : change.end] = [line + usual for line in change.lines]
-        limit = change.start
     text = "".join(lines)
     try:
         return mark + (text.removesuffix("\n").removesuffix("\r") if is_open else text).encode(encoding)
     except UnicodeError:
         raise UnfitError(f"it writes a character that the file's encoding, {encoding}, lacks") from None
+
+
+def _placed(old: Sequence[str], new: Sequence[str], rows: Sequence[int], seen: Sequence[str]) -> list[str]:
+    """A line that is repeated, or changed where it stands, keeps its place however the quotation was indented."""
+    real = dict(zip((at for at, line in enumerate(old) if line.strip()), (seen[row] for row in rows), strict=True))
+    placed = reindented(new, [old[at] for at in real], list(real.values()), seen)
+    for _, start, end, first, last in _steps(old, new):
+        for at, to in zip(range(start, end), range(first, last), strict=False) if end - start == last - first else ():
+            if at in real and new[to].strip() and margin(old[at]) == margin(new[to]):
+                placed[to] = margin(real[at]) + new[to].lstrip(" \t")
+    return placed
+
+
+def _steps(old: Sequence[str], new: Sequence[str]) -> Sequence[tuple[str, int, int, int, int]]:
+    return SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
 
 
 def _decoded(content: bytes, marked: str | None) -> tuple[str, str]:

@@ -13,6 +13,7 @@ _REPLACE = ("replace", "replacement", "new", "new_string", "new_str", "after")
 _WHY = ("why", "explanation", "reason", "description")
 _DEEPEST = 4
 _OPENS, _DIVIDES, _CLOSES = (re.compile(rf"\s*{each}\s*") for each in ("<{4,9} ?SEARCH", "={4,9}", ">{4,9} ?REPLACE"))
+_NEXT_OPTION = re.compile(r"^(?=(?>#{2,4} )?\**+(?:(?:Option|Patch|Alternative) #?\d|Alternatively\b))", re.MULTILINE)
 _FILE_LINE = re.compile(r"(?i)[#*` ]*+(?>(?:file|path):)?[*` ]*+([^\s*`]+\.\w{1,8})[*`: ]*+")
 
 
@@ -34,14 +35,19 @@ class Patch:
 
 def patches_in(answer: Answer) -> list[Patch]:
     """Of an answer that was cut short, only the patches that are certainly whole."""
-    lines = answer.text.split("\n")
-    if written := _blocks(lines) or _diffs(lines):
-        return [] if answer.is_cut else written
+    if _written(answer.text):
+        options = _NEXT_OPTION.split(answer.text)
+        return [patch for each in (options[:-1] if answer.is_cut else options) for patch in _written(each)]
     found = list(objects_in(answer.text))
     patches = [patch for each in found for patch in _in_json(each, 0)]
     # Edits that stand alone after a broken `"edits": [` are the rest of a patch whose other edits are lost.
     loose = [] if answer.is_cut or '"edits"' in answer.text else [each for each in found if _is_an_edit(each)]
     return patches or ([_patch(loose, loose[0])] if loose else [])
+
+
+def _written(text: str) -> list[Patch]:
+    lines = text.split("\n")
+    return _blocks(lines) or _diffs(lines)
 
 
 def _in_json(value: Any, depth: int) -> Iterator[Patch]:
@@ -51,7 +57,7 @@ def _in_json(value: Any, depth: int) -> Iterator[Patch]:
         is_edits = any(map(_is_an_edit, value))
         yield from [_patch(value, value[0])] if is_edits else (p for each in value for p in _in_json(each, depth + 1))
     elif isinstance(value, str):
-        yield from _blocks(value.split("\n")) or _diffs(value.split("\n"))
+        yield from _written(value)
     elif isinstance(value, dict) and _is_an_edit(value):
         yield from [_patch([value], value)] if depth else ()
     elif isinstance(value, dict):
@@ -87,7 +93,7 @@ def _text(row: Any, keys: tuple[str, ...]) -> str | None:
 
 
 def _blocks(lines: list[str]) -> list[Patch]:
-    """All the blocks of an answer are one patch. Each is for the file that was last named on a line of its own."""
+    """All the blocks are one patch. Each is for the file that was last named on a line of its own."""
     replacements, prose, path = [], [], None
     sides: list[list[str]] = []
     for line in lines:

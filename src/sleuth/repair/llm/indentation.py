@@ -13,13 +13,13 @@ def margin(line: str) -> str:
 
 def reindented(new: Sequence[str], quoted: Sequence[str], real: Sequence[str], file: Sequence[str]) -> list[str]:
     """`quoted` and `real` are the same lines, none blank, as the model wrote them and as the file has them."""
-    has_tabs = Counter(line[0] for line in file if line.strip() and margin(line)).most_common(1)[:1]
-    is_tabbed = bool(has_tabs) and has_tabs[0][0] == "\t"
+    starts = Counter(line[0] for line in file if line.strip())
+    is_tabbed = starts["\t"] > starts[" "]
     step = _USUAL_STEP if is_tabbed else _step(file)
     new = list(new)
     pairs = [(margin(one), margin(other)) for one, other in zip(quoted, real, strict=True)]
     if _lost_its_first_margin(new, pairs, step):
-        new[0] = pairs[0][1] + new[0] if new and not margin(new[0]) else "".join(new[:1])
+        new[0] = new[0] if margin(new[0]) else pairs[0][1] + new[0]
         pairs[0] = (pairs[0][1], pairs[0][1])
     known = dict(reversed(pairs))
     widths = sorted((_width(one, step), _width(other, step)) for one, other in known.items())

@@ -19,7 +19,7 @@ from sleuth.repair.llm.client import Model, Question
 from sleuth.repair.llm.files import why_not_editable
 from sleuth.repair.llm.fitting import Splice, UnfitError, spliced, splices
 from sleuth.repair.llm.forms import Patch, patches_in
-from sleuth.repair.llm.schemas import TEXT, array, record
+from sleuth.repair.llm.schemas import TEXT, array, one_of, record
 from sleuth.repair.proposal import Approach, Edit, Proposal, Source
 from sleuth.techniques.reduce.trees import is_source
 
@@ -65,7 +65,7 @@ def proposals(model: Model, clues: Clues, budget_tokens: int) -> Iterator[Propos
 
 
 def _schema(paths: Sequence[str]) -> dict[str, Any]:
-    edit = record(path={**TEXT, "enum": paths} if paths else TEXT, search=TEXT, replace=TEXT)
+    edit = record(path=one_of(paths), search=TEXT, replace=TEXT)
     return record(patches=array(record(why=TEXT, edits=array(edit, 1, MOST_EDITS)), 1, MOST_PATCHES))
 
 
@@ -95,6 +95,8 @@ def _proposal(patch: Patch, model: Model, repository: Repository, paths: Sequenc
     edits, places = [], []
     for path, own in changes.items():
         old = repository.read_bytes(path) or b""
+        if decode_source(old).removesuffix("\n") != repository.text(path):
+            raise UnfitError(f"{path} has changed since it was read")
         new = spliced(old, own)
         symbols = symbols_in(path, repository.text(path))
         if any(

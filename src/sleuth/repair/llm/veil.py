@@ -12,13 +12,13 @@ from sleuth.failure.redaction import Redactor
 from sleuth.phrasing import listed
 
 _NAME = r"""[^\s/\\:;,'"`<>|*?(){}\[\]]"""
-_START = r"(?:(?<![\w.\])}/\\*<~-])|(?<=\\[nrt])|(?<=\s-[A-Z])|(?<=:/{2})(?=/))"
+_START = r"(?:(?<![\w.\])}/\\*<~])|(?<=\.{3})|(?<=\\[nrt])|(?<=\s-[A-Z])|(?<=:/{2})(?=/))"
 _TAIL = rf"(?>[/\\]++{_NAME}++)*+"
 _PATH = re.compile(
     rf"""(?:(?<!\w)[A-Za-z]:|{_START}/?)[/\\]++Users[/\\]++(?>{_NAME}++(?>\ {_NAME}++){{1,3}}(?=[/\\])){_TAIL}
-    | (?<![\w%])[A-Za-z]:(?:\\++|/(?!/))(?![nrt](?![\w.-]*+\\)){_NAME}++{_TAIL}
+    | (?<![\w%])[A-Za-z]:(?:\\++|/(?!/))(?=[\w$.]{{2}})(?![nrt](?![\w.-]*+\\)){_NAME}++{_TAIL}
     | (?<![\w\\])\\{{2,4}}[A-Za-z][\w.-]{{2,}}+\\++[\w$]{{2,}}+{_TAIL}
-    | {_START}(?:~[\w.-]*+|(?:(?<=:/{{2}})/*)?(?P<top>/{_NAME}++))(?=/{_NAME}){_TAIL}""",
+    | {_START}(?:~[\w.-]*+(?!/\d)|(?:(?<=:/{{2}})/*)?(?P<top>/{_NAME}++))(?=/{_NAME}){_TAIL}""",
     re.VERBOSE,
 )
 _SYSTEM = frozenset(
@@ -36,7 +36,7 @@ class Veil:
         self._redactor = redactor
         self._folders: dict[str, int] = {}
         self._own: set[str] = set()
-        self._quoters: dict[Path, Quoter] = {}
+        self._files: dict[tuple[str, ...], list[str]] = {}
         self._quoted: dict[str, None] = {}
         self._know(os.path.expanduser("~"))  # noqa: PTH111 - Path's version raises for an unknown user
 
@@ -52,7 +52,9 @@ class Veil:
     def lines(self, repository: Repository, path: str) -> list[str]:
         """A file as the model sees it, line for line."""
         self._know(str(repository.root))
-        lines = self._quoters.setdefault(repository.root, Quoter(repository, self._redactor)).lines(path)
+        if (real := repository.lines(path)) not in self._files:
+            self._files[real] = Quoter(repository, self._redactor).lines(path)
+        lines = self._files[real]
         return self._without_folders(self._redactor.recall("\n".join(lines))).split("\n") if lines else []
 
     def count_as_quoted(self, path: str) -> None:
