@@ -11,6 +11,7 @@ from sleuth.failure.redaction import Redactor
 from sleuth.repair.llm import KEY_VARIABLE, Model, client
 from sleuth.repair.llm.client import Question
 from sleuth.telemetry.remote.transport import is_loopback
+from sleuth.trials.environment import trial_environment
 
 QUESTION = Question(subject="a word", instructions="Answer.", briefing=lambda tokens: "sky " * tokens, schema={})
 KEY = "k3y-0f-a-scripted-s3rver"
@@ -162,6 +163,11 @@ def test_a_login_in_the_address_is_sent_and_never_shown():
         model.ask(QUESTION, 300)
     assert requests[0].headers["authorization"] == "Basic YW5uOmh1bnRlcjIy"
     assert not any(text in "".join(model.notes + said) for text in ("hunter22", "YW5uOmh1bnRlcjIy"))
+
+
+def test_no_trial_inherits_the_key():
+    variables = trial_environment({KEY_VARIABLE: KEY, "OTHER": "1"})
+    assert (KEY in variables.values(), variables["OTHER"]) == (False, "1")
 
 
 def test_a_server_without_models_gets_no_diagnosis():

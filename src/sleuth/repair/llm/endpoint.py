@@ -10,8 +10,9 @@ from sleuth.errors import SleuthError
 from sleuth.failure.redaction import Redactor
 from sleuth.telemetry.remote.server import Server, address_of, login_in
 from sleuth.telemetry.remote.transport import Reply
+from sleuth.trials.environment import MODEL_KEY
 
-KEY_VARIABLE = "SLEUTH_MODEL_KEY"
+KEY_VARIABLE = MODEL_KEY
 MAX_SECONDS = 300
 """For one request."""
 SHORTEST_REAL_KEY = 8
