@@ -63,6 +63,7 @@ class Lab:
         self.redactor = redactor
         self.jobs = conditions.jobs
         self.follows = conditions.follows
+        self.stdin = conditions.stdin
         self.runs = 0
         self.ending = Ending.FINISHED
         self.notes: list[str] = []

@@ -1,0 +1,1 @@
+"""Tests for Vitest, Jest, Mocha and node:test."""
