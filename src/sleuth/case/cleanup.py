@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 
 from sleuth.case.code import stale_files
-from sleuth.case.entries import Check, Opened
-from sleuth.case.failure import stored_failure
+from sleuth.case.entries import EXPLAINED, GONE, NO_PROBES, Check, Opened
 from sleuth.case.ladder import ROOT_CAUSE, cause_of, rung_of
+from sleuth.case.memory.past import past_of
 from sleuth.case.state import Case
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
@@ -18,8 +18,6 @@ from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.statistics import runs_to_exclude
 from sleuth.trials.subject import Subject
-
-GONE, GUARDED, NO_PROBES, EXPLAINED = "failure gone", "regression test", "probes removed", "cause stated"
 
 _CHECK = re.compile(r"(?:\w+\.)?(?:assert|expect)")
 
@@ -55,7 +53,7 @@ def is_gone(case: Case, lab: Lab, recipe: Recipe) -> tuple[Check, Outcome]:
 
 def weakened(case: Case, repository: Repository) -> str | None:
     """Where the old code cannot be run: a clause on why a pass may be due to an edit of the test."""
-    opened, failure = case.last(Opened), stored_failure(case)
+    opened, failure = case.last(Opened), past_of(case.entries).failure
     changed = stale_files(case, opened.code, repository) if opened and opened.code else []
     own = failure.test_file if failure else None
     if tests := [each for each in changed if each == own or kind_of(each) is FileKind.TEST]:
@@ -65,7 +63,7 @@ def weakened(case: Case, repository: Repository) -> str | None:
 
 def check_removed(case: Case, repository: Repository) -> str | None:
     """A script may be its own test. An assertion elsewhere is the program's, and may itself have been the fault."""
-    failure, command = stored_failure(case), case.reproduction.command if case.reproduction else None
+    failure, command = past_of(case.entries).failure, case.reproduction.command if case.reproduction else None
     scripts = [posixpath.normpath(posixpath.join(command.folder, each)) for each in command.words] if command else []
     frame = failure.origin_frame() if failure and not failure.test else None
     path, check = (frame.path or "", (frame.source or "").strip()) if frame else ("", "")

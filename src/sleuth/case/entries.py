@@ -6,6 +6,9 @@ from typing import Any
 
 from sleuth.case.plan import Plan
 
+GONE, GUARDED, NO_PROBES, EXPLAINED = "failure gone", "regression test", "probes removed", "cause stated"
+"""The items of a closing."""
+
 
 class Gate(StrEnum):
     REPRODUCTION = "reproduction"
@@ -72,6 +75,8 @@ class Diagnosed:
     prevention: tuple[str, ...] = ()
     failure: dict[str, Any] | None = None
     """As `diagnose --json` gives it, from which a later algorithm can compute its fingerprint again."""
+    origin_code: str | None = None
+    """The line at its origin, which most traces do not quote."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from sleuth.case.checkpoints import Checkpoint
 from sleuth.case.entries import Applied, Check, Consent, Noted, Place, Reclassified, Run, Skip
 from sleuth.case.ladder import Proof
+from sleuth.case.memory.model import Recurrence
 from sleuth.case.plan import Refusal
 from sleuth.case.verdicts import Verdict
 from sleuth.techniques.report import Step
@@ -160,6 +161,8 @@ class CaseReport:
     active_minutes: float
     journal: str
     next: Step | None
+    recurrences: tuple[Recurrence, ...] = ()
+    """From `open`."""
     refusals: tuple[Refusal, ...] = ()
     """Why a plan was not frozen."""
     runs: tuple[Run, ...] = ()

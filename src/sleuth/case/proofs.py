@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from sleuth.case.code import code_of, plan_files
 from sleuth.case.entries import Code, Consent, Guard, Offer, Planned, Proposed, Span, Verified
 from sleuth.case.ladder import ROOT_CAUSE, Rung, cause_of, interventions
-from sleuth.case.remains import Remains, remains_of
+from sleuth.case.memory.model import Remains
+from sleuth.case.remains import remains_of
 from sleuth.case.state import Case
 from sleuth.codebase.repository import Repository
 from sleuth.codebase.symbols import enclosing, symbols_in

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 
+from sleuth.case.memory.model import Remains
 from sleuth.codebase.changes.patch import unquoted
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
@@ -13,15 +13,6 @@ from sleuth.failure.redaction import PLACEHOLDER
 _HUNK = re.compile(r"@@ -\d{1,9}(?:,(\d{1,9}))? \+\d{1,9}(?:,(\d{1,9}))? @@")
 _CONTEXT = 2
 _MOST_EDITS = 200
-
-
-class Remains(StrEnum):
-    IN_PLACE = "in-place"
-    UNDONE = "undone"
-    PARTLY_UNDONE = "partly-undone"
-    REWRITTEN = "rewritten"
-    """Neither the fix's lines nor those that it replaced are there."""
-    UNKNOWN = "unknown"
 
 
 @dataclass(slots=True)

@@ -36,6 +36,10 @@ class Case:
     def __init__(self, name: str, records: Sequence[Record]) -> None:
         self.name, self.records = name, records
 
+    @property
+    def entries(self) -> list[Entry]:
+        return [each.entry for each in self.records]
+
     def all(self, kind: type[Kind]) -> list[Kind]:
         return [each.entry for each in self.records if isinstance(each.entry, kind)]
 

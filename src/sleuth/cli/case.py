@@ -225,6 +225,25 @@ def close(operands: tuple[str, ...], skip: tuple[str, ...], reason: str | None, 
     return _show(found, given, render_closing)
 
 
+@command.command("watch")
+@_name
+@click.argument("files", nargs=-1, metavar="[FILE]...")
+@options.repo
+@click.option("--since", metavar="TIME", help="When the fix went live. Default: when it was verified, or closed.")
+@options.output
+def watch(name: str, files: tuple[str, ...], since: str | None, **given: Any) -> int:
+    """Look for the failure after its fix, in log files or else in the sink's store. It exits 1 if it came back."""
+    from sleuth.render.case.watch import render_watch
+    from sleuth.render.json import render_json
+    from sleuth.workflows.case.watching import watch_case
+
+    with console.progress_line() as progress:
+        found = watch_case(name, files, console.stdin(), _repository(given), since, progress)
+    is_json = options.format_from(given) == "json"
+    console.show(render_json(found) if is_json else render_watch(found, options.view_from(given)))
+    return int(found.verdict == "recurred")
+
+
 def _only(operands: tuple[str, ...]) -> str:
     if len(operands) != 1:
         raise click.UsageError("Give one name for the case. A command goes after --.")

@@ -9,6 +9,7 @@ from sleuth.render import runs, wording
 from sleuth.render.log_history import history_section
 from sleuth.render.markdown_triage import test_section, triage_section
 from sleuth.render.markup import code, fenced, text
+from sleuth.render.recurrences import recurrence_section
 from sleuth.render.view import View
 from sleuth.workflows.diagnosis import Diagnosis
 
@@ -21,6 +22,7 @@ def render_markdown(diagnosis: Diagnosis, view: View) -> str:
     top = [(rank, each) for rank, each in ranked if each.code]
     others = [(rank, each) for rank, each in ranked if not each.code]
     sections = {
+        "Recurrence": recurrence_section(diagnosis),
         "Failures": _failures(diagnosis, view),
         "Reproduction": _reproduction(diagnosis),
         "Triage": triage_section(diagnosis),

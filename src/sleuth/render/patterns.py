@@ -3,9 +3,13 @@
 import textwrap
 from collections.abc import Iterator
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from sleuth.render.view import View
 from sleuth.workflows.patterns import Catalogue, Entry
+
+if TYPE_CHECKING:
+    from sleuth.workflows.patterns_learn import Draft
 
 _LABEL_COLUMNS = 12
 _CLASS_COLUMNS = 14
@@ -29,6 +33,16 @@ def render_check(catalogue: Catalogue) -> str:
         return f"All {catalogue.checked} patterns match their samples, and none matches its near misses."
     count = len(catalogue.problems)
     return "\n".join([*_problems(catalogue), f"{count} problem{'s' * (count > 1)}."])
+
+
+def render_draft(draft: "Draft") -> str:
+    """All of it is TOML. It starts with a comment, so that it may follow a last line that has no newline."""
+    remarks = [
+        f"Drafted from the case {draft.case}, for sleuth-patterns.toml. Read it before you commit it.",
+        f"It matches that case's failure: {draft.matched}",
+        *draft.notes,
+    ]
+    return "\n".join([*(f"# {' '.join(each.split())}" for each in remarks), draft.toml])
 
 
 def _problems(catalogue: Catalogue) -> list[str]:

@@ -9,6 +9,7 @@ from sleuth.locate.model import Confidence
 from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
 from sleuth.render.log_history import history_blocks
+from sleuth.render.recurrences import recurrence_blocks
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.terminal_triage import advice_blocks, change_blocks, next_blocks, triage_blocks
 from sleuth.render.view import View
@@ -28,6 +29,7 @@ def render_terminal(diagnosis: Diagnosis, view: View) -> str:
         passed = Block([line(("No failure:", "green"), " the tests in this input passed.")])
         return lay_out([[*(ran or [passed]), *_notes(diagnosis)]], view, footnotes)
     sections = [
+        list(recurrence_blocks(diagnosis.recurrences, diagnosis)),
         [*_failures(diagnosis, view), *ran],
         *_suspects(diagnosis, view),
         list(change_blocks(diagnosis.test_failure)),

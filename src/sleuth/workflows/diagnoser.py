@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeVar
 
+from sleuth.case.memory import recall
+from sleuth.case.memory.model import Present
 from sleuth.codebase.changes.ahead import ReadAhead
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.quoting import Quoter
@@ -60,8 +62,9 @@ class Diagnoser:
         measured: Sequence[Signal] = (),
         observed: Observed | None = None,
         handover: Handover | None = None,
+        present: Present | None = None,
     ) -> Diagnosis:
-        """`measured` and `observed` are what running the command showed, if it was run."""
+        """`measured` and `observed` are what running the command showed, if it was run. So is `present`."""
         was_run, observed = observed is not None, observed or Observed()
         repository, failures = self._repository, reading.failures
         causes = group(failures, reading.unlisted)
@@ -92,10 +95,14 @@ class Diagnoser:
         candidates = in_agreement(ranking.candidates, examination.test_failure)[:top]
         suspects, budget = quote(candidates, quoter.lines, self._settings.budget)
         advice, pattern_notes = advise(failures, reading.prose, repository, quoter)
-        notes = [*doubts(failures, repository), *observed.notes, *reading.notes, *examination.notes]
+        recurrences, memory_notes = recall(
+            present or Present(failures=failures, prose=reading.prose), repository, quoter
+        )
+        notes = [*doubts(failures, repository), *memory_notes, *observed.notes, *reading.notes, *examination.notes]
         notes += [*ranking.notes, *pattern_notes, *self._settings.notes]
         frames = {(frame.path, frame.line) for failure in failures for frame in failure.all_frames() if frame.path}
         return Diagnosis(
+            recurrences=recurrences,
             failures=failures,
             causes=causes,
             passed=False,

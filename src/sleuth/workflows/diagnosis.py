@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sleuth.case.memory.model import Recurrence
 from sleuth.failure.causes import Cause
 from sleuth.failure.execution import Value
 from sleuth.failure.model import Failure
@@ -32,6 +33,8 @@ class Search:
 class Diagnosis:
     """What failed and which code to open. All its text is redacted."""
 
+    recurrences: tuple[Recurrence, ...] = ()
+    """The closed cases that had this failure, the surest first."""
     failures: tuple[Failure, ...]
     """In order of appearance; one for each failed test, crash or compiler error."""
     causes: tuple[Cause, ...]

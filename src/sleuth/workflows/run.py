@@ -8,6 +8,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sleuth.case.memory.model import Present
 from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
 from sleuth.failure.execution import Observed, Value
@@ -92,7 +93,8 @@ def run(
         reproduction = captured.with_ids(reproduction, reproducer.attempts)
         reading = captured.with_errors(reading, told, redactor)
     handover = _handover(recipe, runner, redactor) if reproducer.failed else None
-    diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed, handover)
+    present = Present(failures=reading.failures, prose=reading.prose, recipe=recipe, symptom=reproduction.symptom)
+    diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed, handover, present)
     if _never_started(told, reading) and not report:
         diagnosis = replace(diagnosis, suspects=())
     inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}

@@ -15,6 +15,7 @@ from sleuth.render.case.wording import (
     quoted,
     separation,
 )
+from sleuth.render.recurrences import recurrence_blocks
 from sleuth.render.screen import Block, Fit, Need, labelled, lay_out, line
 from sleuth.render.view import View
 from sleuth.render.wording import level_name, redaction_tally
@@ -26,6 +27,7 @@ _CHANGED_LINES = 6
 
 def render_case(report: CaseReport, view: View) -> str:
     sections = [list(_frame(report)), list(_suspects(report)), list(_cards(report, Need.LOW)), list(_ledger(report))]
+    sections.insert(0, list(recurrence_blocks(report.recurrences)))
     return _screen(report, [*sections, list(_cause(report)), list(_fix(report))], view)
 
 

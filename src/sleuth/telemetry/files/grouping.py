@@ -128,7 +128,7 @@ class Tally:
     def _add_error(self, entry: Entry, entries_before: int) -> None:
         self.errors += 1
         users = users_of(entry.event.attributes, entry.event.message)
-        message = entry.failure.headline() if entry.failure else _message(entry, users)
+        message = message_of(entry, users)
         if (key := self._key_of(entry, message)) is None:
             return
         if key not in self.groups:
@@ -155,8 +155,10 @@ def iso(moment: float) -> str | None:
         return None
 
 
-def _message(entry: Entry, users: list[str]) -> str:
+def message_of(entry: Entry, users: list[str]) -> str:
     """A record's message is often just "request failed", and a field says why."""
+    if entry.failure:
+        return entry.failure.headline()
     attributes, message = entry.event.attributes, entry.event.message.strip().partition("\n")[0][:_MESSAGE_CHARS]
     reasons = (value for key in _REASONS if isinstance(value := attributes.get(key), str)) if entry.is_record else ()
     reason = next(iter(reasons), "").partition("\n")[0][:_MESSAGE_CHARS]

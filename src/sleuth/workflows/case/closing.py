@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from sleuth.case.cleanup import GONE, GUARDED, Closing, check_removed, has_no_probes, is_explained, is_gone, weakened
+from sleuth.case.cleanup import Closing, check_removed, has_no_probes, is_explained, is_gone, weakened
 from sleuth.case.code import stale_files
-from sleuth.case.entries import Check, Closed, Gate, Noted, Topic, Verified
+from sleuth.case.entries import GONE, GUARDED, Check, Closed, Gate, Noted, Topic, Verified
 from sleuth.case.fix_account import guard_of
 from sleuth.case.fixes import VERIFIED, Standing
 from sleuth.case.ladder import rung_of

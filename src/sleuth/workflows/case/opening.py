@@ -11,6 +11,7 @@ from sleuth.case.entries import Diagnosed, Entry, Opened, Place, Reproduced, Sto
 from sleuth.case.model import CaseReport
 from sleuth.case.state import Case
 from sleuth.codebase.git import git_text
+from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.model import Failure
@@ -74,19 +75,23 @@ def open_case(
         diagnosis = diagnosis if reproduced.is_faithful or not said else None
     if diagnosis is None and said and (recipe or not before.records or framing.symptom):
         diagnosis, failure = diagnoser.diagnose(said), None
-    entries += [diagnosed(diagnosis, failure, symptom)] if diagnosis else []
+    entries += [diagnosed(diagnosis, failure, symptom, Quoter(repository, folder.redactor))] if diagnosis else []
     with folder.journal.locked():
         _check(Case(name, folder.journal.read()), framing, recipe)
         folder.journal.append(_opened(folder, framing, before), *entries, seconds=time.monotonic() - began)
     status = INTERRUPTED if isinstance(diagnosis, RunReport) and diagnosis.exit_status == INTERRUPTED else 0
-    return replace(folder.report(), redacted=folder.redactor.counts, exit_status=status)
+    recurrences = tuple(replace(each, failure=None) for each in diagnosis.recurrences) if diagnosis else ()
+    return replace(folder.report(), recurrences=recurrences, redacted=folder.redactor.counts, exit_status=status)
 
 
-def diagnosed(diagnosis: Diagnosis, failure: Failure | None, symptom: str | None) -> Diagnosed:
+def diagnosed(
+    diagnosis: Diagnosis, failure: Failure | None, symptom: str | None, quoter: Quoter | None = None
+) -> Diagnosed:
     triage, ran = diagnosis.triage, diagnosis if isinstance(diagnosis, RunReport) else None
     failure = failure or (diagnosis.failures[triage.failure] if triage.failure is not None else None)
     told = ran.reproduction.symptom if ran and (ran.reproduction.failed or not symptom) else symptom
     origin = failure.origin if failure else None
+    code = quoter.lines(origin.path)[origin.line - 1 : origin.line] if quoter and origin and origin.line else []
 
     def variables(path: str, start: int, end: int) -> tuple[str, ...]:
         names = (each.name for each in (ran.values if ran else ()) if each.path == path and start <= each.line <= end)
@@ -114,6 +119,7 @@ def diagnosed(diagnosis: Diagnosis, failure: Failure | None, symptom: str | None
         handoffs=tuple(f"{each.to}, {each.when}. {each.step}" for each in triage.handoffs),
         prevention=tuple(each.prevention for each in triage.advice if each.failure == triage.failure)[:1],
         failure=asdict(failure) if failure else None,
+        origin_code=shortened(code[0], 500) if code else None,
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from sleuth.case.entries import Applied, Entry
 from sleuth.case.findings import applied
+from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.redaction import rewritten
@@ -69,7 +70,8 @@ def run_in(name: str, repository: Repository) -> Runs:
         is_it = case.is_reproduced and found.failed > 0 and (failure is not None or found.fingerprint in marks)
         summary = f"{found.verdict}, failed in {found.failed} of {found.runs}: {found.symptom}."
         entry = Applied(technique="run", summary=summary, runs=found.runs, is_this_failure=is_it or not found.failed)
-        entries: list[Entry] = [entry, *([diagnosed(report, failure, case.symptom)] if is_it else [])]
+        quoter = Quoter(repository, folder.redactor)
+        entries: list[Entry] = [entry, *([diagnosed(report, failure, case.symptom, quoter)] if is_it else [])]
         folder.journal.append(*entries, seconds=time.monotonic() - began)
         return replace(report, notes=(_told(folder, is_it or not found.failed), *report.notes))
 
