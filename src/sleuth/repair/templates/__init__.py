@@ -43,6 +43,7 @@ _TEMPLATES = (
     members.missing_methods,
     conversions.wrong_types,
     conversions.wrong_results,
+    conversions.blank_numbers,
     state.changed_while_iterated,
     state.unpacking,
     absent.absent_values,

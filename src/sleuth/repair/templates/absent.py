@@ -28,10 +28,11 @@ def absent_values(situation: Situation) -> Iterator[Draft]:
         if subject.file.is_python:
             hazard = Hazard(_chain(operation), subject, "$ is None", "$ is not None", "$ is None")
             yield from _defaulted(situation, hazard)
-            if operation.owner == subject:
+            if operation.owner.bare == subject:
                 yield from inline(situation, hazard)
         else:
             hazard = Hazard(_chain(operation), subject, "$ == null", "$ != null", "$ is null or undefined")
+            yield from _created(hazard, kinds)
             yield from _chained(situation, hazard, operation)
             yield from _defaulted(situation, hazard)
         yield from guards(situation, hazard)
@@ -100,7 +101,9 @@ def _defaulted(situation: Situation, hazard: Hazard) -> Iterator[Draft]:
     subject = hazard.subject
     if subject.is_written or subject.type == "object_pattern" or hazard.operation.is_written:
         return
-    if not subject.file.is_python and subject.parent.owner == subject:
+    # An empty value would lack the item too, or be filled and thrown away.
+    is_futile = subject.parent.kind == "subscript" or hazard.operation.statement.bare == hazard.operation
+    if subject.parent.owner == subject and (is_futile or not subject.file.is_python):
         return
     sign = "or" if subject.file.is_python else "??"
     for place, value in enumerate(stand_ins(situation, subject)[: min(len(uses(subject)), 2)]):
@@ -110,9 +113,25 @@ def _defaulted(situation: Situation, hazard: Hazard) -> Iterator[Draft]:
         yield Draft("default", QUICK, by_place(place), [splice], title, why, hazard.hidden(), True)
 
 
+def _created(hazard: Hazard, kinds: list[str]) -> Iterator[Draft]:
+    """A container that is filled before anything has made it."""
+    subject, operation = hazard.subject, hazard.operation
+    is_filled = operation.is_written or operation.name in ("push", "unshift")
+    if is_filled and subject.owner and kinds and not subject.own("call") and writing.can_precede(subject):
+        value = empty(kinds[0], subject)
+        splices = writing.before(subject, [f"{subject.text} ??= {value}{subject.file.semicolon}"])
+        title, why = (
+            f"Start {shown(subject)} as {value} when it is missing",
+            f"{shown(subject)} is filled before it exists.",
+        )
+        yield Draft(
+            "default", ROBUST, Odds.LIKELY, splices, title, why, "A misspelt key starts an entry of its own.", True
+        )
+
+
 def _chained(situation: Situation, hazard: Hazard, operation: Node) -> Iterator[Draft]:
     whole, file = hazard.operation, operation.file
-    if not operation.owner or whole.is_written or whole.parent.type == "update_expression":
+    if operation.owner.bare != hazard.subject or whole.is_written or whole.parent.type == "update_expression":
         return
     at = operation.owner.end if operation.kind == "subscript" else file.data.rfind(b".", 0, operation.label.start)
     mark = "?." if operation.kind == "subscript" else "?"

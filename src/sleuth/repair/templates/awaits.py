@@ -102,7 +102,7 @@ def _mapped(situation: Situation, call: Node) -> Iterator[Draft]:
 
 def _await(call: Node) -> list[Splice]:
     if call in (call.parent.owner, call.parent.callee):
-        return [writing.prefix(call, "(await "), writing.suffix(call, ")")]
+        return [writing.prefix(call, f"{writing.opening(call)}await "), writing.suffix(call, ")")]
     return [writing.prefix(call, "await ")]
 
 

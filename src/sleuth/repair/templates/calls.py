@@ -24,8 +24,15 @@ def arguments(situation: Situation) -> Iterator[Draft]:
             if keyword.name == (said[1] or said[2]):
                 yield from _keyword(situation, keyword)
     elif said := situation.says(r"(\w+)\(\) missing \d+ required [\w-]+ arguments?: (.*)"):
-        for call, function in _calls(situation, said[1]):
-            yield from _missing(situation, call, function, re.findall(r"'(\w+)'", said[2]))
+        names = re.findall(r"'(\w+)'", said[2])
+        # A dataclass's constructor, or a library's function, has no definition to look at.
+        others = [
+            (each, Node(each.file))
+            for each in situation.here("call")
+            if situation.says(rf"\b{re.escape(each.name)}[.(]")
+        ]
+        for call, function in list(_calls(situation, said[1])) or others[:1]:
+            yield from _missing(situation, call, function, names)
     elif said := situation.says(r"(\w+)\(\) takes \d+ positional arguments? but \d+ (?:was|were) given"):
         for _, function in _calls(situation, said[1]):
             yield from _without_self(function)
@@ -55,7 +62,12 @@ def _assigned(name: Node) -> list[Node]:
 
 def _not_callable(situation: Situation) -> Iterator[Draft]:
     for call in situation.here("call"):
-        is_meant = call.file.is_python or situation.says(rf"\b{re.escape(call.name)} is not a function")
+        is_meant: object = call.file.is_python or situation.says(rf"\b{re.escape(call.name)} is not a function")
+        if not call.file.is_python and call.name not in ("length", "size"):
+            word = re.escape(call.name)
+            is_meant = is_meant and situation.project.holding(
+                call.name, call.file, rf"get {word}\(|\.{word} = |\b{word}: "
+            )
         if is_meant and call.callee.kind == "member" and not call.arguments:
             why, risk = f"{shown(call.callee)} is a value, not a method.", "It is wrong if that should be a method."
             title = f"Read {shown(call.callee)} without calling it"
@@ -105,7 +117,7 @@ def _keyword(situation: Situation, keyword: Node) -> Iterator[Draft]:
 
 
 def _missing(situation: Situation, call: Node, function: Node, names: list[str]) -> Iterator[Draft]:
-    why = f"{called(function)} needs {' and '.join(names)}, which the call on line {call.line} does not give."
+    why = f"{call.name} needs {' and '.join(names)}, which the call on line {call.line} does not give."
     at_hand = {name: name for name in visible(call) if name not in ("self", "cls")}
     at_hand |= {
         name: f"self.{name}"
@@ -129,7 +141,7 @@ def _missing(situation: Situation, call: Node, function: Node, names: list[str])
         if len(values) == 1 and not has_keywords:
             for later in call.arguments[:3]:
                 splices = [writing.prefix(later, f"{text}, ")]
-                yield Draft("argument", BEST, by_place(place), splices, f"{title}, before {shown(later)}", why, risk)
+                yield Draft("argument", BEST, Odds.FAIR, splices, f"{title}, before {shown(later)}", why, risk)
     if len(names) == 1:
         yield from _defaults(function, names[0], why)
 

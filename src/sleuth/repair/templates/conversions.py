@@ -8,7 +8,7 @@ from sleuth.repair.proposal import Approach
 from sleuth.repair.templates import writing
 from sleuth.repair.templates.draft import BEST, QUICK, ROBUST, Draft, Odds, by_place, called, shown
 from sleuth.repair.templates.fallbacks import SCRIPT_METHODS
-from sleuth.repair.templates.guards import Hazard, guards
+from sleuth.repair.templates.guards import Hazard, guards, inline
 from sleuth.repair.templates.nodes import Node, is_literal
 from sleuth.repair.templates.scopes import assignments, parameter, returned
 from sleuth.repair.templates.situation import UNKNOWN, Situation, evaluated
@@ -75,6 +75,14 @@ def wrong_types(situation: Situation) -> Iterator[Draft]:
             yield from _converted(situation, misfit, form, by_place(place + rank // 2, Odds.SURE))
         if rank == 0:
             yield from _checked(situation, misfit)
+
+
+def blank_numbers(situation: Situation) -> Iterator[Draft]:
+    if situation.says(r"(?:with base 10|string to float): ''$"):
+        for call in [each for each in situation.here("call") if each.name in _NUMBERS and each.arguments][:2]:
+            hazard = Hazard(call, call.arguments[0], "not $", "$", "$ is empty")
+            yield from inline(situation, hazard)
+            yield from guards(situation, hazard)
 
 
 def wrong_results(situation: Situation) -> Iterator[Draft]:
@@ -173,7 +181,7 @@ def _script(situation: Situation) -> Iterator[Misfit]:
         owners = (each.owner for each in situation.here("member") if needs and each.name == said[1])
         yield from (Misfit(each, "", needs, _SCRIPT_FORMS[needs]) for each in owners)
     elif situation.says(r"is not iterable") and not situation.sites[0].file.is_python:
-        for loop in situation.here("loop"):
+        for loop in [each for each in situation.here("loop") if each.right.kind != "call"]:
             form = "Object.entries($)" if loop.left.type == "array_pattern" else "Object.values($)"
             yield Misfit(loop.right, "", "list", (form,))
 
@@ -203,6 +211,8 @@ def _converted(situation: Situation, misfit: Misfit, form: str, odds: Odds) -> I
         splices = [writing.replace(node, f"{node.left.text} // {node.right.text}")]
         yield Draft("conversion", BEST, odds, splices, "Divide with // instead of /", why, "The remainder is dropped.")
     yield _at(misfit.node, form, QUICK, odds, why)
+    if form.startswith("map("):
+        return
     for assignment in [each for each in assignments(node)[:1] if each.right and not is_literal(each.right)]:
         yield _at(assignment.right, form, BEST, odds, why, f" where {shown(node)} is set")
     if parameter(node) and not assignments(node) and node.kind == "name":
@@ -227,7 +237,7 @@ def _checked(situation: Situation, misfit: Misfit) -> Iterator[Draft]:
     else:
         what = "string" if misfit.needs == "str" else "number"
         good, bad = (f"typeof $ {sign} {quote}{what}{quote}" for sign in ("===", "!=="))
-    state = f"$ is not {'an' if what == 'array' else 'a'} {what}"
+    state = "$ is not " + {"array": "an array", "bytes": "bytes"}.get(what, f"a {what}")
     yield from guards(
         situation,
         Hazard(

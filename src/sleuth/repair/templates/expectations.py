@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sleuth.repair.templates.nodes import Node, is_literal, string_of
-from sleuth.repair.templates.situation import Site, Situation
+from sleuth.repair.templates.situation import Situation
 from sleuth.repair.templates.source import File
 from sleuth.repair.templates.writing import restyled
 
@@ -20,6 +20,8 @@ _IMPLIED = {
     "assertTrue": "True",
 }
 _RAISES = re.compile(r"raises|assertRaises(?:Regex)?|toThrow(?:Error)?|throws?|rejects")
+_NEUTRAL = re.compile(r"""None|null|undefined|[Tt]rue|[Ff]alse|0|0\.0|-1|b?(?:''|"")|\[\]|\{\}|\(\)""")
+_PLACEHOLDER = re.compile(r"[^\d\n\\]{1,30}")
 _PATTERN_SIGNS = re.compile(r"^\^|\$$|\\(?=\W)")
 
 
@@ -39,10 +41,21 @@ class Wanted:
 
 
 def expected_values(situation: Situation, file: File) -> list[str]:
-    """As literals for `file`."""
-    sites = [site for site in situation.sites if site.file.is_python == file.is_python]
-    checks = (check for site in sites if site.file.is_test for check in _checks(site))
-    return [value for check in checks for value in _compared(check, file) if "\n" not in value and len(value) < 60][:1]
+    """As literals for `file`. Only what can mean "nothing": to write out a computed result would fit the test."""
+    found = [
+        restyled(value, file)
+        for check in _checks(situation, file)
+        for value in _compared(check)
+        if _NEUTRAL.fullmatch(value.text) or _is_placeholder(value, check)
+    ]
+    return [*found, *(value for check in _checks(situation, file) for value in _implied(check))][:1]
+
+
+def echoed(situation: Situation, function: Node) -> list[str]:
+    """The parameters whose argument the test expects back."""
+    expected = {value.text for check in _checks(situation, function.file) for value in _compared(check)}
+    given = (each for call, arguments in situation.callers(function) if call.file.is_test for each in arguments.items())
+    return [name for name, argument in given if argument.text in expected and not _NEUTRAL.fullmatch(argument.text)]
 
 
 def wanted_error(situation: Situation) -> Wanted | None:
@@ -83,25 +96,37 @@ def _wanted(call: Node, statement: Node) -> Wanted:
     return Wanted(type_, message if message and "\\" not in message else None, statement)
 
 
-def _checks(site: Site) -> list[Node]:
-    """The statement, and if it only keeps a result, the next that uses the result."""
-    statement = site.nodes[0].statement
-    kept = next((each.left.text for each in site.all("assignment")), None)
-    later = (each for each in statement.parent.children if each.start > statement.start)
-    return [statement, *(each for each in later if any(node.text == kept for node in each.own("name")))][:2]
+def _checks(situation: Situation, file: File) -> Iterator[Node]:
+    """The test's statement, and if it only keeps a result, the next that uses the result."""
+    for site in situation.sites:
+        if site.file.is_test and site.file.is_python == file.is_python:
+            statement = site.nodes[0].statement
+            kept = next((each.left.text for each in site.all("assignment")), None)
+            later = (each for each in statement.parent.children if kept and each.start > statement.start)
+            yield from [statement, *(each for each in later if any(one.text == kept for one in each.own("name")))][:2]
 
 
-def _compared(check: Node, file: File) -> Iterator[str]:
-    if check.type == "assert_statement":
-        test = check.child(0).bare
-        if test.type == "not_operator":
-            yield "False"
-        sides = test.children[::-1] if test.kind == "binary" and test.tokens in (["=="], ["is"]) else []
-        sides = [each.arguments[0] if each.name == "approx" and each.arguments else each for each in sides]
-        yield from (restyled(each, file) for each in sides if is_literal(each))
-    for call in check.walk(nested=False):
-        if call.kind == "call" and ".not." not in call.callee.text:
-            if call.name in _IMPLIED:
-                yield _IMPLIED[call.name]
-            elif _EQUALS.fullmatch(call.name):
-                yield from (restyled(each, file) for each in call.arguments[:2] if is_literal(each))
+def _compared(check: Node) -> Iterator[Node]:
+    test = check.child(0).bare
+    if check.type == "assert_statement" and test.kind == "binary" and test.tokens in (["=="], ["is"]):
+        sides = (each.arguments[0] if each.name == "approx" and each.arguments else each for each in test.children)
+        yield from filter(is_literal, sides)
+    for call in check.own("call"):
+        if ".not." not in call.callee.text and _EQUALS.fullmatch(call.name):
+            yield from filter(is_literal, call.arguments[:2])
+
+
+def _implied(check: Node) -> list[str]:
+    if check.type == "assert_statement" and check.child(0).type == "not_operator":
+        return ["False"]
+    return [
+        _IMPLIED[each.name] for each in check.own("call") if each.name in _IMPLIED and ".not." not in each.callee.text
+    ]
+
+
+def _is_placeholder(value: Node, check: Node) -> bool:
+    """A few words such as "Unknown user", which owe nothing to the test's input."""
+    text = string_of(value) or ""
+    earlier = (each for each in check.scope.own("string", "number") if each.start < check.end and each != value)
+    inputs = [(string_of(each) or each.text).strip().lower() for each in earlier]
+    return bool(_PLACEHOLDER.fullmatch(text)) and not any(each and each in text.lower() for each in inputs)

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from sleuth.repair.templates.draft import called
-from sleuth.repair.templates.expectations import expected_values
+from sleuth.repair.templates.expectations import echoed, expected_values
 from sleuth.repair.templates.nodes import Node, is_literal
 from sleuth.repair.templates.scopes import assignments, parameter, returned
 from sleuth.repair.templates.situation import Situation
@@ -19,6 +19,7 @@ SCRIPT_METHODS = {
     "int": "toFixed toPrecision",
 }
 
+_EXPECTED = "the test expects that value"
 _EMPTY = {"str": '""', "list": "[]", "dict": "{}", "int": "0", "float": "0.0", "set": "set()", "tuple": "()"}
 _ANNOTATED = (
     (r"(?i)list|sequence|iterable|array|.*\[\]", "list"),
@@ -51,7 +52,8 @@ def results(situation: Situation, function: Node) -> list[Fallback]:
     annotation = function.field("return_type").text.lstrip(": ")
     if not values or function.own("yield", "yield_expression"):
         return [Fallback("", f"{name} returns no value elsewhere")]
-    found = [Fallback(each, "the test expects that value") for each in expected_values(situation, file)]
+    found = [Fallback(each, _EXPECTED) for each in expected_values(situation, file)]
+    found += [Fallback(each, "the test expects that argument back") for each in echoed(situation, function)]
     found += [Fallback(each.text, f"{name} returns that on line {each.line}") for each in values if _is_short(each)]
     may_be_null = re.search(r"Optional|None|null|undefined|[aA]ny", annotation)
     nothing = "undefined" if "undefined" in annotation else null(file)
@@ -69,12 +71,12 @@ def stand_ins(situation: Situation, node: Node) -> list[Fallback]:
         name = node.parent.left.text
         later = [each for each in node.scope.own("name") if each.text == name and each.start > node.end]
         used += [Fallback(empty(kind, node), f"that suits the use of {name}") for each in later for kind in uses(each)]
-    expected = [
-        Fallback(fitted(each, node), "the test expects that value") for each in expected_values(situation, node.file)
-    ]
+    expected = [Fallback(fitted(each, node), _EXPECTED) for each in expected_values(situation, node.file)]
     is_result = node.function and node in [each.bare for each in returned(node.function)]
     own = results(situation, node.function) if is_result else []
-    return _distinct([*used, *own, *expected]) or [Fallback(null(node.file), "that stands for no value")]
+    return _distinct([*used, *own, *(() if used else expected)]) or [
+        Fallback(null(node.file), "that stands for no value")
+    ]
 
 
 def empty(kind: str, place: Node) -> str:
@@ -106,11 +108,13 @@ def uses(node: Node) -> list[str]:
         return _having(parent.name, node.file.is_python)
     if parent.kind == "subscript" and parent.owner == node:
         return ["list" if parent.key.kind in ("number", "slice") else "dict"]
-    if parent.kind in ("loop", "for_in_clause", "list_splat") or parent.operator in ("in", "not in"):
+    is_gone_through = parent.kind in ("loop", "for_in_clause") or parent.operator in ("in", "not in")
+    if (is_gone_through and parent.right == node) or parent.kind in ("list_splat", "spread_element"):
         return ["list"]
     if parent.kind in ("binary", "update"):
         other = shape(parent.right if parent.left == node else parent.left)
-        return ["int", "one"] if parent.operator in "*/" else [other] if other else ["int", "str"]
+        sign = parent.operator.removesuffix("=")
+        return ["int", "one"] if sign in ("*", "/") else [other] if other else ["int", "str"][: 1 + (sign == "+")]
     if parent.type in ("argument_list", "arguments"):
         name = parent.parent.name
         if name in ("int", "float", "round", "abs", "range"):
@@ -123,7 +127,7 @@ def uses(node: Node) -> list[str]:
 
 def _by_callee(name: str) -> list[str]:
     takes_many = name in ("len", "sum", "sorted", "list", "set", "tuple", "enumerate", "zip", "join", "extend", "any")
-    return ["list"] if takes_many else []
+    return ["list"] if takes_many else ["str"] * (name in ("sub", "match", "search", "findall", "split"))
 
 
 def _having(member: str, is_python: bool) -> list[str]:

@@ -8,7 +8,7 @@ from sleuth.repair.templates.draft import BEST, QUICK, ROBUST, Draft, Odds, by_p
 from sleuth.repair.templates.expectations import wanted_error
 from sleuth.repair.templates.fallbacks import results, stand_ins
 from sleuth.repair.templates.nodes import Node
-from sleuth.repair.templates.raising import raise_statement
+from sleuth.repair.templates.raising import raise_statement, verb
 from sleuth.repair.templates.scopes import parameter, unused_name
 from sleuth.repair.templates.situation import Situation
 from sleuth.repair.templates.source import Splice
@@ -49,12 +49,28 @@ def inline(situation: Situation, hazard: Hazard) -> Iterator[Draft]:
     if operation.statement.bare == operation or operation.parent.type == "delete_statement":
         return
     good = writing.fitted(hazard.good, operation).replace("$", subject.operand, 1)
+    if test := _test_of(operation):
+        splice = writing.replace(test, f"{good} {'and' if test.file.is_python else '&&'} {test.text}")
+        title, why = f"Test {shown(test)} only if {good}", f"{shown(operation)} goes wrong when {hazard.told()}."
+        yield Draft(hazard.kind, QUICK, Odds.LIKELY, [splice], title, why, hazard.hidden(), True)
+        return
     for place, value in enumerate(stand_ins(situation, operation)[:2]):
         text = writing.conditional(operation.file, good, operation.text, value.text)
         title = f"Use {value.text} for {shown(operation)} when {hazard.told()}"
         why = f"{shown(operation)} goes wrong when {hazard.told()}. {value.text} is used because {value.reason}."
         splice = writing.replace_loosely(operation, text)
         yield Draft(hazard.kind, QUICK, by_place(place), [splice], title, why, hazard.hidden(), True)
+
+
+def _test_of(node: Node) -> Node | None:
+    """The condition that `node` is, or is compared in."""
+    while node.parent.type in ("comparison_operator", "binary_operator", "not_operator"):
+        node = node.parent
+    return (
+        node
+        if node.parent.field("condition") == node or node.parent.type in ("boolean_operator", "if_clause")
+        else None
+    )
 
 
 def _statements(situation: Situation, hazard: Hazard, place: Node, odds: Odds = Odds.LIKELY) -> Iterator[Draft]:
@@ -67,7 +83,7 @@ def _statements(situation: Situation, hazard: Hazard, place: Node, odds: Odds = 
         action, imports = raise_statement(situation, wanted, place, message)
         risk = f"Callers that catch {situation.error or 'the present error'} here will get {wanted.type} instead."
         splices = [*imports, *_guard(hazard, place, action)]
-        title = f"Raise {wanted.type} when {told}"
+        title = f"{verb(place)} {wanted.type} when {told}"
         yield Draft("validation", BEST, Odds.SURE, splices, title, f"{why[:-1]}, and {wanted.reason}.", risk)
         if wanted.place.file.is_test:
             return

@@ -56,6 +56,7 @@ _NODE = {
     "child_process": "execFileSync execSync spawn spawnSync",
 }
 _TEST_WORDS = ("describe", "it", "test", "expect", "vi", "beforeEach", "afterEach", "before", "after", "mock")
+_NEW_IMPORT = re.compile(r"(\s*+(?:from \S+ import|import \{|const \{) )([\w$]++)(.*)", re.DOTALL)
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
 
 
@@ -71,6 +72,24 @@ def standard_import(file: File, module: str, name: str = "") -> list[Splice]:
     if (name or module) in bindings(file.root):
         return []
     return [_from(file, module, name) if name else _placed(file, f"import {module}")]
+
+
+def merged(splices: list[Splice]) -> list[Splice]:
+    """New imports, with those from one module in one statement."""
+    groups: dict[tuple[int, str, str], list[str]] = {}
+    for each in splices:
+        parts = _NEW_IMPORT.fullmatch(each.text)
+        head, name, tail = parts.groups() if parts else (each.text, "", "")
+        groups.setdefault((each.start, head, tail), []).append(name)
+    last = {at: (head, tail) for at, head, tail in groups}
+    texts = [
+        (at, f"{head}{', '.join(sorted(names))}{tail}", last[at] == (head, tail))
+        for (at, head, tail), names in groups.items()
+    ]
+    # Each would set itself off from the code below.
+    return [
+        Splice(splices[0].file, at, at, text if is_last else re.sub(r"\n+$", "\n", text)) for at, text, is_last in texts
+    ]
 
 
 def specifier(statement: Node) -> Node:

@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
 
 from sleuth.repair.templates import writing
 from sleuth.repair.templates.draft import BEST, QUICK, Draft, Odds, by_place
 from sleuth.repair.templates.nodes import Node
 from sleuth.repair.templates.situation import Situation
 from sleuth.repair.templates.source import Splice
+from sleuth.triage.language import lexicon
 from sleuth.triage.patterns.inspectors.spelling import nearest
 
 MAX_ALIKE = 3
@@ -53,17 +55,19 @@ class Like:
     """A clause about the name: "differs by one letter"."""
 
 
-def alike(situation: Situation, wanted: str, names: Iterable[str]) -> list[Like]:
-    pool = sorted(set(names) - {wanted})
+def alike(situation: Situation, wanted: str, names: Iterable[str], stock: Iterable[str] = ()) -> list[Like]:
+    """`stock` holds the language's own names, which are so many that only a slip counts."""
+    own = sorted(set(names) - {wanted})
+    pool = sorted({*own, *stock} - {wanted})
     found = [Like(new, Odds.SURE, "took its place in a recent change") for new in _successors(situation, wanted, pool)]
     if near := nearest(wanted, pool):
         found.append(Like(near.name, Odds.SURE, f"differs {near.difference}"))
     found += [Like(each, Odds.LIKELY, "does that job here") for each in _HABITS.get(wanted, "").split() if each in pool]
     if not found:
-        close = get_close_matches(wanted, pool, MAX_ALIKE, 0.6)
+        close = get_close_matches(wanted, own, MAX_ALIKE, 0.65)
         close += [each for each in pool if sorted(each) == sorted(wanted)]
         found += [Like(each, by_place(place), "is spelt much like it") for place, each in enumerate(close)]
-        found += [Like(each, Odds.FAIR, "shares a word with it") for each in pool if _parts(each) & _parts(wanted)]
+        found += [Like(each, Odds.FAIR, "shares a word with it") for each in own if _parts(each) & _parts(wanted)]
     return [like for place, like in enumerate(found) if like.name not in [each.name for each in found[:place]]][
         :MAX_ALIKE
     ]
@@ -74,7 +78,7 @@ def respelt(situation: Situation, uses: list[Node], like: Like, definition: Node
     old, file = uses[0].text, uses[0].file
     why = f"{lack}, and {like.name} {like.reason}."
     # A test follows only a name of the product, and only on good evidence.
-    is_products = bool(definition and not definition.file.is_test) and like.odds <= Odds.LIKELY
+    is_products = bool(definition and not definition.file.is_test) and like.odds is Odds.SURE
     title, risk = (
         f"Use {like.name} instead of {old}",
         f"It is wrong if {old} is something else, which is yet to be written.",
@@ -87,13 +91,32 @@ def respelt(situation: Situation, uses: list[Node], like: Like, definition: Node
     is_local = bool(definition.function) and definition.parent.kind != "member"
     files = [definition.file] if is_local else situation.project.holding(like.name, file)
     others = [each for one in files for each in one.words(like.name) if not is_local or definition.function.holds(each)]
-    if others != [definition]:
+    is_sound, was_sound = _is_english(like.name), _is_english(old)
+    if others != [definition] or (is_sound and not was_sound):
         yield at_use
         return
     title = f"Rename {like.name} to {old} where it is defined"
     risk = f"Code outside the repository that uses {like.name} will break." if not is_local else "Nothing else uses it."
     at_definition = Draft("name", BEST, like.odds, [_renamed(definition, old)], title, why, risk)
-    yield from (at_definition, at_use) if len(uses) > 1 or file.is_test else (at_use, at_definition)
+    if was_sound and not is_sound and like.odds is Odds.SURE and like.reason.startswith("differs"):
+        yield at_definition
+    else:
+        yield from (at_definition, at_use) if len(uses) > 1 else (at_use, at_definition)
+
+
+def _is_english(name: str) -> bool:
+    """Which of two spellings is the slip. False for a word that the lexicon of symptoms does not happen to have."""
+    from Stemmer import Stemmer
+
+    parts = _PARTS.findall(name)
+    return bool(parts) and all(
+        f"\n{stem}\t" in _lexicon() for stem in Stemmer("english").stemWords([each.lower() for each in parts])
+    )
+
+
+@cache
+def _lexicon() -> str:
+    return lexicon.FILE.read_text(encoding="utf-8")
 
 
 def _renamed(node: Node, name: str) -> Splice:

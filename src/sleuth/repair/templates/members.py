@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from sleuth.repair.templates import writing
 from sleuth.repair.templates.draft import BEST, QUICK, ROBUST, Draft, Odds, by_place, shown
-from sleuth.repair.templates.fallbacks import SCRIPT_METHODS, empty, uses
+from sleuth.repair.templates.fallbacks import SCRIPT_METHODS, empty, stand_ins, uses
 from sleuth.repair.templates.imports import specifier
 from sleuth.repair.templates.likeness import Like, alike, respelt
 from sleuth.repair.templates.nodes import Node, string_of
@@ -43,6 +43,8 @@ def missing_attributes(situation: Situation) -> Iterator[Draft]:
         yield from _other_access(node, owner)
         if node.owner.text == "self":
             yield from _never_set(node, known)
+        if not said[1] and not node.is_called and not node.is_written:
+            yield from _optional(situation, node, owner)
 
 
 def missing_methods(situation: Situation) -> Iterator[Draft]:
@@ -70,7 +72,7 @@ def misspelt_property(situation: Situation, node: Node, is_missing: bool = False
         return
     same = [each.label for each in node.scope.own("member") if each.text == node.text] or [node.label]
     for like in alike(situation, node.name, known):
-        lack = f"{shown(node)} is {'not there' if is_missing else 'likely to be undefined'}"
+        lack = f"{shown(node)} is {'not there' if is_missing else 'perhaps undefined'}"
         odds = like.odds if node.name not in known else max(like.odds, Odds.LIKELY)
         yield from respelt(situation, same, Like(like.name, odds, like.reason), known[like.name], lack)
     if node.owner.text == "this" and node.name not in known and not node.is_called:
@@ -104,6 +106,15 @@ def _attributes(situation: Situation, near: File, owner: str, is_module: bool) -
     found = loaded.get(owner) if is_module else next((each for each in types if isinstance(each, type)), None)
     names = dir(found) if found else [each.name for each in near.all("member")]
     return dict.fromkeys(each for each in names if not each.startswith("__") and f"'{each}'" not in situation.message)
+
+
+def _optional(situation: Situation, node: Node, owner: str) -> Iterator[Draft]:
+    name = writing.fitted(writing.quoted(node.file, node.name), node)
+    for value in stand_ins(situation, node)[:2]:
+        text = f"getattr({node.owner.text}, {name}, {value.text})"
+        why = f"{owner} has no {node.name}. {value.text} is used because {value.reason}."
+        risk = "A misspelt attribute, or an object of the wrong type, no longer shows."
+        yield Draft("default", QUICK, Odds.FAIR, [writing.replace(node, text)], f"Use {shown(text)}", why, risk, True)
 
 
 def _other_access(node: Node, owner: str) -> Iterator[Draft]:

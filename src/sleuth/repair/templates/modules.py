@@ -64,7 +64,7 @@ def _python_module(situation: Situation, dotted: Node, missing: str) -> Iterator
     for like in alike(situation, name, names | (set() if package else set(sys.stdlib_module_names))):
         splices = [writing.replace(each, like.name) for each in uses]
         why = f"There is no module {missing}, and {like.name} {like.reason}."
-        title, may_edit = f"Import {like.name} instead of {name}", like.name in names and like.odds <= Odds.LIKELY
+        title, may_edit = f"Import {like.name} instead of {name}", like.name in names and like.odds is Odds.SURE
         yield Draft("import", QUICK, like.odds, splices, title, why, _RISK, may_edit_tests=may_edit)
     whole = dotted.statement.field("module_name")
     for path in project.clues.repository.named(f"{name}.py")[:2] if whole.holds(dotted) else ():
@@ -123,7 +123,7 @@ def _script_module(situation: Situation, source: Node, target: str, exact: str |
             f"{old} was not found, and {path} exists.",
         )
         title = f"Import {new} instead of {old}"
-        yield Draft("import", QUICK, odds, splices, title, why, _RISK, may_edit_tests=odds <= Odds.LIKELY)
+        yield Draft("import", QUICK, odds, splices, title, why, _RISK, may_edit_tests=odds is Odds.SURE)
 
 
 def _script_export(situation: Situation, statement: Node, name: str, module: File) -> Iterator[Draft]:

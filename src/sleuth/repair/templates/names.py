@@ -4,16 +4,19 @@ import builtins
 from collections.abc import Iterator
 from itertools import islice
 
+from sleuth.phrasing import listed
 from sleuth.repair.templates import writing
 from sleuth.repair.templates.draft import BEST, QUICK, ROBUST, Draft, Odds, by_place, called
 from sleuth.repair.templates.fallbacks import empty, shape, stand_ins
-from sleuth.repair.templates.imports import imports_of
+from sleuth.repair.templates.imports import imports_of, merged
 from sleuth.repair.templates.likeness import Like, alike, respelt
 from sleuth.repair.templates.members import inherited
 from sleuth.repair.templates.nodes import Node
-from sleuth.repair.templates.scopes import SELVES, bindings, parameters, visible
+from sleuth.repair.templates.scopes import SELVES, bindings, is_binding, is_variable, parameters, visible
 from sleuth.repair.templates.situation import Situation
 from sleuth.repair.templates.source import Splice
+
+MAX_IMPORTED = 8
 
 _UNDEFINED = r"^(?:name '(\w+)'|([\w$]+)) is not defined|^Cannot find name '([\w$]+)'"
 _UNBOUND = r"(?:local|free) variable '(\w+)'"
@@ -26,10 +29,10 @@ _GLOBALS = (
 def undefined_names(situation: Situation) -> Iterator[Draft]:
     said = situation.says(_UNDEFINED)
     name = next(filter(None, said.groups())) if said else ""
-    use = next((each for each in situation.here("name") if each.text == name and _is_variable(each)), None)
+    use = next((each for each in situation.here("name") if each.text == name and is_variable(each)), None)
     if not use:
         return
-    uses = [each for each in use.scope.walk() if each.kind == "name" and each.text == name and _is_variable(each)]
+    uses = [each for each in use.scope.walk() if each.kind == "name" and each.text == name and is_variable(each)]
     yield from _member(situation, use, uses)
     for place, (splice, reason) in enumerate(islice(imports_of(situation.project, use.file, name), 4)):
         why, risk = (
@@ -39,10 +42,11 @@ def undefined_names(situation: Situation) -> Iterator[Draft]:
         yield Draft(
             "import", BEST, by_place(place, Odds.SURE), [splice], f"Import {name}", why, risk, may_edit_tests=True
         )
+    yield from _all_imports(situation, use)
     known = visible(use)
     if name in known:
         yield from _hoisted(use, known[name])
-    likes = alike(situation, name, [*known, *(dir(builtins) if use.file.is_python else _GLOBALS.split())])
+    likes = alike(situation, name, known, dir(builtins) if use.file.is_python else _GLOBALS.split())
     idle = [each for each, places in bindings(use.function).items() if _is_idle(places) and each not in SELVES]
     likes += [Like(each, Odds.FAIR, "is set here and never used") for each in idle[:3]]
     for like in likes:
@@ -66,7 +70,8 @@ def unbound_names(situation: Situation) -> Iterator[Draft]:
     for like in alike(situation, name, known):
         if like.odds is Odds.SURE:
             yield from respelt(situation, [use], like, known[like.name][0], f"{name} has no value yet")
-    yield from _initialized(situation, use, Odds.LIKELY)
+    if not outer:
+        yield from _initialized(situation, use, Odds.LIKELY)
 
 
 def constants(situation: Situation) -> Iterator[Draft]:
@@ -81,9 +86,21 @@ def constants(situation: Situation) -> Iterator[Draft]:
                 yield Draft("scope", QUICK, Odds.SURE, [Splice(place.file, at, at + 5, "let")], title, why, risk)
 
 
-def _is_variable(name: Node) -> bool:
-    parent = name.parent
-    return not (parent.label == name and parent.kind in ("member", "keyword_argument"))
+def _all_imports(situation: Situation, use: Node) -> Iterator[Draft]:
+    """One lost line takes several names with it, and the error tells of the first alone."""
+    file = use.file
+    names = [each for each in file.all("name") if is_variable(each)]
+    known = {each.text for each in names if is_binding(each) or each.statement.type.startswith(("import", "future"))}
+    known |= set(dir(builtins) if file.is_python else _GLOBALS.split())
+    unknown = [each for each in dict.fromkeys([use.text, *(each.text for each in names)]) if each not in known]
+    firsts = ((name, next(imports_of(situation.project, file, name), None)) for name in unknown[:MAX_IMPORTED])
+    found = {name: first[0] for name, first in firsts if first}
+    if use.text in found and len(found) > 1:
+        title, why = f"Import {listed(list(found))}", f"{file.path} uses them, and imports none of them."
+        splices = merged(list(found.values()))
+        yield Draft(
+            "import", BEST, Odds.SURE, splices, title, why, "Their modules now load with this one.", False, True
+        )
 
 
 def _is_idle(places: list[Node]) -> bool:

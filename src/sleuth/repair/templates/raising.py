@@ -33,6 +33,10 @@ def raise_statement(
     return statement, _imported(situation, wanted, place)
 
 
+def verb(place: Node) -> str:
+    return "Raise" if place.file.is_python else "Throw"
+
+
 def errors(situation: Situation) -> Iterator[Draft]:
     if not (wanted := wanted_error(situation)):
         return
@@ -68,7 +72,15 @@ def _retyped(situation: Situation, wanted: Wanted, statement: Node) -> Iterator[
         splices = [*_imported(situation, wanted, statement), writing.replace(old, wanted.type)]
         why = f"Line {statement.line} raises {old.name}, and {wanted.reason}."
         risk = f"Callers that catch {old.name} may no longer catch this."
-        yield Draft("error-type", QUICK, Odds.LIKELY, splices, f"Raise {wanted.type} instead of {old.name}", why, risk)
+        yield Draft(
+            "error-type",
+            QUICK,
+            Odds.LIKELY,
+            splices,
+            f"{verb(statement)} {wanted.type} instead of {old.name}",
+            why,
+            risk,
+        )
 
 
 def _wrapped(situation: Situation, wanted: Wanted, statement: Node, odds: Odds) -> Iterator[Draft]:
@@ -89,7 +101,7 @@ def _wrapped(situation: Situation, wanted: Wanted, statement: Node, odds: Odds) 
         caught = "any error"
         lines = _script_try(statement, body, name, action)
     if caught and lines:
-        title = f"Raise {wanted.type} from {caught} in {called(function)}"
+        title = f"{verb(statement)} {wanted.type} in {called(function)}, with {caught} as its cause"
         why = f"{caught if file.is_python else 'Another error'} escapes from {called(function)}, and {wanted.reason}."
         risk = f"It turns {caught} from that whole statement into {wanted.type}, with the original as its cause."
         yield Draft(
@@ -121,7 +133,7 @@ def _script_try(statement: Node, body: list[str], name: str, action: str) -> lis
 
 
 def _never_raised(function: Node, wanted: Wanted) -> Iterator[Draft]:
-    word = "raise" if function.file.is_python else "throw"
+    word = verb(function).lower()
     for call in function.own("call"):
         statement = call.statement
         is_dropped = statement.bare == call or call.parent.type == "return_statement"
@@ -145,7 +157,7 @@ def _validations(situation: Situation, wanted: Wanted, call: Node, function: Nod
         for place, (condition, rule) in enumerate(checks):
             action, imports = raise_statement(situation, wanted, function, f"{name} must {rule}")
             if guard := writing.at_start(function, writing.if_lines(file, condition, action)):
-                title = f"Raise {wanted.type} from {called(function)} if {condition}"
+                title = f"{verb(function)} {wanted.type} from {called(function)} if {condition}"
                 why = f"{wanted.reason} when {name} is {shown(situation.printed(given[name]) or given[name])}."
                 risk = f"The rule that {name} must {rule} is inferred from one example, and may be too wide or narrow."
                 yield Draft("validation", ROBUST, by_place(place), [*imports, *guard], title, why, risk)

@@ -7,7 +7,7 @@ from sleuth.repair.templates import writing
 from sleuth.repair.templates.draft import QUICK, Draft, Odds
 from sleuth.repair.templates.likeness import alike
 from sleuth.repair.templates.nodes import Node, string_of
-from sleuth.repair.templates.scopes import parameters
+from sleuth.repair.templates.scopes import is_variable, parameters
 from sleuth.repair.templates.situation import Situation
 from sleuth.triage.patterns.inspectors.scene import nearest_first
 
@@ -45,7 +45,7 @@ def fixtures(situation: Situation) -> Iterator[Draft]:
     known = [name for each in files for function in each.all("function") if (name := _fixture_name(function))]
     askers = [each for each in file.all("function") if any(one.label.text == old for one in parameters(each))]
     taken = {one.label.text for each in askers for one in parameters(each)} | {each.name for each in askers}
-    uses = [each for each in file.words(old) if any(one.holds(each) for one in askers) and _is_variable(each)]
+    uses = [each for each in file.words(old) if any(one.holds(each) for one in askers) and is_variable(each)]
     for like in alike(situation, old, {*known, *_FIXTURES.split()} - taken):
         splices = [writing.replace(each, like.name) for each in uses]
         title, why = (
@@ -53,7 +53,7 @@ def fixtures(situation: Situation) -> Iterator[Draft]:
             f"There is no fixture {old}, and {like.name} {like.reason}.",
         )
         risk = f"The test checks something else if {like.name} is not the same fixture."
-        yield Draft("fixture", QUICK, like.odds, splices, title, why, risk, may_edit_tests=True)
+        yield Draft("fixture", QUICK, like.odds, splices, title, why, risk, may_edit_tests=like.odds <= Odds.LIKELY)
 
 
 def selectors(situation: Situation) -> Iterator[Draft]:
@@ -65,7 +65,7 @@ def selectors(situation: Situation) -> Iterator[Draft]:
     for literal, attribute, old in asked[::-1][:8]:
         if old in markup.get(attribute, {}):
             continue
-        likes = [like for like in alike(situation, old, markup.get(attribute, {})) if like.odds <= Odds.FAIR]
+        likes = [like for like in alike(situation, old, markup.get(attribute, {})) if like.odds <= Odds.LIKELY]
         changes = [(old, like.name, like.odds, markup[attribute][like.name]) for like in likes]
         moved = [
             each for each in markup if old in markup[each] and each.startswith("data-") and attribute in literal.text
@@ -83,10 +83,6 @@ def selectors(situation: Situation) -> Iterator[Draft]:
             risk = "It is wrong if the markup was not meant to change, or if that is another element."
             splices = [writing.replace(each, text) for each in same]
             yield Draft("selector", QUICK, odds, splices, title, why, risk, may_edit_tests=True)
-
-
-def _is_variable(name: Node) -> bool:
-    return not (name.parent.label == name and name.parent.kind in ("member", "keyword_argument"))
 
 
 def _fixture_name(function: Node) -> str | None:

@@ -23,7 +23,8 @@ def lost_results(situation: Situation) -> Iterator[Draft]:
         r"^assert None\b|unexpectedly None|^None (?:!=|is not)|!= None$|expected undefined|NoneType"
     )
     if is_empty or any(each in (situation.failure.actual or "") for each in ("None", "undefined", "NaN")):
-        for place, function in enumerate(situation.suspects[:5]):
+        unfinished = [site.nodes[0].function for site in situation.sites]
+        for place, function in enumerate([each for each in situation.suspects if each not in unfinished][:5]):
             yield from missing_return(situation, function, by_place(place // 2))
 
 

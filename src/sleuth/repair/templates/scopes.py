@@ -56,6 +56,11 @@ def passed(call: Node, function: Node) -> dict[str, Node]:
     return dict(zip(names, plain, strict=False)) | named
 
 
+def is_variable(name: Node) -> bool:
+    """As against the name of a member or a keyword, which Python's grammar does not tell apart."""
+    return not (name.parent.kind in ("member", "keyword_argument") and name.parent.label == name)
+
+
 def is_binding(name: Node) -> bool:
     node = name
     while node.parent.type in _PATTERNS:

@@ -109,6 +109,8 @@ class Situation:
         for suspect in [each for each in self.clues.suspects if grammar_of(each.path) in GRAMMARS][:MAX_SUSPECTS]:
             functions = self.project.file(suspect.path).all("function")
             found += [each for each in functions if suspect.start <= each.line <= suspect.end][:4]
+        for call in [each for function in found[:3] if not function.file.is_test for each in function.own("call")][:8]:
+            found += self.project.callees(call)[:1]
         return [each for each in dict.fromkeys(found) if each and not each.file.is_test and self.ran(each)]
 
     def ran(self, node: Node) -> bool:

@@ -27,7 +27,17 @@ def replace_loosely(node: Node, text: str) -> Splice:
     is_free = parent.kind in (*_LOOSE, "parenthesized_expression", "expression_statement", "template_substitution")
     is_body = parent.kind in ("function", "comprehension") and parent.field("body") == node
     is_iterated = parent.kind == "loop" and parent.right == node
-    return replace(node, text if is_free or is_body or is_iterated else f"({text})")
+    return replace(node, text if is_free or is_body or is_iterated else f"{opening(node)}{text})")
+
+
+def opening(node: Node) -> str:
+    """A parenthesis before `node`. Without semicolons, one that starts a statement would call the line above."""
+    is_first = node.statement.start == node.start and node.statement.parent.child(0) != node.statement
+    return (
+        ";("
+        if is_first and not node.file.is_python and not node.file.semicolon and node.statement.parent.kind == "block"
+        else "("
+    )
 
 
 def add_argument(call: Node, text: str) -> Splice:
@@ -100,8 +110,8 @@ def before(node: Node, lines: Sequence[str]) -> list[Splice]:
     if body := _arrow_body(node):
         indent = file.indent_of(body.parent)
         arrow = file.data.rfind(b"=>", body.parent.start, body.start) + 2
-        opening = "".join(f"\n{indent}{file.step}{line}" for line in (*lines, "return "))
-        return [Splice(file, arrow, body.start, f" {{{opening}"), suffix(body, f"{file.semicolon}\n{indent}}}")]
+        inserted = "".join(f"\n{indent}{file.step}{line}" for line in (*lines, "return "))
+        return [Splice(file, arrow, body.start, f" {{{inserted}"), suffix(body, f"{file.semicolon}\n{indent}}}")]
     statement = node.statement
     indent, block = file.indent_of(statement), statement.parent
     if block.kind == "block" and file.starts_line(statement):
@@ -110,11 +120,11 @@ def before(node: Node, lines: Sequence[str]) -> list[Splice]:
     if block.kind == "block" and not file.is_python:
         return [prefix(statement, " ".join(line.strip() for line in lines) + (" " if file.semicolon else "; "))]
     indent = file.indent_of(block.parent if file.is_python else block)
-    opening = "".join(f"\n{indent}{file.step}{line}" for line in (*lines, ""))
+    inserted = "".join(f"\n{indent}{file.step}{line}" for line in (*lines, ""))
     gap = len(file.data[: statement.start].rstrip())
     if file.is_python:
-        return [Splice(file, gap, statement.start, opening)]
-    return [Splice(file, gap, statement.start, f" {{{opening}"), suffix(statement, f"\n{indent}}}")]
+        return [Splice(file, gap, statement.start, inserted)]
+    return [Splice(file, gap, statement.start, f" {{{inserted}"), suffix(statement, f"\n{indent}}}")]
 
 
 def after(statement: Node, lines: Sequence[str]) -> Splice:
