@@ -15,6 +15,7 @@ from sleuth.trials.bench import Bench
 from sleuth.trials.lab import Lab
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Site
+from sleuth.trials.scratch.bytecode import Bytecode
 from sleuth.trials.scratch.leftovers import NEVER_SOURCE, Leftovers, copy_the_rest, leftovers_in, link_dependencies
 from sleuth.trials.scratch.redirection import Redirection
 from sleuth.trials.scratch.store import SUBMODULE, Store
@@ -59,6 +60,7 @@ class ScratchTree:
         # Some projects depend on their folder's name.
         self.top = own / (self._store.top.name or "project")
         self._leak_file = own / "leak.txt"
+        self._bytecode = Bytecode(self.top, own / ".bytecode")
         kept = (*self._leftovers.linked, *self._leftovers.node_modules)
         self._redirection = Redirection(self._store.top, self.top, kept)
         self._recipe = self._redirection.recipe(recipe)
@@ -85,7 +87,8 @@ class ScratchTree:
         if not self.shows(tree, commit):
             self._shown = None
             try:
-                obstacle = self._check_out(self.top, self._store.top, tree, commit or self._store.head)
+                with self._bytecode.carried(self._store.entries(tree)):
+                    obstacle = self._check_out(self.top, self._store.top, tree, commit or self._store.head)
             except SleuthError as error:  # A partial clone lacks the files of old commits.
                 return f"it cannot be checked out ({error.message.rstrip('.')})"
             link_dependencies(self._leftovers, self._store.top, self.top)
