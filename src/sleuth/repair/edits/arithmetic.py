@@ -34,6 +34,9 @@ _OTHER_SIGNS = {
     "??": {"||": 0.3},
     "&&": {"||": 0.3},
 }
+_RESULTS = {"+": "sum", "-": "difference", "*": "product", "/": "quotient", "//": "rounded-down quotient"}
+_RESULTS |= {"%": "remainder", "**": "power", "&": "bitwise and", "|": "bitwise or", "^": "exclusive or"}
+_RESULTS |= {"<<": "left shift", ">>": "right shift", ">>>": "unsigned right shift"}
 _COMPUTED = "Every result that is computed here changes, also those that no test checks."
 
 
@@ -43,7 +46,7 @@ def operators(script: Script, node: Node) -> Iterator[Slip]:
         return
     for sign, prior in _signs(script, each.sign).items():
         title = f"Compute with {sign} instead of {each.sign}"
-        why = f"{quote(script, each.right, 'The right side')} is then applied with {sign}."
+        why = f"The code then takes the {_RESULTS[sign]} where it took the {_RESULTS[each.sign]}."
         kind = "bitwise" if each.sign[0] in "&|^<>" else "arithmetic"
         effect = Effect.SIGN if {sign, each.sign} == {"+", "-"} else Effect.SCALE
         yield Slip(kind, prior, over(each.token, sign), title, why, _COMPUTED, effect)

@@ -171,4 +171,5 @@ def _fits(script: Script, node: Node, new: str) -> bool:
 
 
 def _title(script: Script, old: str, new: str) -> str:
-    return f"Write {quote(script, repr(new), 'the expected text')} instead of {quote(script, repr(old), 'this text')}"
+    shown = quote(script, f'"{new}"', "the expected text"), quote(script, f'"{old}"', "this text")
+    return f"Write {shown[0]} instead of {shown[1]}"

@@ -77,7 +77,7 @@ class Rivals:
         weights = {new: self._weight(scope, node, new) for new in scope.visible_at(node) if new not in (old, *SELVES)}
         usual = 0.2 / max(len(weights), 3)
         for new in sorted(weights, key=lambda each: -weights[each])[:MOST_RIVALS]:
-            why = f"`{new}` is {'in scope here too' if scope.reads[new] else 'set, and nothing reads it'}."
+            why = f"`{new}` is {'in scope here too' if scope.reads[new] else 'set, and nothing here reads it'}."
             yield Slip(
                 "variable", min(1, usual * weights[new]), over(node, new), f"Use `{new}` instead of `{old}`", why, _RISK
             )

@@ -36,7 +36,8 @@ _LEFT_ALONE = frozenset(
 )
 _LOGGING = re.compile(
     r"(?i:(?:^|[._])(?:log|logger|logging|console|getLogger\([\w'\".]{0,80}\)))\??\."
-    r"(?:debug|info|warn|warning|error|exception|critical|fatal|trace|log)$|^(?:warnings\.warn|debug)$"
+    r"(?:debug|info|warn|warning|error|exception|critical|fatal|trace|log)$"
+    r"|^(?:warnings\.warn|_?debug|(?:self|this)\._?(?:log|debug))$"
 )
 _NOT_THE_PRODUCT = re.compile(r"require|import|__import__|importlib\.import_module|(?:\w{1,20}\.)?(?:TypeVar|NewType)")
 _CHECK = re.compile(r"(?:describe|it|test|expect|assert)(?:$|[.(])|self\.assert")
