@@ -19,7 +19,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
-PACKAGES = "cli workflows render case techniques probes triage locate trials reading codebase".split()
+PACKAGES = "cli workflows render case repair techniques probes triage locate trials reading codebase".split()
 MOST_SECONDS = 240
 MOST_REQUEST_BYTES = 1 << 18
 

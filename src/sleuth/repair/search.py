@@ -22,7 +22,7 @@ MORE_PROPOSALS, MORE_SECONDS = 150, 15
 """How long the search goes on for a rival, once it has a fix that mends."""
 
 _MOST_GUARDS = 3
-_RUNS_IN_DOUBT = 25
+RUNS_IN_DOUBT = 25
 _HIDING = (Concern.SWALLOWED_EXCEPTION, Concern.SPECIAL_CASE)
 
 
@@ -113,7 +113,7 @@ class Repairer:
             self._screen.guard(guards[:_MOST_GUARDS])
         # Passing, then failing, is what any edit does to a failure that comes and goes. Of many, one would be lucky.
         if hearing.runs > 1 and self.sample.is_steady:
-            self.sample.measure(self._gate.rig, self._gate.standard.risk, _RUNS_IN_DOUBT)
+            self.sample.measure(self._gate.rig, self._gate.standard.risk, RUNS_IN_DOUBT)
             if not self.sample.is_steady:
                 self.verified = [each for each in self.verified if self._holds(each)]
 

@@ -76,18 +76,22 @@ def put(repository: Repository, key: str, shelved: Shelved) -> None:
         old.unlink(missing_ok=True)
 
 
-def take(repository: Repository, key: str | None) -> Shelved | None:
-    """Without a key, the latest. What git tracks came with the clone, and is no search of this user's."""
+def take(repository: Repository, key: str | None = None, case: str | None = None) -> Shelved | None:
+    """The latest that fits. What git tracks came with the clone, and is no search of this user's."""
     for file in _newest_first(home / _FOLDER for home in homes_of(repository.root)):
-        is_cloned = file.is_relative_to(repository.root) and repository.has(
-            file.relative_to(repository.root).as_posix()
-        )
-        if key in (None, file.stem) and not is_cloned:
-            with contextlib.suppress(OSError, msgspec.DecodeError, ValueError):
-                if file.stat().st_size <= _MAX_BYTES:
-                    shelved = msgspec.json.decode(file.read_bytes(), type=Shelved)
-                    return shelved if shelved.version == VERSION else None
-            return None
+        own = file.relative_to(repository.root).as_posix() if file.is_relative_to(repository.root) else ""
+        if key in (None, file.stem) and not repository.has(own):
+            shelved = _read(file)
+            if case is None or (shelved and shelved.case == case):
+                return shelved
+    return None
+
+
+def _read(file: Path) -> Shelved | None:
+    with contextlib.suppress(OSError, msgspec.DecodeError, ValueError):
+        if file.stat().st_size <= _MAX_BYTES:
+            shelved = msgspec.json.decode(file.read_bytes(), type=Shelved)
+            return shelved if shelved.version == VERSION else None
     return None
 
 

@@ -160,6 +160,8 @@ def _notes(gate: Gate, hearing: Hearing) -> Iterator[str]:
         return
     yield from _of_consent(gate, hearing) if sample else ()
     if hearing.verdict is Verdict.NOT_REPRODUCED and not hearing.obstacle:
+        if carried := hearing.sides.carried:
+            yield f"The command names {listed(carried)}, which is new, so it was there in the runs of the base too."
         if premise.tries > 3:
             yield f"{premise.tries} passes rule out a failure in {rarest_excluded(premise.tries):.0%} of runs."
         yield from gate.versions.differences()

@@ -127,6 +127,8 @@ class Gate:
         targets = [each for each in (*premise.originals, *premise.new_tests) if not objections.excuses(each)]
         suspects = [each for each in newly_failing(old, new) if each not in targets]
         failing = [each for each in new.failing if each not in suspects]
+        # Tests that could not be loaded before may now run, and fail, whatever the output is judged by.
+        failing += [each for each in new.failed_tests if new.is_judged_whole and old.obstacle and not old.of(each)]
         if not failing and (crash := _crash(premise, new)):
             hearing.still_failing = {WHOLE: crash}
         hearing.still_failing |= {each: new.symptom_of(each) for each in failing}

@@ -81,7 +81,8 @@ class Objections:
     @property
     def _is_cut_short(self) -> bool:
         """Then a test may be missing because the run stopped before it."""
-        return bool(self._runs.new.failing or self._runs.new.obstacle)
+        new = self._runs.new
+        return bool(new.failing or new.obstacle) or (new.listed == {} and self._sides.old_checks == self._sides.new)
 
     def _of(self, test: str) -> Iterator[Found]:
         original, now = self._runs.old_checks, self._runs.new.of(test)

@@ -145,8 +145,14 @@ class Examiner:
 
 def _pattern(message: str, scratch: str, output: bytes) -> str | None:
     """The start of the message, up to anything that would differ in another scratch tree."""
-    said = message.strip().partition("\n")[0].partition(scratch)[0][:_PATTERN_CHARS].strip(" (")
-    is_usable = said and said.encode(errors="replace") in output and not said.startswith("-")
+    pattern = pattern_of(message.partition(scratch)[0])
+    return pattern if pattern and re.search(pattern, output.decode(errors="replace")) else None
+
+
+def pattern_of(message: str) -> str | None:
+    """For --fails-if: the start of an error's message, short of any absolute path."""
+    said = re.split(r"(?<![\w.])/\w", message.strip().partition("\n")[0])[0][:_PATTERN_CHARS].strip(" (")
+    is_usable = said and not said.startswith("-")
     return re.sub(r"[\\.^$*+?{}\[\]|()]", r"\\\g<0>", said).replace("'", ".") if is_usable else None
 
 

@@ -43,6 +43,7 @@ class Flipping:
         self.summary = _UNFINISHED
         self.causes: list[Cause] = []
         self.is_intermittent = False
+        self.fails_alike = False
 
     def search(self) -> None:
         lab = self._lab
@@ -96,6 +97,7 @@ class Flipping:
         else:
             self.verdict, self.summary = Verdict.BOTH_FAIL, f"The command fails {both}."
             said = self._said(first), self._said(second)
+            self.fails_alike = outcomes == {Outcome.SAME_FAILURE}
             labels = (self._a.label, self._b.label) if said[0] != said[1] else ("both",)
             self._symptoms = [f"With {label}: {each}" for label, each in zip(labels, said, strict=False)]
 

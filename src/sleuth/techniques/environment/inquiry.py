@@ -1,6 +1,7 @@
 """The three things that `sleuth env` does: record, compare, and flip."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -11,11 +12,14 @@ from sleuth.techniques.environment import sides
 from sleuth.techniques.environment.comparison import differences
 from sleuth.techniques.environment.flipping import Flipping
 from sleuth.techniques.environment.model import FORMAT, WITHHELD, EnvReport, Kind, Relevance, Snapshot, Verdict
+from sleuth.techniques.environment.readers import uses_of
 from sleuth.techniques.environment.snapshot import take
 from sleuth.techniques.report import Step, finished, sleuth_line
 from sleuth.triage.shell import as_path
 from sleuth.trials.lab import Lab
 from sleuth.trials.recipe import Recipe
+
+_VARIABLE = re.compile(r"\b[A-Z][A-Z0-9_]{2,80}\b")
 
 
 def record(lab: Lab, output: str | None = None) -> EnvReport:
@@ -38,6 +42,24 @@ def compare(lab: Lab, files: Sequence[str], recipe: Recipe | None = None) -> Env
     given = [sides.read(lab, name) for name in files] or [sides.bare(lab)]
     here = sides.here(lab, with_facts=len(given) == 1 and bool(given[0].snapshot.system))
     a, b = (*given, here)[:2]
+    return _compared(lab, a, b, here, recipe)
+
+
+def compare_with_less(lab: Lab, recipe: Recipe, error: str) -> EnvReport:
+    """For a search that nobody asked for, and that has no other environment to go by.
+
+    The variables that the command sets for itself are taken away too, and those that `error` misses are given a value.
+    """
+    own, command = sides.assignments_of(recipe.command)
+    here = sides.here(lab, with_facts=False)
+    named = [each for each in _VARIABLE.findall(error) if each not in here.values | own]
+    missed = [name for name, use in uses_of(lab.repository, named).items() if use.is_read]
+    given = sides.of_variables(lab, sides.HERE, here.values | own, is_complete=True)
+    less = sides.plain(lab, given, missed)
+    return _compared(lab, less, given, here, replace(recipe, command=command))
+
+
+def _compared(lab: Lab, a: sides.Side, b: sides.Side, here: sides.Side, recipe: Recipe | None) -> EnvReport:
     found = differences(lab, a, b)
     likely = sum(each.relevance is Relevance.HIGH for each in found)
     summary = f"{counted(len(found), 'difference')} from {a.label} to {b.label}"
@@ -51,6 +73,7 @@ def compare(lab: Lab, files: Sequence[str], recipe: Recipe | None = None) -> Env
         step = _next(lab, flipping, recipe, report)
         summary, causes = lab.shown(flipping.summary), tuple(flipping.causes)
         report = replace(report, summary=summary, verdict=flipping.verdict, causes=causes, next=step)
+        report = replace(report, alike=flipping.fails_alike, intermittent=flipping.is_intermittent)
     elif ranked:
         report = replace(report, next=Step("To find the variables that make a command fail, add: -- CMD"))
     return _finished(report, lab, a.snapshot, b.snapshot)

@@ -88,6 +88,10 @@ class EnvReport(TechniqueReport):
     verdict: Verdict | None = None
     """None without a command."""
     causes: tuple[Cause, ...] = ()
+    alike: bool = False
+    """Both sides fail, and in the same way."""
+    intermittent: bool = False
+    """The outcome changed while the variables did not."""
 
     @property
     def is_answer(self) -> bool:

@@ -18,6 +18,16 @@ _BEHAVIOUR = re.compile(
     r"TZ|LANG|LANGUAGE|LC_\w+|CI|DEBUG|ENV|(?:NO|FORCE)_COLOR|(?i:(?:https?|no|all)_proxy)|\w+_ENV|SSL_CERT_\w+"
     r"|(?:PYTHON|GO|RUST)[A-Z_0-9]+|(?:NODE|JAVA|PYTEST|DJANGO|RAILS|LD|DYLD|OMP|DOTNET|CGO)_\w+|RUBYOPT|C(?:C|XX|FLAGS)"
 )
+_ELSEWHERE = re.compile(
+    r"(?i)PATH$|PROXY|_(?:DIR|HOME|ROOT)$|(?:^|_)(?:DB|DATABASE|DSN|HOST|PORT|URL|URI|ENDPOINT|BUCKET|PROFILE)(?:_|$)"
+    r"|^(?:PG|KUBE|DOCKER|AWS_|GO(?:FLAGS|TOOLCHAIN|WORK)|(?:RAILS|RACK|APP|FLASK)_ENV$)|SETTINGS_MODULE|BYTECODE"
+    r"|PYTEST_DISABLE|DRY_?RUN"
+)
+
+
+def points_elsewhere(name: str, value: str) -> bool:
+    """It chooses a database, a service, a folder, or the settings that do."""
+    return "://" in value or bool(_ELSEWHERE.search(name))
 
 
 def is_session(name: str) -> bool:

@@ -3,8 +3,11 @@
 import contextlib
 import json
 import os
+import re
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +16,7 @@ from sleuth.errors import SleuthError
 from sleuth.phrasing import listed
 from sleuth.techniques.environment import dotenv, secrets
 from sleuth.techniques.environment.model import FORMAT, Snapshot
-from sleuth.techniques.environment.names import is_local
+from sleuth.techniques.environment.names import is_local, points_elsewhere
 from sleuth.techniques.environment.snapshot import present_variables, restored, take
 from sleuth.trials.lab import Lab
 
@@ -53,13 +56,29 @@ class Side:
 def here(lab: Lab, *, with_facts: bool) -> Side:
     if with_facts:
         return Side(HERE, take(lab.repository, lab.redactor, sealed=False), present_variables())
-    return _of_variables(lab, HERE, present_variables(), is_complete=True)
+    return of_variables(lab, HERE, present_variables(), is_complete=True)
 
 
 def bare(lab: Lab) -> Side:
     """What says where things are on this machine, and nothing else."""
     kept = {name: value for name, value in present_variables().items() if is_local(name)}
-    return _of_variables(lab, BARE, kept, is_complete=True)
+    return of_variables(lab, BARE, kept, is_complete=True)
+
+
+def plain(lab: Lab, side: Side, added: Sequence[str]) -> Side:
+    """Nearly bare. Without a variable that says where data lives, a test might fall back on the real thing."""
+    kept = {name: value for name, value in side.values.items() if is_local(name) or points_elsewhere(name, value)}
+    label = f"a plain environment{f' with {listed(added)} set' * bool(added)}"
+    return of_variables(lab, label, kept | dict.fromkeys(added, "1"), is_complete=True)
+
+
+def assignments_of(command: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:
+    """The variables that a leading `env` sets, and the command that it starts."""
+    count = sum(1 for _ in takewhile(re.compile(r"\w+=").match, command[1:])) if command[0] == "env" else 0
+    rest = tuple(command[count + 1 :])
+    if not count or not rest or rest[0].startswith("-"):
+        return {}, tuple(command)
+    return {name: value for name, _, value in (each.partition("=") for each in command[1 : count + 1])}, rest
 
 
 def laid_over(side: Side, base: Side) -> Side:
@@ -86,7 +105,7 @@ def read(lab: Lab, name: str) -> Side:
         lab.notes.append(f"There is no variable in {label}.")
     if found.unread:
         lab.notes.append(f"In {label}, no assignment was found on line {listed([str(each) for each in found.unread])}.")
-    return _of_variables(lab, label, found.variables, is_complete=found.is_complete)
+    return of_variables(lab, label, found.variables, is_complete=found.is_complete)
 
 
 def _content(name: str, label: str) -> bytes:
@@ -118,6 +137,6 @@ def _of_json(lab: Lab, label: str, text: str) -> Side:
     return Side(label, replace(snapshot, variables=shown), values)
 
 
-def _of_variables(lab: Lab, label: str, values: dict[str, str], *, is_complete: bool) -> Side:
+def of_variables(lab: Lab, label: str, values: dict[str, str], *, is_complete: bool) -> Side:
     shown = secrets.withheld(values, lab.redactor)
     return Side(label, Snapshot(variables=values | shown, seals=dict.fromkeys(shown, "")), values, is_complete)

@@ -26,7 +26,8 @@ def apply_fix(
     number: int, recipe: Recipe | None, repository: Repository, options: FixOptions, conditions: Conditions
 ) -> tuple[FixReport, str | None]:
     """Of the latest search, or of this command's, which is made first if there is none. Also gives that one's case."""
-    shelved = shelf.take(repository, _key(recipe, repository) if recipe else None)
+    shelved = shelf.take(repository, case=options.case) if options.case else None
+    shelved = shelved or shelf.take(repository, _key(recipe, repository) if recipe else None)
     report = FixReport(summary="", symptom=shelved.symptom if shelved else None)
     if recipe and not (shelved and shelved.options and all(each.edits for each in shelved.options)):
         report, shelved = _search(recipe, repository, options, conditions, Known())
@@ -41,6 +42,10 @@ def apply_fix(
     step = Step("Check it as it now stands, then commit it.", shelved.verify)
     report = replace(report, summary=f"Applied option {number} to {files}.", applied=number, next=step, rejected=())
     return replace(report, options=(one.option,), notes=()), options.case or shelved.case
+
+
+def is_shelved(recipe: Recipe, repository: Repository) -> bool:
+    return shelf.take(repository, _key(recipe, repository)) is not None
 
 
 def _numbered(options: Sequence[shelf.Kept], number: int) -> shelf.Kept:
@@ -66,7 +71,8 @@ def _search(
         digests = {path: shelf.digest_of(lab.repository.read_bytes(path)) for path in paths}
         # Against HEAD, a fix of a fault that is not committed would have nothing to cure.
         is_committed = finder.gate is not None and finder.gate.base == finder.gate.versions.store.head
-        words = ("--case", options.case) if options.case else recipe.words()
+        is_the_cases = options.case and not known.is_narrower
+        words = ("--case", options.case) if options.case and is_the_cases else recipe.words()
         can_verify = is_committed and (repository.root / ".git").exists()
         verify = sleuth_line(lab, "verify", *words) if can_verify else sleuth_line(lab, "run", *words)
         whole = tuple(shelf.kept(each, digests) for each in offers)

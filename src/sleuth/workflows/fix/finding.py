@@ -15,7 +15,7 @@ from sleuth.repair.clues import Clues
 from sleuth.repair.offering import Offer, chosen, offer_of, with_its_test
 from sleuth.repair.regression import Writer
 from sleuth.repair.reverts import reverts
-from sleuth.repair.search import MOST_OPTIONS, Repairer
+from sleuth.repair.search import MOST_OPTIONS, RUNS_IN_DOUBT, Repairer
 from sleuth.repair.verification.gate import Gate, Standard
 from sleuth.repair.verification.premise import Premise
 from sleuth.repair.verification.rig import WHOLE
@@ -58,6 +58,10 @@ class Known:
     is_bisected: bool = False
     places: tuple[tuple[str, int, int], ...] = ()
     """Where the cause is. The search of small edits starts there."""
+    is_narrower: bool = False
+    """The command leaves out tests of the case's own, which fail for other reasons."""
+    searches: bool = True
+    is_steady: bool = True
 
 
 class AsFirstRead(Repository):
@@ -116,7 +120,7 @@ class Finder:
                 f"The command fails in another way than the case's failure: {gate.rig.shown(sample.symptom)}",
                 "Leave --case out, or open a case for this failure.",
             )
-        sample.measure(gate.rig, RISK)
+        sample.measure(gate.rig, RISK, 0 if self.known.is_steady else RUNS_IN_DOUBT)
         self.repairer = repairer = Repairer(gate, sample)
         self.clues = clues = self._clues(sample.runs // sample.failed if not sample.is_steady else 0)
         lab.doing("Trying the usual fixes")
@@ -129,6 +133,8 @@ class Finder:
         if self.model:
             budget = load_settings(lab.repository.text).budget
             repairer.consider(llm.proposals(self.model, clues, budget), most=MOST_OPTIONS - 1)
+        if not self.known.searches:
+            return
         if not sample.is_steady:
             lab.notes.append("It fails only at times, so small edits were not searched: one would pass by luck.")
         # Beside a line that is mended for a known reason, an edit that happens to pass too would only distract.

@@ -1,0 +1,114 @@
+import shlex
+import sys
+
+import pytest
+from carts import RIGHT, TESTS, UNITTEST, WRONG, cart, edit, fails_at_times
+from preloaded import sleuth, sleuth_json
+from support import commit, git, require, write
+
+from sleuth.codebase.saving import replace_all
+from sleuth.errors import SleuthError
+from sleuth.repair.proposal import Edit, edited
+
+CHECK = ("sh", "-c", '[ "$(grep -c "^limit = 10" limits.conf)" = 1 ]')
+LIMITS = "retries = 2\r\nlimit = 10\r\nname = shop\r\n"
+
+
+def fix(root, *options, command=UNITTEST):
+    return sleuth_json("fix", *options, "--", *command, cwd=root)
+
+
+def regressed(root, good=LIMITS, bad=None):
+    require("grep")
+    commit(root, "Start", {"limits.conf": good.encode()})
+    commit(root, "Tune", {"limits.conf": (bad or good.replace("10", "1").replace("= 2", "= 3")).encode()})
+    commit(root, "Describe", {"README": "A shop"})
+    return root
+
+
+def test_a_slip_is_mended_in_a_folder_without_git(tmp_path):
+    write(tmp_path, {"cart.py": WRONG, "test_cart.py": TESTS})
+    found = fix(tmp_path)
+    assert found["options"][0]["verdict"] == "verified" and (tmp_path / "cart.py").read_text() == WRONG
+    done = sleuth(*shlex.split(found["next"]["command"])[1:], cwd=tmp_path)
+    assert done.returncode == 0 and (tmp_path / "cart.py").read_text() == RIGHT
+
+
+def test_a_revert_takes_back_only_the_guilty_line_in_any_language(tmp_path):
+    [option] = fix(regressed(tmp_path), command=CHECK)["options"]
+    assert (option["source"], option["touches"]) == ("revert", [{"path": "limits.conf", "start": 2, "end": 2}])
+    assert git(tmp_path, "status", "--porcelain") == ""
+    (tmp_path.parent / "fix.diff").write_bytes(option["diff"].encode())
+    git(tmp_path, "apply", str(tmp_path.parent / "fix.diff"))
+    assert (tmp_path / "limits.conf").read_bytes() == LIMITS.replace("= 2", "= 3").encode()
+
+
+def test_apply_refuses_a_file_that_has_changed_and_an_unknown_number(tmp_path):
+    assert sleuth_json("fix", "--apply", "1", cwd=regressed(tmp_path))["error"]["code"] == "no-options"
+    fix(tmp_path, command=CHECK)
+    assert sleuth_json("fix", "--apply", "3", cwd=tmp_path)["error"]["code"] == "bad-argument"
+    edit(tmp_path, "limits.conf", "shop", "store")
+    mine = (tmp_path / "limits.conf").read_bytes()
+    assert fix(tmp_path, "--apply", "1", command=CHECK)["error"]["code"] == "file-changed"
+    assert (tmp_path / "limits.conf").read_bytes() == mine
+
+
+def test_an_option_with_a_secret_is_neither_shown_nor_stored_but_can_be_applied(tmp_path):
+    secret = "Zq8v2LmX91bTr4Kd"
+    good = f"api_token = '{secret}'\n"
+    regressed(tmp_path, good, "api_token = ''\n")
+    command = ("sh", "-c", 'grep -q "[a-z]\'$" limits.conf')
+    found = sleuth("fix", "--json", "--", *command, cwd=tmp_path)
+    assert b'"verified"' in found.stdout and secret.encode() not in found.stdout + found.stderr
+    assert sleuth_json("fix", "--apply", "1", cwd=tmp_path)["error"]["code"] == "not-kept"
+    assert fix(tmp_path, "--apply", "1", command=command)["applied"] == 1
+    assert (tmp_path / "limits.conf").read_text() == good
+
+
+def test_a_revert_that_breaks_another_test_is_no_option(tmp_path):
+    tests = "import unittest\nfrom cart import LIMIT\n\nclass T(unittest.TestCase):\n"
+    tests += "    def test_old(self):\n        self.assertEqual(LIMIT, 'low')\n"
+    cart(tmp_path, "LIMIT = 'low'\n", tests)
+    tests += "    def test_raised(self):\n        self.assertEqual(LIMIT, 'high')\n"
+    commit(tmp_path, "Raise the limit", {"cart.py": "LIMIT = 'high'\n", "test_cart.py": tests})
+    done = sleuth("fix", "--", *UNITTEST, cwd=tmp_path)
+    assert done.returncode == 1 and done.stdout.startswith(b"No fix found")
+    assert b"not a fix: cart.py:1" in done.stdout and b"Regression" in done.stdout
+
+
+def test_a_script_gets_a_regression_test_and_a_guard_says_that_it_silences(tmp_path):
+    code = "def city(user):\n    return user['address']['city']\n"
+    main = "from users import city\n\nprint(city({'name': 'a', 'address': None}))\n"
+    commit(tmp_path, "Start", {"users.py": code, "main.py": main})
+    found = fix(tmp_path, command=(sys.executable, "main.py"))
+    guard = next(each for each in found["options"] if each["touches"][0]["path"] == "users.py")
+    assert guard["silences"] and f"+++ b/{guard['regression_test']['path']}" in guard["diff"]
+    sleuth("fix", "--apply", str(guard["number"]), cwd=tmp_path)
+    assert (tmp_path / guard["regression_test"]["path"]).exists()
+
+
+def test_small_edits_are_not_searched_where_one_would_pass_by_luck(tmp_path):
+    require("cut")
+    root = cart(tmp_path / "project")
+    found = fix(root, command=("sh", "-c", fails_at_times(tmp_path / "runs", "10")))
+    assert found["options"] == [] and "search" not in found["tried"] and "by luck" in found["notes"][0]
+
+
+def test_a_passing_command_has_nothing_to_fix(tmp_path):
+    require("true")
+    assert "no failure to fix" in fix(cart(tmp_path), command=("true",))["summary"]
+
+
+@pytest.mark.parametrize(("old", "new"), [(b"", b"a"), (b"aa", b"aaa"), (b"abab", b"ab"), (b"abc", b"xbz")])
+def test_the_edit_between_two_texts_makes_one_of_the_other(old, new):
+    assert edited(old, [Edit.between("file", old, new)]) == new
+
+
+def test_files_are_made_removed_and_replaced_all_or_none(tmp_path):
+    write(tmp_path, {"a": "1", "b": "2"})
+    edits = {"a": (b"1", b"3"), "new/c": (None, b"4")}
+    with pytest.raises(SleuthError):
+        replace_all(tmp_path, {**edits, "b": (b"other", None)})
+    assert {each.name: each.read_text() for each in tmp_path.rglob("*") if each.is_file()} == {"a": "1", "b": "2"}
+    replace_all(tmp_path, {**edits, "b": (b"2", None)})
+    assert {each.name: each.read_text() for each in tmp_path.rglob("*") if each.is_file()} == {"a": "3", "c": "4"}
