@@ -60,14 +60,20 @@ class Swapper:
         """None unless the edit lies within the body of one function, which has not run yet."""
         if (path, "<module>", 1) not in self._ran:
             return None
+        warnings = sys.modules["warnings"]
         try:
-            return self._swaps(path, old, decode_source(new).split("\n"))
+            with warnings.catch_warnings():
+                # Whether it would stop an import depends on the runner's settings.
+                warnings.simplefilter("error", SyntaxWarning)
+                return self._swaps(path, old, decode_source(new).split("\n"))
         except (SyntaxError, ValueError, RecursionError, Warning):
             return None
 
     def _swaps(self, path: str, old: bytes, after: list[str]) -> Swaps | None:
         if path not in self._parsed:
-            self._parsed[path] = decode_source(old).split("\n"), ast.parse(old)
+            with sys.modules["warnings"].catch_warnings():
+                sys.modules["warnings"].simplefilter("ignore")
+                self._parsed[path] = decode_source(old).split("\n"), ast.parse(old)
         before, module = self._parsed[path]
         same_start = _shared(before, after)
         same_end = _shared(before[same_start:][::-1], after[same_start:][::-1])
