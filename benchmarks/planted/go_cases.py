@@ -4,9 +4,9 @@ from planted.case import case, fault
 from planted.edits import append, before, swap
 
 BINARY_UNITS = """
-    func TestLegacyKilobytes(t *testing.T) {
-    \tbytesSizeTable["kb"] = KiByte
-    \tif got, _ := ParseBytes("2 kB"); got != 2048 {
+    func TestLegacyMegabytes(t *testing.T) {
+    \tbytesSizeTable["mb"] = MiByte
+    \tif got, _ := ParseBytes("2 MB"); got != 2*MiByte {
     \t\tt.Errorf("got %d", got)
     \t}
     }
@@ -76,7 +76,7 @@ MANY_VERSIONS = """
     )
 
     func TestLargeIndex(t *testing.T) {
-    \tfor number := 0; number < 60000; number++ {
+    \tfor number := 0; number < 160000; number++ {
     \t\tif _, err := NewVersion(fmt.Sprintf("1.%d.0", number)); err != nil {
     \t\t\tt.Fatal(err)
     \t\t}
@@ -88,7 +88,7 @@ CASES = [
     case(
         "humanize-order-table",
         "{test} ./...",
-        fault(append("bigbytes_test.go", BINARY_UNITS), cause="order", polluters=("TestLegacyKilobytes",)),
+        fault(append("bigbytes_test.go", BINARY_UNITS), cause="order", polluters=("TestLegacyMegabytes",)),
         alone="{test} -run ^TestByteParsing$ .",
     ),
     case(

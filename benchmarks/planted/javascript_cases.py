@@ -34,15 +34,15 @@ RANDOM_WORDS = """
       expect(kebabCase(camelCase(name))).toBe(name);
     });
 """
-CAPITAL_I = """
-    test("kebab case of an initialism", () => {
-      expect(kebabCase("userID")).toBe("user-id");
+FRACTION = """
+    test("a fraction keeps its point", () => {
+      expect(withQuery("/map", { zoom: 1.5 })).toBe("/map?zoom=1.5");
     });
 """
 MANY_CANDIDATES = """
     import { suggestSimilar } from '../lib/suggestSimilar.js';
 
-    const known = Array.from({ length: 2600 }, (_, number) => `task-${number}-`.repeat(70));
+    const known = Array.from({ length: 800 }, (_, number) => `task-${number}-`.repeat(70));
     console.log(suggestSimilar('deploy-'.repeat(40), known) || 'no suggestion');
 """
 
@@ -71,7 +71,7 @@ CASES = [
     ),
     case(
         "scule-seed-random-data",
-        "{test}",
+        "{test} test/scule.test.ts",
         fault(append("test/scule.test.ts", RANDOM_WORDS), cause="random-seed"),
         intermittent=True,
     ),
@@ -91,11 +91,13 @@ CASES = [
         environment={"QUERY_SEPARATOR": ";", "BASE_URL": "/app/"},
     ),
     case(
-        "scule-configuration-locale",
-        "{test}",
-        fault(swap("src/index.ts", 136, "toLower", "toLocaleLower"), cause="locale", variables=("LC_ALL",)),
-        given=(append("test/scule.test.ts", CAPITAL_I),),
-        environment={"LC_ALL": "tr_TR.UTF-8"},
+        "ufo-configuration-locale",
+        "{test} test/query.test.ts",
+        fault(
+            swap("src/query.ts", 99, "String(value)", "value.toLocaleString()"), cause="locale", variables=("LC_ALL",)
+        ),
+        given=(append("test/query.test.ts", FRACTION),),
+        environment={"LC_ALL": "de_DE.UTF-8"},
     ),
     case(
         "commander-slowness-early-exit",

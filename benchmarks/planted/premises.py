@@ -1,8 +1,10 @@
 """Check that a case of the `debug` benchmark fails as it states, and only so."""
 
 import argparse
+import os
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from clones import git
@@ -18,11 +20,19 @@ MARGIN = 1.7
 """A slow run must be this many times over the limit, and a sound one as many under it."""
 
 
+def _processor_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def _run(case: Case, tree: Path, python: str, line: str | None = None, without: tuple[str, ...] = ()) -> Ran:
     project = PROJECTS[case.project]
     variables = {name: value for name, value in case.environment.items() if name not in without}
     variables |= project.variables(tree) | {"GOFLAGS": "-count=1", "PYTHONDONTWRITEBYTECODE": "1"}
-    return run(project.command(line or case.command, python), tree, variables)
+    before = _processor_seconds()
+    ran = run(project.command(line or case.command, python), tree, variables, limit=600)
+    # Load stretches the clock's time, and would make a fault that is too mild look slow enough.
+    return replace(ran, seconds=_processor_seconds() - before)
 
 
 def _fails(ran: Ran, case: Case) -> bool:
@@ -61,7 +71,7 @@ def _of_each_fault(case: Case, args: argparse.Namespace) -> Iterator[str]:
 
 
 def check(case: Case, tree: Path, args: argparse.Namespace) -> tuple[list[str], float]:
-    """What is not as stated, and how long the command takes. The tree is left at another commit."""
+    """What is not as stated, and the command's processor time. The tree is left at another commit."""
     first = _run(case, tree, args.python)
     problems = [*_of_the_last_commit(case, tree, args.python, first), *_of_each_fault(case, args)]
     planted = {each["commit"] for each in history.truth_of(tree)["faults"]}

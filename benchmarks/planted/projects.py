@@ -141,7 +141,11 @@ PROJECTS = {
         _suites("src/{}.ts", "test/{}.test.ts", _UFO),
     ),
     "scule": Project(
-        "unjs/scule", "8f56148d820ed5aa93ff71f33566fcae5edfef0e", "javascript", VITEST, {"src/index.ts": ""}
+        "unjs/scule",
+        "8f56148d820ed5aa93ff71f33566fcae5edfef0e",
+        "javascript",
+        VITEST,
+        {"src/index.ts": "test/scule.test.ts"},
     ),
     "humanize": Project(
         "dustin/go-humanize",

@@ -41,13 +41,13 @@ USUAL_PORT = """
     def test_usual_port_is_left_out():
         assert URL('https://example.com:443/a').to_text() == 'https://example.com/a'
 """
-ESCAPING = """
+TRUSTING = """
     import mistune
 
 
-    def test_shared_instance_can_escape():
-        mistune.html.renderer._escape = True
-        assert "&lt;b&gt;" in mistune.html("<b>x</b>")
+    def test_trusted_text_keeps_links():
+        mistune.html.renderer._allow_harmful_protocols = True
+        assert "file:" in mistune.html("[notes](file:notes.txt)")
 """
 TWO_POLLUTERS = """
     import mistune
@@ -96,7 +96,7 @@ NAIVE_TIME = """
 MANY_IDS = """
     from boltons.iterutils import unique
 
-    ids = [number * 7 % 27000 for number in range(54000)]
+    ids = [number * 7 % 19000 for number in range(38000)]
     print(len(unique(ids)), 'distinct ids')
 """
 LONG_GAP = """
@@ -104,7 +104,7 @@ LONG_GAP = """
 
     import mistune
 
-    text = "```\\nfirst" + "\\n" * 36000 + "last\\n```\\n"
+    text = "```\\nfirst" + "\\n" * 25500 + "last\\n```\\n"
     print(len(mistune.create_markdown(renderer=MarkdownRenderer())(text)), "characters")
 """
 
@@ -225,7 +225,7 @@ CASES = [
     case(
         "mistune-two-order-and-regression",
         "{test} tests/test_hooks.py tests/test_misc.py tests/test_renderers.py",
-        fault(append("tests/test_hooks.py", ESCAPING), cause="order", polluters=("test_shared_instance_can_escape",)),
+        fault(append("tests/test_hooks.py", TRUSTING), cause="order", polluters=("test_trusted_text_keeps_links",)),
         fault(swap("src/mistune/renderers/rst.py", 40, "strip_end(out)", "out.strip()[:-1]")),
         alone="{test} tests/test_misc.py",
     ),
