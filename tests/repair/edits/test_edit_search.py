@@ -201,6 +201,11 @@ def test_the_file_is_kept_as_it_was_saved(search, mark, encoding, head, end):
     assert search(saved("<"))[0][1] == saved("<=")
 
 
+def test_what_only_the_compiler_refuses_is_dropped(search):
+    results = texts(search(python("for x in xs:\n        pass\n    else:\n        pass")))
+    assert len(results) == len([compile(each, "a.py", "exec") for each in results]) > 1
+
+
 def test_the_spacing_of_the_file_is_followed(search):
     assert python("return xs[n-1], xs[:n+1]") in texts(search(python("return xs[n-1], xs[:n]")))
 

@@ -1,5 +1,6 @@
 """The wrong name: another variable, another attribute of the same object, another key."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -85,7 +86,7 @@ class Rivals:
     def _weight(self, scope: Scope, node: Node, new: str) -> float:
         script, old, role = self._script, self._script.text(node), role_of(node)
         weight = _likeness(old, new) * (1 if scope.reads[new] else 12) * (0.3 if scope.reads[old] == 1 else 1)
-        weight *= fit(sort_of(script, node), sort_of_name(script, new, node)) ** 0.7
+        weight *= math.pow(fit(sort_of(script, node), sort_of_name(script, new, node)), 0.7)
         if role and role in scope.roles[new]:
             weight *= 2.5
         elif role.startswith(".") or role in ("called", "indexed"):

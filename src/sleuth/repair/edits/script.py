@@ -1,6 +1,5 @@
 """A source file as a tree: the parts that may be edited, and whether an edit leaves it well-formed."""
 
-import ast
 import codecs
 import re
 import warnings
@@ -63,7 +62,7 @@ class Script:
         if grammar not in _GRAMMARS or kind_of(path) not in (FileKind.SOURCE, FileKind.EXAMPLE):
             return None
         content = repository.read_bytes(path, LARGEST_BYTES)
-        if not content or _GENERATED.search(content[:600]):
+        if not content or not repository.lines(path) or _GENERATED.search(content[:600]):
             return None
         try:
             return cls(path, grammar, content, prints_matter=prints_matter)
@@ -225,7 +224,7 @@ def _errors(root: Node) -> int:
 def _is_python(code: bytes) -> bool:
     with warnings.catch_warnings(action="ignore"):
         try:
-            ast.parse(code.decode())
+            compile(code.decode(), "<edit>", "exec", dont_inherit=True)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return False
     return True
