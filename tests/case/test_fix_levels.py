@@ -46,6 +46,10 @@ def test_the_failure_coming_back_takes_it_back():
     assert "came back" in rung_of(case_of(*START, OWN, START[2])).basis
 
 
+def test_a_search_for_fixes_that_finds_none_takes_nothing_back():
+    assert levels(OWN, entries.Proposed(summary="", runs=1, is_this_failure=True)) == [4, 4]
+
+
 def test_a_narrower_command_does_not_withdraw_a_regression():
     wide = replace(OWN, suite="pytest")
     assert levels(replace(wide, verdict="regression"), OWN, wide) == [2, 2, 4]

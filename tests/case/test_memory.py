@@ -156,6 +156,7 @@ def test_every_format_leads_with_it_and_its_text_stays_text(root):
     assert markdown.split("\n\n")[1] == "## Recurrence" and "<b>" not in MarkdownIt().render(markdown)
     (first,) = json.loads(fields)["recurrences"]
     assert (first["fix_state"], first["files"], first["regression_test"]) == ("undone", ["shop.py"], "test_coupon")
+    assert "fix then: In shop.py, `return RATES[coupon]` became `return RATES[coupon.upper()]`." in terminal
     assert secret not in fields and "\x1b" not in first["cause"] and first["cause"].endswith("(noted, not tested)")
 
 

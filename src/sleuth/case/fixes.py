@@ -33,8 +33,8 @@ def standing_fix(case: Case, cause: str | None) -> tuple[Standing | None, str | 
             if entry.is_own or (entry.verdict in OBJECTIONS and not is_of_that_change):
                 made, offered = Standing(entry) if entry.verdict == VERIFIED else None, None
                 setback = f"the last verification gave {entry.verdict}"
-        elif isinstance(entry, Proposed) and entry.is_this_failure:
-            made, offered = _of_a_proposal(entry, cause, offered)
+        elif isinstance(entry, Proposed) and entry.is_this_failure and (entry.options or entry.applied is not None):
+            made, offered = _of_a_proposal(entry, cause)
             setback = None
         elif made and _shows_the_failure(entry):
             made, setback = None, "the failure came back after its fix was verified"
@@ -45,15 +45,11 @@ def standing_fix(case: Case, cause: str | None) -> tuple[Standing | None, str | 
     return (made or offered, None) if made or offered else (None, setback)
 
 
-def _of_a_proposal(
-    entry: Proposed, cause: str | None, before: Standing | None
-) -> tuple[Standing | None, Standing | None]:
+def _of_a_proposal(entry: Proposed, cause: str | None) -> tuple[Standing | None, Standing | None]:
     """The option that was applied, and the one that may stand without that."""
     sound = [Standing(entry, each) for each in entry.options if not each.silences]
     if entry.applied is not None:
         return next((each for each in sound if each.offer and each.offer.number == entry.applied), None), None
-    if not (entry.options or entry.is_finished):
-        return None, before
     is_that_cause = cause is not None and entry.cause == cause
     return None, next((each for each in sound if is_that_cause and each.offer and each.offer.is_at_the_cause), None)
 

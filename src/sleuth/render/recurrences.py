@@ -18,14 +18,14 @@ _STATES = {
 
 def recurrence_blocks(found: Sequence[Recurrence], diagnosis: Diagnosis | None = None) -> Iterator[Block]:
     for number, each in enumerate(found):
-        need, title = Need.FULL_ONLY if number else Need.HIGH, _title(each, diagnosis)
+        need, title = Need.FULL_ONLY if number else Need.ALWAYS, _title(each, diagnosis)
         lines = [labelled("recurrence", f"{title}: {each.reason}", "yellow")]
         lines += [line((f"   {state}", "bold")) for state in filter(None, [_state(each)])]
         yield Block(lines, Need.MEDIUM if number else Need.ALWAYS, "recurrence")
         for label, fact in _facts(each):
-            yield Block([line((f"   {label} ", "dim"), fact, fit=Fit.CUT)], need)
+            yield Block([line((f"   {label}: ", "dim"), fact, fit=Fit.CUT)], need)
         if each.command:
-            yield Block([line(("   see ", "dim"), each.command, fit=Fit.KEEP)], max(need, Need.MEDIUM))
+            yield Block([line(("   see: ", "dim"), each.command, fit=Fit.KEEP)], max(need, Need.MEDIUM))
 
 
 def recurrence_section(diagnosis: Diagnosis) -> Iterator[str]:
@@ -48,7 +48,8 @@ def _state(found: Recurrence) -> str | None:
 
 
 def _facts(found: Recurrence) -> Iterator[tuple[str, str]]:
-    yield "cause then", found.cause or "none was confirmed"
+    if found.cause:
+        yield "cause then", found.cause
     if found.fix:
         others = [each for each in found.files if each not in found.fix]
         where = f" ({listed(found.files)})" if len(others) == len(found.files) > 0 else ""

@@ -8,7 +8,10 @@ from sleuth.case.fix_account import fix_of
 from sleuth.case.ladder import rung_of
 from sleuth.case.model import Fix
 from sleuth.case.state import Case
-from sleuth.phrasing import listed
+from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.phrasing import listed, shortened
+
+_MOST_LINES, _CODE_CHARS = 3, 150
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -29,12 +32,25 @@ def lesson_of(case: Case) -> Lesson:
 
     rung, closed, diagnosed = rung_of(case), case.last(Closed), case.last(Diagnosed)
     cause, fix = stated_cause(case, rung), fix_of(case, rung.fix) if rung.fix and rung.fix.is_applied else None
-    made = None if fix is None else f"{fix.title}." if fix.title else f"A change to {listed(fix.files)}."
     return Lesson(
         cause=cause.text if cause else None,
         why=noted(Topic.WHY),
-        remedy=noted(Topic.FIX) or made,
+        remedy=noted(Topic.FIX) or (_in_words(fix) if fix else None),
         fix=fix,
         regression_test=fix.regression_test if fix else closed.regression_test if closed else None,
         prevention=noted(Topic.PREVENTION) or next(iter(diagnosed.prevention if diagnosed else ()), None),
     )
+
+
+def _in_words(fix: Fix) -> str:
+    """A small change to one file is quoted."""
+    if fix.title:
+        return f"{fix.title}."
+    files = [each for each in fix.files if kind_of(each) not in (FileKind.TEST, FileKind.DOCS)] or list(fix.files)
+    part = fix.diff.partition(f"\n+++ b/{files[0]}\n")[2].partition("\ndiff --git ")[0] if len(files) == 1 else ""
+    old, new = ([row[1:].strip() for row in part.split("\n") if row[:1] == sign and row[1:].strip()] for sign in "-+")
+    if not 0 < max(len(old), len(new)) <= _MOST_LINES or "\n@@ " in part:
+        return f"A change to {listed(files)}."
+    before, after = (f"`{shortened(' '.join(each), _CODE_CHARS)}`" for each in (old, new))
+    change = f"{before} became {after}" if old and new else f"{after} was added" if new else f"{before} was removed"
+    return f"In {files[0]}, {change}."

@@ -158,7 +158,8 @@ def _fix(report: CaseReport) -> Iterator[str]:
     fix = report.fix
     yield from noted(report, Topic.FIX) or ([] if fix else [f"What was changed? {_UNKNOWN}"])
     if fix:
-        yield f"Verified: {text(fix_sentence(fix))}. {text(fix.proof)}"
+        yield f"What: {text(fix_sentence(fix))}"
+        yield f"Proof: {text(fix.proof)}"
         yield from () if report.cleanup else [f"Regression test: {text(guard_sentence(fix))}"]
         yield from (f"**Accepted as a wrong test:** {text(consent_sentence(each))}" for each in fix.accepted)
         yield from (f"**Warning:** {text(each)}" for each in fix.warnings)

@@ -14,9 +14,11 @@ from sleuth.failure.redaction import rewritten
 from sleuth.phrasing import listed
 from sleuth.repair.options import FixReport
 from sleuth.repair.verification.model import Verdict, Verification
+from sleuth.repair.verification.premise import MOST_TRIES
 from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions, Ending
 from sleuth.trials.recipe import Recipe
+from sleuth.trials.statistics import runs_to_exclude
 from sleuth.workflows.case.folder import Folder
 from sleuth.workflows.verify import VerifyOptions, verify
 
@@ -55,6 +57,9 @@ def proved(
     if reproduced:
         options = replace(options, marks=reproduced.marks, test=reproduced.test)
         conditions = replace(conditions, stdin=bytes)
+        # The usual search would often miss a failure that the case knows to be rare.
+        if options.repeat is None and (needed := runs_to_exclude(case.tally.rate)) > MOST_TRIES:
+            options = replace(options, repeat=needed)
     code, opened_at = code_of(repository, plan_files(case), ()), _opened_at(case, repository)
     is_committed = options.base is None and opened_at is not None and opened_at != code.commit
     with contextlib.chdir(cwd) if cwd != site_in(repository).cwd else contextlib.nullcontext():
