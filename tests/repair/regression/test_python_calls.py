@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 from sleuth.codebase.repository import Repository
 from sleuth.injected.python.calls.spelling import Speller
 from sleuth.repair.proposal import contents
-from sleuth.repair.regression.calls import recording_in, seams
+from sleuth.repair.regression.calls import recording_in, seams, side_effects
 from sleuth.repair.regression.draft import Style, Unwritable, between
+from sleuth.repair.regression.naming import change_of
 from sleuth.repair.regression.python.author import PythonAuthor
 from sleuth.repair.regression.python.cases import Case
 from sleuth.repair.regression.python.names import Names
@@ -138,6 +139,9 @@ def top(values):
     ordered.sort()
     return ordered[-1]
 
+def mean(values):
+    return sum(values) * len(values) if FIXED else sum(values) / len(values)
+
 def login(account):
     _broken()
 """
@@ -160,7 +164,7 @@ for call in (
     lambda: huge(list(range(500))), lambda: callback(print), lambda: tampered(other), lambda: total("1,000"),
     lambda: cart().count(), lambda: cart().rename("bob"), lambda: cart().first, lambda: Cart.of("ann"),
     lambda: Account(0), lambda: [row(n) for n in range(1000)], lambda: top([2, 1]),
-    lambda: login(Cart({"password": ["hunter2"]})), lambda: depth(-1),
+    lambda: login(Cart({"password": ["hunter2"]})), lambda: mean([1, 2]), lambda: mean([]), lambda: depth(-1),
 ):
     try:
         call()
@@ -179,10 +183,13 @@ def record(root, is_fixed, wanted=(), python=sys.executable):
     return recording_in(output.read_bytes(), lambda file: "lib.py" if file.endswith("lib.py") else None)
 
 
-def seams_in(root, python=sys.executable):
+def recorded(root, python=sys.executable):
     before = record(root, False, python=python)
-    after = record(root, True, [each.key for each in before.calls if each.raised], python)
-    return {each.after.title: each for each in seams(before, after, [("lib.py", "")])}
+    return before, record(root, True, [each.key for each in before.calls if each.raised], python)
+
+
+def seams_in(recordings):
+    return {each.after.title: each for each in seams(*recordings, [("lib.py", "")])}
 
 
 @pytest.fixture(scope="module")
@@ -191,8 +198,13 @@ def root(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def found(root):
-    return seams_in(root)
+def recordings(root):
+    return recorded(root)
+
+
+@pytest.fixture(scope="module")
+def found(recordings):
+    return seams_in(recordings)
 
 
 def written(root, seam, installed="pytest lib"):
@@ -251,6 +263,12 @@ def test_the_callee_is_no_seam_for_a_fix_in_its_caller(found):
     assert "parse" not in found
 
 
+def test_a_call_that_worked_and_now_gives_another_result_is_told(recordings, found):
+    assert found["mean"].before.raised.name == "ZeroDivisionError"
+    assert change_of(side_effects(*recordings)[-1]) == "mean([1, 2]) gave 1.5, and now gives 6"
+    assert {each.after.name for each in side_effects(*recordings)} == {"row", "mean"}
+
+
 def test_a_private_function_comes_last(found):
     assert list(found)[-1] == "_broken"
 
@@ -261,7 +279,7 @@ def test_a_text_deep_in_an_argument_keeps_its_name(found):
 
 @pytest.mark.parametrize("version", ["3.8", "3.13"])
 def test_other_pythons_record_the_same(tmp_path, found, version):
-    other = seams_in(tmp_path.resolve(), support.require(f"python{version}"))
+    other = seams_in(recorded(tmp_path.resolve(), support.require(f"python{version}")))
     assert {name: each.facts for name, each in other.items()} == {name: each.facts for name, each in found.items()}
 
 
@@ -288,6 +306,13 @@ def test_it_spells_a_name_as_the_file_does_and_shadows_none(tmp_path, found):
     assert source.decode().startswith(old)
     assert "def test_total_does_not_raise_value_error_2():" in source.decode()
     assert 'assert shop.total("1,000") == 1000' in source.decode()
+
+
+def test_it_stays_out_of_a_class_about_something_else(tmp_path, found):
+    old = "from unittest import TestCase\n\n\nclass TestCart(TestCase):\n    pass\n"
+    for more, head in (("", "class TestTotal(TestCase):\n    def"), ("\n\ndef test_a():\n    pass\n", "def")):
+        support.write(tmp_path, {"lib.py": "", "pytest.ini": "", "tests/test_lib.py": old + more})
+        assert f"pass\n\n\n{head} test_total" in written(tmp_path, found["total"])[1].decode()
 
 
 def test_without_pytest_the_projects_pytest_file_is_left_alone(tmp_path, found):

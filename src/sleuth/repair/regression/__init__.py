@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -14,11 +14,12 @@ from sleuth.phrasing import listed
 from sleuth.repair.clues import Clues
 from sleuth.repair.options import RegressionTest
 from sleuth.repair.proposal import Edit
-from sleuth.repair.regression.calls import Need, Place, Recording, Seam, seams
+from sleuth.repair.regression.calls import Need, Place, Recording, Seam, seams, side_effects
 from sleuth.repair.regression.draft import Author, Draft, Unwritable
 from sleuth.repair.regression.go import GoAuthor
 from sleuth.repair.regression.javascript.author import JavaScriptAuthor
 from sleuth.repair.regression.javascript.wrapping import wrapped
+from sleuth.repair.regression.naming import change_of
 from sleuth.repair.regression.python.author import PythonAuthor
 from sleuth.repair.regression.surroundings import PYTHON, Surroundings
 from sleuth.repair.regression.trying import Trying, Unproved
@@ -40,6 +41,8 @@ class Written:
     """Empty if there is no right place for a test."""
     account: RegressionTest
     """Redacted."""
+    side_effects: tuple[str, ...] = ()
+    """Redacted clauses on calls of the failing run that worked, and that the fix changes too. They speak against it."""
 
 
 class Writer:
@@ -61,12 +64,17 @@ class Writer:
             kinds = listed(sorted({language_of(each.path) or each.path for each in fix}))
             return self._none([f"Sleuth writes tests for Python, JavaScript, TypeScript and Go, not for {kinds}"])
         try:
-            return self._best(fix, source)
+            before, after = self._recordings(fix, source)
+            written = self._best(fix, source, before, after)
         except SleuthError as error:  # The fix is verified, and stays so.
             return self._none([f"its trials could not be run ({error.message.rstrip('.')})"])
+        changes = tuple(self._lab.shown(change_of(each)) for each in side_effects(before, after)[:MOST_SEAMS])
+        if not changes:
+            return written
+        finding = f"{written.account.finding} The fix also changes a call that did not fail: {changes[0]}."
+        return Written(written.edits, replace(written.account, finding=finding), changes)
 
-    def _best(self, fix: Sequence[Edit], source: str) -> Written:
-        before, after = self._recordings(fix, source)
+    def _best(self, fix: Sequence[Edit], source: str, before: Recording, after: Recording) -> Written:
         reasons: list[str] = []
         found = [each for each in seams(before, after, set(self._places(fix))) if not each.is_hollow]
         ways: list[Callable[[], Written]] = [partial(self._of_call, each, fix) for each in found[:MOST_SEAMS]]

@@ -171,6 +171,14 @@ def seams(before: Recording, after: Recording, fixed: Collection[Place]) -> list
     return list(best.values())
 
 
+def side_effects(before: Recording, after: Recording) -> list[Seam]:
+    """Calls that worked and now end otherwise, of a function that the fix keeps from raising for other arguments."""
+    pairs = list(_pairs(before, after))
+    cured = {(each.after.path, each.after.name) for each in pairs if each.before.raised}
+    changed = (each for each in pairs if not each.before.raised and (each.after.path, each.after.name) in cured)
+    return list({(each.after.path, each.after.key): each for each in changed}.values())
+
+
 def _pairs(before: Recording, after: Recording) -> Iterator[Seam]:
     ends: dict[tuple[str, str], list[Call]] = {}
     for call in after.calls:

@@ -1,4 +1,4 @@
-"""What a test is called, and the comment that says what it guards against."""
+"""What a test is called, and the sentences that say what a call used to do."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -39,6 +39,20 @@ def history_of(seam: Seam, verb: str, spelled: Callable[[Value], str]) -> str | 
     return f"Used to return {text}." if 0 < len(text) < 50 else None
 
 
+def change_of(seam: Seam) -> str:
+    """A clause on how a call that used to work ends with the fix."""
+    call = f"{seam.after.title}({shortened(', '.join(_sketch(each.value) for each in seam.after.arguments), 60)})"
+    if seam.after.raised:
+        return f"{call} worked, and now ends in {seam.after.raised.name}"
+    new = seam.facts[0]
+    old = next(
+        (each for each in seam.before.facts if (each.subject, each.attribute) == (new.subject, new.attribute)), None
+    )
+    if old is None or new.subject or new.attribute:
+        return f"{call} now gives another {new.attribute or new.subject or 'result'}"
+    return f"{call} gave {shortened(_sketch(old.value), 40)}, and now gives {shortened(_sketch(new.value), 40)}"
+
+
 def snake_case(title: str) -> str:
     spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", title)
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
@@ -46,6 +60,16 @@ def snake_case(title: str) -> str:
 
 def pascal_case(title: str) -> str:
     return snake_case(title).title().replace("_", "")
+
+
+def _sketch(value: Value) -> str:
+    """For a person to read. Texts and members are left out, since they may be secret."""
+    kind, content, *more = value
+    if kind in ("list", "tuple", "set"):
+        return f"[{', '.join(map(_sketch, content))}]"
+    return str(
+        {"code": content, "dict": "{…}", "name": more and more[0], "make": more and f"{more[0]}(…)"}.get(kind, '"…"')
+    )
 
 
 def _case(seam: Seam) -> str | None:

@@ -13,7 +13,8 @@ const { spelled } = require('./spelling.cjs');
 const MOST_CALLS = 200;
 const MOST_RAISED = 50;
 const MOST_FOLLOWED = 200_000;
-const NOT_DATA = /\.[cm]?[jt]sx?$|\.map$|node_modules|[\\/](?:package|[jt]sconfig[\w.]*)\.json$|^\/(?:usr|dev|proc|sys)\//;
+const NOT_DATA =
+  /\.[cm]?[jt]sx?$|\.map$|node_modules|[\\/](?:package|[jt]sconfig[\w.]*)\.json$|^\/(?:usr|dev|proc|sys)\//;
 const { appendFileSync, existsSync } = fs;
 
 function start(plan) {
@@ -45,8 +46,8 @@ function start(plan) {
     if (!(call.number <= MOST_CALLS || wanted.has(key) || (hasThrown && ++count.raised <= MOST_RAISED))) return;
     const reached = [...call.reached.values()];
     const flags = [isAsync && 'async', reached.some((each) => each.unsteady) && 'unsteady'].filter(Boolean);
-    const record = { file: about.file, module: about.export, name: about.name, kind: 'function', key, depth, needs, flags };
-    Object.assign(record, { arguments: call.names, reached: reached.map((each) => [each.file, each.name]) });
+    const record = { file: about.file, module: about.export, name: about.name, kind: 'function', key, depth, needs };
+    Object.assign(record, { flags, arguments: call.names, reached: reached.map((each) => [each.file, each.name]) });
     if (hasThrown) record.raised = ['', String(value?.name ?? 'Error'), String(value?.message ?? '').slice(0, 300)];
     else record.facts = factsOf(call, value);
     write(record);
@@ -72,7 +73,8 @@ function start(plan) {
   }
 
   function wrap(about, original) {
-    return new Proxy(original, { apply: (_, self, given) => call(about, given, () => Reflect.apply(original, self, given)) });
+    const apply = (_, self, given) => call(about, given, () => Reflect.apply(original, self, given));
+    return new Proxy(original, { apply });
   }
 
   Object.defineProperty(globalThis, '__sleuth_calls__', { value: { call, wrap } });
@@ -115,7 +117,8 @@ function followNeeds(tell) {
     tell([kind, name]);
   };
   for (const [name, kind] of Object.entries({ readFile: 'reads', writeFile: 'writes', appendFile: 'writes' })) {
-    for (const [holder, each] of [[fs, name], [fs, `${name}Sync`], [fs.promises, name]]) before(holder, each, file(kind));
+    for (const each of [name, `${name}Sync`]) before(fs, each, file(kind));
+    before(fs.promises, name, file(kind));
   }
   before(fs, 'createReadStream', file('reads'));
   before(fs, 'createWriteStream', file('writes'));

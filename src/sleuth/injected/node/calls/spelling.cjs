@@ -25,7 +25,8 @@ function spelled(whole, { compared = false } = {}) {
     if ((kind === Array.prototype ? value.length : 0) > nodes) throw UNWRITABLE;
     const keys = Reflect.ownKeys(value).filter((key) => !(kind === Array.prototype && key === 'length'));
     if (kind === Object.prototype) return ['dict', keys.map((key) => [node(key), member(value, key)])];
-    if (kind === Array.prototype && keys.length === value.length) return ['list', keys.map((_, at) => member(value, at))];
+    const isDense = kind === Array.prototype && keys.length === value.length;
+    if (isDense) return ['list', keys.map((_, at) => member(value, at))];
     if (keys.length) throw UNWRITABLE;
     if (kind === Date.prototype) return made('Date', Number.isNaN(value.getTime()) ? NaN : value.toISOString());
     if (kind === Map.prototype && value.size <= nodes) return made('Map', [...value]);

@@ -100,7 +100,10 @@ class PythonAuthor:
         text, lines = self._repository.text(path), self._repository.lines(path)
         tree, style = ast.parse(text), self._style([path])
         classes = [each for each in tree.body if isinstance(each, ast.ClassDef) and _is_test_case(each)]
-        is_unittest = bool(classes) or not project.has_pytest
+        subject = job.title.partition(" ")[0].partition(".")[0]
+        fitting = [each for name in (job.stem, subject) for each in classes if _is_about(each.name, name)]
+        has_functions = project.has_pytest and re.search(r"^def test", text, re.MULTILINE)
+        is_unittest = bool(fitting or (classes and not has_functions))
         if (not project.has_pytest and not classes) or (project.import_root is not None and "sys.path" not in text):
             raise Unwritable(f"{path} cannot run here")
         names = Names(tree, lines)
@@ -108,8 +111,6 @@ class PythonAuthor:
         job.fill(case)
         name = next(each for each in numbered(f"test_{snake_case(job.title)}") if f"def {each}(" not in text)
         end = next(each for each in tree.body[::-1] if not _GUARD.match(lines[each.lineno - 1])).end_lineno or 0
-        subject = job.title.partition(" ")[0].partition(".")[0]
-        fitting = [each for each in classes if len(classes) == 1 or pascal_case(subject) in each.name]
         holder = fitting[-1].name if fitting else None
         if fitting:
             end, new = fitting[-1].end_lineno or 0, ["", *_function(name, case, style, 1)]
@@ -178,6 +179,10 @@ def _function(name: str, case: Case, style: Style, depth: int) -> list[str]:
 
 def _is_test_case(node: ast.ClassDef) -> bool:
     return not node.decorator_list and any(ast.unparse(each).endswith("TestCase") for each in node.bases)
+
+
+def _is_about(holder: str, name: str) -> bool:
+    return re.sub(r"^Test|Test(?:s|Case)?$|_", "", holder).lower() == name.replace("_", "").lower()
 
 
 def _last_index(parts: list[str], name: str) -> int:
