@@ -80,16 +80,19 @@ def test_each_kind_of_edit_goes_the_quickest_way_that_is_faithful(root):
     edits = {
         RIGHT: True,
         ("price + 1", "price - 1"): False,
-        ("price + 1", "price +* 1"): False,
         ("BONUS = 0", "BONUS = 1"): True,
         ("extra=0", "extra=1"): True,
         ("return 0", "return 1"): True,
-        ("return 0", "return 2"): False,
-        ("0", "1", "fee.txt"): True,
     }
     with screening(PYTEST, [TOTAL]) as screen:
         assert survivors(screen, *edits) == list(edits.values())
-        assert screen.judged == {Way.SWAPPED: 2, Way.IMPORTED: 5, Way.PLAIN: 1}
+        assert screen.judged == {Way.SWAPPED: 2, Way.IMPORTED: 3}
+
+
+def test_what_may_be_read_before_any_fork_gets_a_real_run(root):
+    with screening((sys.executable, "-m", "unittest"), ["test_shop.Shop.test_total"]) as screen:
+        assert survivors(screen, ("0", "1", "fee.txt"), ("price + 1", "price +* 1"), RIGHT) == [True, False, True]
+        assert screen.judged == {Way.SWAPPED: 1, Way.IMPORTED: 1, Way.PLAIN: 1}
 
 
 def test_a_wild_edit_costs_the_next_one_nothing(root, tmp_path):

@@ -18,10 +18,7 @@ FIRST_BATCH, LARGEST_BATCH = 32, 512
 
 
 class Screen:
-    """It is no evidence: it may let a wrong proposal through, and should never hold a right one back.
-
-    No process of its own is alive while the caller has control.
-    """
+    """It is no evidence: it may let a wrong proposal through, and should never hold a right one back."""
 
     def __init__(self, versions: Versions, recipe: Recipe, target: Target) -> None:
         self._versions, self._lab, self._recipe, self._target = versions, versions.lab, recipe, target
@@ -39,6 +36,13 @@ class Screen:
 
     def sift(self, proposals: Iterable[Proposal]) -> Iterator[tuple[Proposal, bool]]:
         """Each in order, with whether it survived. It reads only a little ahead, so the caller may stop at any time."""
+        try:
+            yield from self._sift(proposals)
+        finally:
+            for station in self._stations:
+                station.cool()
+
+    def _sift(self, proposals: Iterable[Proposal]) -> Iterator[tuple[Proposal, bool]]:
         source, batch, guards = map(Candidate, proposals), FIRST_BATCH, self._guards
         waiting = deque(islice(source, 1))
         while waiting:
@@ -56,6 +60,9 @@ class Screen:
                 batch = min(4 * batch, LARGEST_BATCH)
             else:
                 self.judged[waiting.popleft().way] += 1
+                # The caller may never come back from a survivor, so no process is left waiting.
+                for station in self._stations if first.survived else ():
+                    station.cool()
                 yield first.proposal, first.survived
                 waiting += islice(source, 0 if waiting else 1)
 

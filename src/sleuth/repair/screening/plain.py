@@ -20,6 +20,8 @@ from sleuth.trials.runners.contract import Invocation, Result
 from sleuth.trials.trial import Trial
 
 LEAST_SECONDS, PATIENT_SECONDS = 3, 20
+COLD_RUNS = 2
+"""A warm process pays only if more proposals follow."""
 SECOND_CHANCES = 2
 """A command that crashed may have far more to do once it is mended. So this many runs get the patient limit."""
 
@@ -35,7 +37,7 @@ class Plain:
         self._lead: tuple[str, ...] = ()
         self._status: int | None = None
         self._errors: set[tuple[object, ...]] = set()
-        self._chances = 0
+        self._chances = self._tried = 0
         self._is_prepared = False
         self._guards: dict[str, bool] = {}
 
@@ -52,7 +54,12 @@ class Plain:
             self._lab.discard(trial)
 
     def survives(self, station: Station, proposal: Proposal) -> bool:
-        if self._is_malformed(proposal) or not station.put(proposal.edits):
+        if self._is_malformed(proposal):
+            return False
+        self._tried += 1
+        if self._is_alone and self._tried > COLD_RUNS:
+            station.warm()
+        if not station.put(proposal.edits):
             return False
         tests = (*self._tests, *(test for test, holds in self._guards.items() if holds))
         first = self._tests[:1] if self._is_alone else tests
@@ -77,7 +84,7 @@ class Plain:
         # An edit may have to be compiled, as everything was in the first run.
         usual = max(LEAST_SECONDS, 4 * warm.record.finished.seconds, 2 * cold.record.finished.seconds)
         self._limit = min(self._recipe.slower_than + 1 if self._recipe.slower_than else usual, self._recipe.timeout)
-        self._chances = SECOND_CHANCES if self._status and not self._recipe.slower_than else 0
+        self._chances = SECOND_CHANCES if self._status and not (self._tests or self._recipe.slower_than) else 0
         self._lab.discard(cold)
         self._lab.discard(warm)
 
@@ -85,6 +92,8 @@ class Plain:
         is_patient = self._chances > 0 and limit < self._ample
         trial = self._run(station, tests, self._ample if is_patient else limit)
         finished = trial.record.finished
+        if finished.status is None:
+            station.cool()
         if is_patient and finished.status is None:
             self._chances -= 1
         elif is_patient:

@@ -6,9 +6,14 @@ from sleuth.errors import SleuthError
 from sleuth.injected.python.screening.keeping import Keeper
 from sleuth.repair.proposal import Edit, contents
 from sleuth.repair.trees import tree_with
+from sleuth.trials.daemon import control
+from sleuth.trials.daemon.home import Home
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.scratch.tree import ScratchTree, Versions
 from sleuth.trials.workspace import remove
+
+IDLE_SECONDS = 60
+"""After this, a warm process that nobody stopped ends by itself."""
 
 
 class Station:
@@ -16,6 +21,8 @@ class Station:
         self._versions, self._recipe = versions, recipe
         self.tree = ScratchTree(versions, recipe)
         self._keeper: Keeper | None = None
+        self._is_warm = False
+        self._can_warm = not (recipe.setup or recipe.reset or recipe.serve)
 
     def file(self, path: str) -> str:
         return str(self.tree.top / self._versions.store.from_project(path))
@@ -24,6 +31,7 @@ class Station:
         """Makes it the working tree again, whatever ran in it."""
         if self._keeper and self._keeper.restore():
             return
+        self.cool()
         if self._keeper:
             remove(self.tree.top.parent)
             self.tree = ScratchTree(self._versions, self._recipe)
@@ -44,7 +52,24 @@ class Station:
                     keeper.put(file, text or b"")
                 return True
         self._keeper = None
+        self.cool()
         return self._show(tree_with(self._versions, edits)) is None
+
+    def warm(self) -> None:
+        """Keeps Vitest loaded for this tree, until `cool`. Runs of single tests find it by themselves."""
+        if self._can_warm and self.tree.bench.runner.name == "vitest":
+            self.clear()
+            if not Home.of(self.tree.site.repository.root).is_occupied():
+                self._is_warm = True
+                try:
+                    control.start(self.tree.site, IDLE_SECONDS)
+                except SleuthError:
+                    self._can_warm = False
+
+    def cool(self) -> None:
+        if self._is_warm:
+            self._is_warm = False
+            control.stop(self.tree.site.repository.root)
 
     def _show(self, version: str) -> str | None:
         self.tree.forget()
