@@ -1,5 +1,6 @@
 """None, null or undefined where a value was needed: at the use, and where it came from."""
 
+import re
 from collections.abc import Iterator
 
 from sleuth.repair.templates import writing
@@ -135,7 +136,7 @@ def _chained(situation: Situation, hazard: Hazard, operation: Node) -> Iterator[
         return
     at = operation.owner.end if operation.kind == "subscript" else file.data.rfind(b".", 0, operation.label.start)
     mark = "?." if operation.kind == "subscript" else "?"
-    text = file.between(whole.start, at) + mark + file.between(at, whole.end)
+    text = file.between(whole.start, at).removesuffix("!") + mark + file.between(at, whole.end)
     why = f"{shown(whole)} throws when {hazard.told()}."
     title = f"Read {shown(hazard.subject)} with optional chaining"
     yield Draft("guard", QUICK, Odds.LIKELY, [writing.replace(whole, text)], title, why, hazard.hidden(), True)
@@ -209,6 +210,8 @@ def _parameter(situation: Situation, name: Node, kinds: list[str]) -> Iterator[D
             lines = writing.if_lines(name.file, f"{name.text} is None", f"{name.text} = {value}")
             why = f"{name.text} defaults to None, and {called(function)} uses it as it is."
             yield Draft("default", BEST, Odds.LIKELY, writing.at_start(function, lines), title, why, risk, True)
+        elif value == "{}" and given.annotation and not re.search(r"\?:|Partial|Record|any", given.annotation):
+            continue
         elif not name.file.is_python and not given.default and not situation.says(r"\bnull\b"):
             text = f"{given.node.text.replace('?:', ':', 1)} = {value}"
             splice = writing.replace(given.node, f"({text})" if function.field("parameter") else text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sleuth.repair.templates import writing
-from sleuth.repair.templates.draft import BEST, QUICK, Draft, Odds, called, shown
+from sleuth.repair.templates.draft import BEST, QUICK, Draft, Odds, by_place, called, shown
 from sleuth.repair.templates.imports import is_module, standard_import
 from sleuth.repair.templates.nodes import Node
 from sleuth.repair.templates.situation import Situation
@@ -32,7 +32,8 @@ def missing_awaits(situation: Situation) -> Iterator[Draft]:
         if len(calls) > 1:
             yield from _awaited(situation, calls, Odds.FAIR)
     for call in found[:MAX_CALLS]:
-        yield from _awaited(situation, [call], Odds.SURE if is_evident else Odds.LIKELY)
+        is_near = any(site.nodes[0].scope == call.scope for site in situation.sites)
+        yield from _awaited(situation, [call], by_place((not is_evident) + (not is_near), Odds.SURE))
     for call in situation.here("call") if is_evident or situation.says("not iterable") else ():
         yield from _mapped(situation, call)
     for function in situation.suspects[:3] if is_evident else ():

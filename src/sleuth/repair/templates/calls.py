@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
+from io import StringIO
+from pathlib import Path
 
 from sleuth.repair.templates import writing
 from sleuth.repair.templates.draft import BEST, QUICK, ROBUST, Draft, Odds, by_place, called, shown
@@ -12,6 +15,7 @@ from sleuth.repair.templates.scopes import members, parameters, visible
 from sleuth.repair.templates.situation import Situation
 
 _UNCALLED = r"'(?:builtin_function_or_method|method|function)'|\"(?:builtin_function_or_method|method|function)\""
+_COMMON_TYPES = (str, bytes, list, dict, set, re.Match, StringIO, datetime, Path)
 _PRINTED = r"<(?:bound method|built-in method|function) (?:[\w<>]+\.)*(\w+)|\[Function:? ([\w$]+)"
 _KEYWORDS = (
     "default encoding end errors exist_ok flags indent key maxsplit mode newline parents reverse sep sort_keys start"
@@ -82,7 +86,7 @@ def _is_uncalled(situation: Situation, node: Node) -> bool:
     is_label = node.parent.label == node and node.parent.kind in ("member", "function", "keyword_argument")
     if node.kind not in ("member", "name") or node.is_called or node.is_written or is_label:
         return False
-    is_built_in = node.kind == "member" and any(callable(getattr(each, node.name, 0)) for each in (str, list, dict))
+    is_built_in = node.kind == "member" and any(callable(getattr(each, node.name, 0)) for each in _COMMON_TYPES)
     return is_built_in or bool(situation.project.definitions(node.name, node.file, "function"))
 
 

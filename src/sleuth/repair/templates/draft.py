@@ -43,4 +43,4 @@ def shown(code: Node | str) -> str:
 
 
 def called(function: Node) -> str:
-    return function.name or f"the function on line {function.line}"
+    return function.name or f"the {'test' if function.file.is_test else 'function'} on line {function.line}"

@@ -21,7 +21,7 @@ _IMPLIED = {
 }
 _RAISES = re.compile(r"raises|assertRaises(?:Regex)?|toThrow(?:Error)?|throws?|rejects")
 _NEUTRAL = re.compile(r"""None|null|undefined|[Tt]rue|[Ff]alse|0|0\.0|-1|b?(?:''|"")|\[\]|\{\}|\(\)""")
-_PLACEHOLDER = re.compile(r"[^\d\n\\]{1,30}")
+_PLACEHOLDER = re.compile(r"[^\d\n\\]{3,30}|[^\w\n\\]{1,2}")
 _PATTERN_SIGNS = re.compile(r"^\^|\$$|\\(?=\W)")
 
 

@@ -14,6 +14,9 @@ from sleuth.triage.patterns.inspectors.python_source import is_package
 
 _PYTHON = {
     "abc": "ABC ABCMeta abstractmethod",
+    "base64": "b64decode b64encode",
+    "bisect": "bisect_left bisect_right insort",
+    "collections.abc": "Hashable ItemsView KeysView MutableMapping MutableSequence MutableSet ValuesView",
     "collections": "ChainMap Counter OrderedDict defaultdict deque namedtuple",
     "contextlib": "ExitStack asynccontextmanager closing contextmanager nullcontext redirect_stdout suppress",
     "copy": "copy deepcopy",
@@ -34,6 +37,9 @@ _PYTHON = {
     "pathlib": "Path PurePath",
     "random": "choice randint shuffle",
     "statistics": "mean median stdev",
+    "string": "Formatter Template ascii_letters ascii_lowercase ascii_uppercase digits punctuation",
+    "tempfile": "NamedTemporaryFile TemporaryDirectory mkdtemp",
+    "threading": "Event Lock RLock Thread",
     "textwrap": "dedent indent",
     "time": "monotonic perf_counter sleep time",
     "types": "MappingProxyType SimpleNamespace",

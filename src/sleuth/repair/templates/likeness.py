@@ -91,27 +91,25 @@ def respelt(situation: Situation, uses: list[Node], like: Like, definition: Node
     is_local = bool(definition.function) and definition.parent.kind != "member"
     files = [definition.file] if is_local else situation.project.holding(like.name, file)
     others = [each for one in files for each in one.words(like.name) if not is_local or definition.function.holds(each)]
-    is_sound, was_sound = _is_english(like.name), _is_english(old)
-    if others != [definition] or (is_sound and not was_sound):
+    slip = _strangeness(like.name) - _strangeness(old)
+    if others != [definition] or slip < 0:
         yield at_use
         return
     title = f"Rename {like.name} to {old} where it is defined"
     risk = f"Code outside the repository that uses {like.name} will break." if not is_local else "Nothing else uses it."
     at_definition = Draft("name", BEST, like.odds, [_renamed(definition, old)], title, why, risk)
-    if was_sound and not is_sound and like.odds is Odds.SURE and like.reason.startswith("differs"):
+    if slip > 0 and like.odds is Odds.SURE and not file.is_test:
         yield at_definition
     else:
-        yield from (at_definition, at_use) if len(uses) > 1 else (at_use, at_definition)
+        yield from (at_definition, at_use) if len(uses) > 1 or slip > 0 else (at_use, at_definition)
 
 
-def _is_english(name: str) -> bool:
-    """Which of two spellings is the slip. False for a word that the lexicon of symptoms does not happen to have."""
+def _strangeness(name: str) -> int:
+    """How many of its words the lexicon of symptoms lacks. Of two spellings, the stranger is the slip."""
     from Stemmer import Stemmer
 
-    parts = _PARTS.findall(name)
-    return bool(parts) and all(
-        f"\n{stem}\t" in _lexicon() for stem in Stemmer("english").stemWords([each.lower() for each in parts])
-    )
+    stems = Stemmer("english").stemWords([each.lower() for each in _PARTS.findall(name)])
+    return sum(f"\n{stem}\t" not in _lexicon() for stem in stems)
 
 
 @cache

@@ -98,7 +98,8 @@ def _attributes(situation: Situation, near: File, owner: str, is_module: bool) -
     if is_module and (path := module_file(project.sources, owner, near.path)):
         return {name: places[0] for name, places in bindings(project.file(path).root).items()}
     if not is_module and (classes := project.definitions(owner, near, "class")):
-        return {**inherited(situation, classes[0])}
+        bases = (getattr(builtins, each.text, object) for each in classes[0].field("superclasses").children)
+        return {**dict.fromkeys(name for base in bases for name in dir(base)), **inherited(situation, classes[0])}
     # Only modules that are loaded already are looked at: importing one could run anything.
     loaded = {name: module for name, module in sys.modules.copy().items() if name in sys.stdlib_module_names}
     holders = [builtins, *map(loaded.get, ("collections", "datetime", "decimal", "io", "pathlib", "re"))]
@@ -131,7 +132,7 @@ def _other_access(node: Node, owner: str) -> Iterator[Draft]:
 def _never_set(node: Node, known: dict[str, Node | None]) -> Iterator[Draft]:
     owner, file = node.inside("class"), node.file
     label = members(owner).get("__init__" if file.is_python else "constructor")
-    if not label or node.is_called or label.parent.holds(node):
+    if not label or label.parent.holds(node):
         return
     last = label.parent.field("body").child(-1)
     why = f"{shown(node)} is read, and the constructor of {owner.name} does not set it."
@@ -146,7 +147,7 @@ def _never_set(node: Node, known: dict[str, Node | None]) -> Iterator[Draft]:
         splices, risk = writing.at_start(label.parent, ["super().__init__()"]), "The base's constructor now runs too."
         yield Draft("default", BEST, Odds.LIKELY, splices, "Call the base class's constructor", why, risk)
     values = [*(empty(kind, node) for kind in uses(node)), writing.null(file)]
-    for place, value in enumerate([each for each in values if each][:2] if last else ()):
+    for place, value in enumerate([each for each in values if each][:2] if last and not node.is_called else ()):
         splices = [writing.after(last, [f"{node.text} = {value}{file.semicolon}"])]
         risk = f"Code that should have set {node.text} first is no longer missed."
         odds = by_place(place + (node.name not in known))

@@ -34,7 +34,8 @@ def undefined_names(situation: Situation) -> Iterator[Draft]:
         return
     uses = [each for each in use.scope.walk() if each.kind == "name" and each.text == name and is_variable(each)]
     yield from _member(situation, use, uses)
-    for place, (splice, reason) in enumerate(islice(imports_of(situation.project, use.file, name), 4)):
+    imports = list(islice(imports_of(situation.project, use.file, name), 4))
+    for place, (splice, reason) in enumerate(imports):
         why, risk = (
             f"{use.file.path} uses {name} and does not import it; {reason}.",
             "That module now loads with this one.",
@@ -46,7 +47,8 @@ def undefined_names(situation: Situation) -> Iterator[Draft]:
     known = visible(use)
     if name in known:
         yield from _hoisted(use, known[name])
-    likes = alike(situation, name, known, dir(builtins) if use.file.is_python else _GLOBALS.split())
+    stock = dir(builtins) if use.file.is_python else _GLOBALS.split()
+    likes = alike(situation, name, known, () if imports else stock)
     idle = [each for each, places in bindings(use.function).items() if _is_idle(places) and each not in SELVES]
     likes += [Like(each, Odds.FAIR, "is set here and never used") for each in idle[:3]]
     for like in likes:
@@ -104,7 +106,9 @@ def _all_imports(situation: Situation, use: Node) -> Iterator[Draft]:
 
 
 def _is_idle(places: list[Node]) -> bool:
-    return all(each in places for each in places[0].scope.walk() if each.kind == "name" and each.text == places[0].text)
+    return places[0].parent.kind != "function" and all(
+        each in places for each in places[0].scope.walk() if each.kind == "name" and each.text == places[0].text
+    )
 
 
 def _member(situation: Situation, use: Node, uses: list[Node]) -> Iterator[Draft]:

@@ -101,7 +101,7 @@ def _wrapped(situation: Situation, wanted: Wanted, statement: Node, odds: Odds) 
         caught = "any error"
         lines = _script_try(statement, body, name, action)
     if caught and lines:
-        title = f"{verb(statement)} {wanted.type} in {called(function)}, with {caught} as its cause"
+        title = f"{verb(statement)} {wanted.type} in {called(function)}, with the original error as its cause"
         why = f"{caught if file.is_python else 'Another error'} escapes from {called(function)}, and {wanted.reason}."
         risk = f"It turns {caught} from that whole statement into {wanted.type}, with the original as its cause."
         yield Draft(

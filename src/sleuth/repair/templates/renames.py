@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sleuth.repair.templates import writing
 from sleuth.repair.templates.draft import QUICK, Draft, Odds
-from sleuth.repair.templates.likeness import alike
+from sleuth.repair.templates.likeness import Like, alike
 from sleuth.repair.templates.nodes import Node, string_of
 from sleuth.repair.templates.scopes import is_variable, parameters
 from sleuth.repair.templates.situation import Situation
@@ -46,7 +46,8 @@ def fixtures(situation: Situation) -> Iterator[Draft]:
     askers = [each for each in file.all("function") if any(one.label.text == old for one in parameters(each))]
     taken = {one.label.text for each in askers for one in parameters(each)} | {each.name for each in askers}
     uses = [each for each in file.words(old) if any(one.holds(each) for one in askers) and is_variable(each)]
-    for like in alike(situation, old, {*known, *_FIXTURES.split()} - taken):
+    likes = alike(situation, old, set(known) - taken, set(_FIXTURES.split()) - taken)
+    for like in likes or [Like(each, Odds.LIKELY, "is asked for by no test") for each in _idle(situation, known)]:
         splices = [writing.replace(each, like.name) for each in uses]
         title, why = (
             f"Use the fixture {like.name} instead of {old}",
@@ -85,9 +86,17 @@ def selectors(situation: Situation) -> Iterator[Draft]:
             yield Draft("selector", QUICK, odds, splices, title, why, risk, may_edit_tests=True)
 
 
+def _idle(situation: Situation, names: list[str]) -> list[str]:
+    """The one fixture that nothing uses, if there is just one: a rename leaves it so."""
+    file = situation.sites[0].file
+    uses = {name: sum(len(each.words(name)) for each in situation.project.holding(name, file)) for name in names[:20]}
+    idle = [name for name, count in uses.items() if count == 1]
+    return idle if len(idle) == 1 else []
+
+
 def _fixture_name(function: Node) -> str | None:
     for decorator in (each.child(0) for each in function.parent.children if each.type == "decorator"):
-        if decorator.name == "fixture":
+        if decorator.name == "fixture" and "autouse=True" not in decorator.text:
             return next((string_of(each.right) for each in decorator.arguments if each.name == "name"), function.name)
     return None
 

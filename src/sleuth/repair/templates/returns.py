@@ -14,6 +14,7 @@ _COMPOUND = ("if_statement", "try_statement", "with_statement", "match_statement
 _EFFECTS = ("print", "log", "append", "push", "add", "extend", "update", "sort", "debug", "info", "warn", "forEach")
 _VALUES = ("call", "binary", "name", "member", "subscript", "await", "comprehension", "list", "mapping", "tuple")
 _VALUES_TOO = ("boolean_operator", "not_operator", "conditional_expression", "ternary_expression", "true", "false")
+_USE_RESULTS = ("map", "flatMap", "reduce", "then", "find", "filter")
 _RISK = "Callers that relied on getting nothing back now get a value."
 
 
@@ -25,7 +26,11 @@ def lost_results(situation: Situation) -> Iterator[Draft]:
     if is_empty or any(each in (situation.failure.actual or "") for each in ("None", "undefined", "NaN")):
         unfinished = [site.nodes[0].function for site in situation.sites]
         for place, function in enumerate([each for each in situation.suspects if each not in unfinished][:5]):
-            yield from missing_return(situation, function, by_place(place // 2))
+            callbacks = [
+                each for each in function.walk() if each.kind == "function" and each.parent.type == "arguments"
+            ]
+            for each in (function, *(each for each in callbacks if each.parent.parent.name in _USE_RESULTS)):
+                yield from missing_return(situation, each, by_place(place // 2))
 
 
 def missing_return(situation: Situation, function: Node, odds: Odds, kinds: Sequence[str] = ()) -> Iterator[Draft]:
