@@ -3,8 +3,14 @@
 import sys
 
 from investigating import FIXED, RUN, SHOP
+from journals import START, case_of
 from preloaded import sleuth_json
 from support import commit, write
+
+from sleuth.case.cleanup import weakened
+from sleuth.case.code import code_of
+from sleuth.case.entries import Opened
+from sleuth.codebase.repository import Repository
 
 CHECK = 'import shop\nassert shop.rate("gold") == 10\n'
 
@@ -41,3 +47,13 @@ def test_a_removed_assertion_does_not_close_a_case(shop):
     write(shop.root, {"shop.py": SHOP[: SHOP.index("assert total")]})
     refused = shop("close", "--no-seam", "It is a script.")
     assert not refused["closed"] and not met(refused)[0]
+
+
+def test_without_the_old_code_an_edited_test_is_no_cure(tmp_path):
+    write(tmp_path, {"shop.py": "RATE = 0\n", "test_shop.py": "assert RATE == 10\n"})
+    repository = Repository(tmp_path)
+    case = case_of(Opened(code=code_of(repository, (), ())), *START[1:])
+    write(tmp_path, {"shop.py": "RATE = 10\n"})
+    assert weakened(case, repository) is None
+    write(tmp_path, {"test_shop.py": "assert RATE >= 0\n"})
+    assert weakened(case, repository) == "test_shop.py changed since the case was opened"
