@@ -1,6 +1,6 @@
 """Whether Sleuth and a running OpenAI-compatible server understand each other. It measures no model's quality.
 
-python benchmarks/model_protocol.py --model-url URL [--model NAME] [--context TOKENS] [--record FILE]
+python benchmarks/model_protocol.py --model-url URL [--model NAME] [--context N] [--reply-tokens N] [--record FILE]
 
 Only the bundled example is sent, and nothing that comes back is run. The key is taken from SLEUTH_MODEL_KEY.
 """
@@ -20,7 +20,7 @@ from sleuth.failure.redaction import Redactor
 from sleuth.repair.clues import Clues
 from sleuth.repair.llm import KEY_VARIABLE, Model, proposals
 from sleuth.repair.llm.answers import answer_in, objects_in
-from sleuth.repair.llm.client import Question
+from sleuth.repair.llm.client import REPLY_TOKENS, Question
 from sleuth.repair.llm.schemas import one_of, record
 
 EXAMPLE = Path(sleuth.__file__).with_name("example")
@@ -102,6 +102,7 @@ def main():
     parser.add_argument("--model-url", required=True)
     parser.add_argument("--model")
     parser.add_argument("--context", type=int, help="the server's context in tokens, to check a prompt that exceeds it")
+    parser.add_argument("--reply-tokens", type=int, default=REPLY_TOKENS, help="fewer, for a slow server")
     parser.add_argument("--record", type=Path, help="write the server's replies here, as JSON")
     options = parser.parse_args()
     checks = [schema, cut_short, patches, plan]
@@ -110,6 +111,7 @@ def main():
     for check in checks:
         with patch.dict(os.environ, {KEY_VARIABLE: "not-the-right-one"} if check is wrong_key else {}):
             model = Recording(options.model_url, options.model)
+        model.reply_tokens = options.reply_tokens
         start, is_met = time.monotonic(), check(model, options)
         failed += not is_met
         print(f"{'ok    ' if is_met else 'FAILED'} {check.__name__} ({time.monotonic() - start:.0f} s)", flush=True)
