@@ -3,6 +3,7 @@
 import ast
 import codecs
 import random
+import re
 import subprocess
 from itertools import islice
 
@@ -316,6 +317,14 @@ def test_the_callees_parameters_say_which_arguments_are_swapped(search):
     found = texts(search(code))
     assert found[0] == code.replace("g(high, low)", "g(low, high)")
     assert code.replace("g(high, low)", "g(high, low, step=step)") in found
+
+
+@pytest.mark.parametrize("body", ["return n + 1", "return 1 + n", "return n * 2", "return 2 * n", "n += 1"])
+def test_a_factor_of_one_is_never_written(search, body):
+    found = texts(search(python(body)))
+    assert found
+    assert not [each for each in found if re.search(r"[*/]=? 1\n| 1 \*", each)]
+    assert python("return n") in found or body in ("return 1 + n", "n += 1")
 
 
 def test_the_usual_spelling_comes_before_its_equivalent(search):

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from sleuth.repair.edits.expressions import (
     ACCESSES,
     LOGICAL,
+    SCALINGS,
     SUBSCRIPTS,
     level,
     operation,
@@ -45,6 +46,9 @@ def operators(script: Script, node: Node) -> Iterator[Slip]:
     if each is None or each.sign in (*LOGICAL, "??") or (each.sign in ("+", "%") and _is_no_sum(script, node)):
         return
     for sign, prior in _signs(script, each.sign).items():
+        # Nobody writes `n * 1`, though it may pass where the 1 should go.
+        if sign in SCALINGS and {script.text(each.right), script.text(each.left) * (sign[0] == "*")} & {"0", "1"}:
+            continue
         title = f"Compute with {sign} instead of {each.sign}"
         why = f"The code then takes the {_RESULTS[sign]} where it took the {_RESULTS[each.sign]}."
         kind = "bitwise" if each.sign[0] in "&|^<>" else "arithmetic"
@@ -73,6 +77,8 @@ def updates(script: Script, node: Node) -> Iterator[Slip]:
             sort = sort_of(script, target)
             others = {"|=": prior / 3} if sort is Sort.TRUTH else {"+=": prior * (1 if sort else 0.4)}
             others |= {"-=": prior / 4, "*=": prior / 10} if sort is Sort.NUMBER else {}
+    if script.field(node, "right") in ("0", "1"):
+        others = {sign: prior for sign, prior in others.items() if sign[:-1] not in SCALINGS}
     for sign, prior in others.items() if token else ():
         assert token
         target_name = quote(script, parts(node)[0], "The target")

@@ -12,6 +12,7 @@ from sleuth.repair.edits.expressions import (
     LOGICAL,
     NUMBERS,
     ORDERINGS,
+    SCALINGS,
     SUBSCRIPTS,
     UNARY,
     Code,
@@ -53,6 +54,13 @@ def constants(script: Script, node: Node) -> Iterator[Slip]:
         others.setdefault(0, 0.04)
     # For whole numbers `n > 1` is `n >= 2`, and the comparison is the likelier slip.
     factor, each = 0.8 if sign_of(node.parent) in ORDERINGS else 1, operation(node.parent)
+    if each and node.parent and (each.sign == "*" or (each.sign in SCALINGS and node == each.right)):
+        others.pop(0, None)
+        if others.pop(1, None) and each.sign != "%":
+            kept = each.left if node == each.right else each.right
+            rewrite, why = instead(script, node.parent, code(script, kept)), "The other operand is then used as it is."
+            risk = "It changes the value for every input; if the factor is wrong elsewhere, this only makes up for it."
+            yield Slip("constant", 0.2, rewrite, f"Drop the {each.sign} {number}", why, risk, Effect.SCALE)
     for other, prior in others.items():
         is_step = abs(other - number) == 1
         why = f"The constant becomes one {'more' if other > number else 'less'}."
