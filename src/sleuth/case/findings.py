@@ -1,9 +1,11 @@
 """What a technique's report means for a case."""
 
+import re
 from dataclasses import replace
 
 from sleuth.case.entries import Applied, Span
 from sleuth.phrasing import listed
+from sleuth.techniques.bisect.carrying import is_test_code
 from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.environment.model import EnvReport
 from sleuth.techniques.flaky.model import FlakyReport
@@ -12,6 +14,7 @@ from sleuth.techniques.report import TechniqueReport
 from sleuth.trials.lab import Ending
 
 _MOST_HUNKS, _MOST_LINES = 5, 6
+_TEST_MODULE = re.compile(r"(?i)(?<!conf)(?:test|spec)[^/]{0,200}$|__tests__/")
 
 
 def applied(technique: str, report: TechniqueReport, *, is_this_failure: bool) -> Applied:
@@ -38,8 +41,16 @@ def applied(technique: str, report: TechniqueReport, *, is_this_failure: bool) -
     return entry
 
 
+def proves_a_cause(report: Bisection) -> bool:
+    """A revert that no longer cures today's code shows how the failure began, and not what causes it now.
+
+    A change of the failing test may only have exposed an older fault, and a small step over a time limit may be noise.
+    """
+    is_the_test = all(is_test_code(each.path) and _TEST_MODULE.search(each.path) for each in report.hunks)
+    return report.confirmed and report.cures is not False and not is_the_test and not report.only_tips_the_time
+
+
 def _of_bisect(entry: Applied, report: Bisection) -> Applied:
-    """A revert that no longer cures today's code shows how the failure began, and not what causes it now."""
     places = listed([f"{each.path}:{each.start}" for each in report.hunks])
     lines = (
         line
@@ -50,8 +61,7 @@ def _of_bisect(entry: Applied, report: Bisection) -> Applied:
             *(f"+{text}" for text in each.added[:_MOST_LINES]),
         )
     )
-    is_proof = report.confirmed and report.cures is not False
     intervention = f"Reverting {places} made it pass{', also in the latest code' * bool(report.cures)}."
     now = (Span(e.now.path, e.now.line, e.now.line + max(e.end - e.start, 0)) for e in report.hunks if e.now)
     entry = replace(entry, localizes=bool(report.hunks), details=(*lines,), places=(*now,))
-    return replace(entry, intervention=intervention if is_proof else None)
+    return replace(entry, intervention=intervention if proves_a_cause(report) else None)

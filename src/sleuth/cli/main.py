@@ -15,7 +15,7 @@ from sleuth.cli.console import prepare_streams, show, show_error
 from sleuth.errors import SleuthError
 
 _COMMANDS = (
-    *("diagnose", "run", "bisect", "flaky", "env", "reduce", "profile", "fix", "verify"),
+    *("diagnose", "run", "debug", "bisect", "flaky", "env", "reduce", "profile", "fix", "verify"),
     *("case", "probes", "sink", "logs", "boundary", "metrics", "daemon", "doctor", "patterns"),
 )
 

@@ -5,15 +5,13 @@ from dataclasses import dataclass, replace
 
 from sleuth.repair.diffs import diff_between
 from sleuth.repair.options import Option, Rejected, Touched
-from sleuth.repair.proposal import Edit, Source
+from sleuth.repair.proposal import Edit
 from sleuth.repair.regression import Written
 from sleuth.repair.search import MOST_OPTIONS, Tried
 from sleuth.repair.trees import tree_with
 from sleuth.repair.verification.account import account_of
 from sleuth.repair.verification.gate import Gate
 from sleuth.techniques.bisect.pieces import Difference
-
-_UNCHECKED = "Nothing checks the result: the command only has to end without an error."
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,9 +30,8 @@ def chosen(verified: Sequence[Tried]) -> list[Tried]:
     return sorted(best, key=lambda each: (each.size, each.proposal.silences, verified.index(each)))
 
 
-def offer_of(gate: Gate, number: int, tried: Tried, *, is_unchecked: bool) -> Offer:
+def offer_of(gate: Gate, number: int, tried: Tried) -> Offer:
     proposal, shown, proof = tried.proposal, gate.lab.shown, account_of(gate, tried.hearing)
-    is_guess = is_unchecked and proposal.source in (Source.SEARCH, Source.MODEL)
     others = f" {proof.others_passed:,} other tests still pass." if (proof.others_passed or 0) > 1 else ""
     option = Option(
         number=number,
@@ -43,7 +40,7 @@ def offer_of(gate: Gate, number: int, tried: Tried, *, is_unchecked: bool) -> Of
         source=proposal.source,
         kind=proposal.kind,
         why=shown(proposal.why),
-        risk=shown(f"{_UNCHECKED} {proposal.risk}" if is_guess else proposal.risk),
+        risk=shown(proposal.risk),
         silences=proposal.silences,
         diff=diff_between(gate.versions, gate.base, tried.tree),
         touches=tuple(_touched(gate, tried.tree)),

@@ -15,6 +15,7 @@ from sleuth.failure.execution import Observed, Value
 from sleuth.failure.inert import inert
 from sleuth.failure.model import Failure
 from sleuth.failure.redaction import Redactor
+from sleuth.process import Stopped
 from sleuth.process.capture import Echo
 from sleuth.progress import Progress, silent
 from sleuth.reading.reader import Input, Reading, read
@@ -42,7 +43,7 @@ INTERRUPTED = 130
 _SIGNAL_BASE = 128
 _MOST_VALUES = 60
 _WORTH_REDUCING_BYTES = 200
-_PROFILED = ("python", "pytest", "unittest", "node", "jest", "vitest")
+PROFILED = ("python", "pytest", "unittest", "node", "jest", "vitest")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,8 +58,8 @@ class RunOptions:
     redactor: Redactor | None = None
     observes: Callable[[Observed], None] = lambda observed: None
     """Gets the coverage, which is too large for the report."""
-    stop: Callable[[], bool] | None = None
-    """Once it is true, the runs end with `Stopped`."""
+    stop_reruns: Callable[[], bool] = lambda: False
+    """Once it is true, what is known is reported."""
 
 
 Runs = Callable[[Recipe, Repository, Options, RunOptions, Progress], RunReport]
@@ -73,7 +74,11 @@ def run(
     with contextlib.ExitStack() as stack:
         scratch, site = _private_folder(recipe, site_in(repository), stack)
         runner = runner_for(recipe.command, site)
-        bench = Bench(recipe, runner, scratch, redactor, running.stdin, running.stop)
+
+        def stop() -> bool:
+            return bool(reproducer.attempts) and running.stop_reruns()
+
+        bench = Bench(recipe, runner, scratch, redactor, running.stdin, stop)
         captured = _captured(bench, stack) if running.capture else None
         reproducer = Reproducer(bench, running.repeat, progress)
         reproducer.run_first(running.echo)
@@ -83,6 +88,8 @@ def run(
             observed = reproducer.observe()
         except KeyboardInterrupt:
             status, observed = INTERRUPTED, Observed(notes=("The reruns were interrupted; this is what was known.",))
+        except Stopped:
+            observed = Observed(notes=("The time ran out during the reruns; this is what was known.",))
     told = reproducer.failed or reproducer.attempts[0]
     fidelity = compare(report, told.trial.reading if reproducer.failed else None) if report else None
     reproduction = account_of(reproducer, runner.name, fidelity, redactor)
@@ -123,22 +130,27 @@ def _captured(bench: Bench, stack: contextlib.ExitStack) -> "CapturedRuns":
 def _handover(recipe: Recipe, runner: Runner, redactor: Redactor) -> Handover | None:
     """None for a command that holds a secret."""
     site = runner.site
-    files = (word for word in recipe.command[1:] if not runner.repeatable and _is_data(site.cwd, word))
+    files = iter(() if runner.repeatable else input_files(recipe, site.cwd, _WORTH_REDUCING_BYTES))
     written = " ".join(recipe.words())
     if redactor.redact(written) != written:
         return None
     return Handover(
         command=recipe.command,
         options=(*site.repository.option(), *recipe.options()),
-        can_be_profiled=runner.name in _PROFILED,
+        can_be_profiled=runner.name in PROFILED,
         input_file=next(files, None) if Path.cwd().resolve() == site.cwd else None,
     )
 
 
-def _is_data(folder: Path, word: str) -> bool:
+def input_files(recipe: Recipe, folder: Path, least_bytes: int) -> list[str]:
+    """The command's words that name a file of data."""
+    return [word for word in recipe.command[1:] if _is_data(folder, word, least_bytes)]
+
+
+def _is_data(folder: Path, word: str, least_bytes: int) -> bool:
     with contextlib.suppress(OSError, ValueError):
         file = folder / word
-        is_large = file.is_file() and file.stat().st_size >= _WORTH_REDUCING_BYTES
+        is_large = file.is_file() and file.stat().st_size >= least_bytes
         return is_large and language_of(word) is None and not os.access(file, os.X_OK)
     return False
 

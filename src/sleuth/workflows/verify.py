@@ -30,8 +30,7 @@ class VerifyOptions:
     accepted: tuple[str, ...] = ()
     repeat: int | None = None
     marks: tuple[str, ...] = ()
-    test: str | None = None
-    """These two say which failure the base must show."""
+    """Of the failure that the base must show."""
     redactor: Redactor | None = None
 
 

@@ -15,7 +15,6 @@ from sleuth.trials.model import Extent, Outcome
 from sleuth.trials.statistics import rarest_excluded
 
 _REASON_CHARS = 200
-_SMALL_STEP = 1.2
 
 
 def name_of(commit: Commit) -> str:
@@ -207,8 +206,7 @@ def _notes(work: Investigation, current: Round) -> list[str]:
 
 def _notes_on_hunks(work: Investigation, found: Bisection, enough: int, *, is_merge: bool) -> list[str]:
     notes = ["Both sides pass alone: the fault is in how they combine, or in how the merge was resolved."] * is_merge
-    before, after = (each and each.seconds for each in (found.last_good, found.first_bad))
-    if found.slower_than and before and after and after < _SMALL_STEP * before:
+    if found.only_tips_the_time:
         notes.append(
             "This commit only tips the time over the limit. That may be noise, or the last of many small steps; "
             "try a limit halfway between the old time and today's."

@@ -6,6 +6,8 @@ from enum import StrEnum
 from sleuth.codebase.changes.patch import Event
 from sleuth.techniques.report import TechniqueReport
 
+_SMALL_STEP = 1.2
+
 
 class Result(StrEnum):
     FOUND = "found"
@@ -92,6 +94,11 @@ class Bisection(TechniqueReport):
     tested: tuple[Tested, ...] = ()
     commit_runs: int = 0
     """How many of the runs it took to find the commit."""
+
+    @property
+    def only_tips_the_time(self) -> bool:
+        before, after = (each.seconds if each else None for each in (self.last_good, self.first_bad))
+        return bool(self.slower_than and before and after and after < _SMALL_STEP * before)
 
     @property
     def is_answer(self) -> bool:

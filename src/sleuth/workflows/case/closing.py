@@ -58,10 +58,7 @@ def close_case(
     with folder.journal.locked():
         folder.read(to_work_on=True)
         folder.journal.append(*misfires, Closed(checks=found, skips=skipped, regression_test=test))
-        report, file = folder.report(), folder.journal.beside(".md")
-        file.unlink(missing_ok=True)
-        file.write_text(write_up(report) + "\n", encoding="utf-8")
-    return replace(report, written=folder.shown_path(file))
+        return replace(folder.report(), written=folder.write_analysis(write_up))
 
 
 class _Checker:

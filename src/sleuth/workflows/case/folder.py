@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -47,6 +47,14 @@ class Folder:
 
     def report(self, rulings: Mapping[str, Ruling] | None = None) -> CaseReport:
         return account_of(self.read(), self.repository, self.shown_path(self.journal.path), rulings)
+
+    def write_analysis(self, write_up: Callable[[CaseReport], str]) -> str:
+        """Beside the journal. Gives the file as the user would type it."""
+        with self.journal.locked():
+            file = self.journal.beside(".md")
+            file.unlink(missing_ok=True)
+            file.write_text(write_up(self.report()) + "\n", encoding="utf-8")
+        return self.shown_path(file)
 
     def recipe(self, case: Case) -> tuple[Recipe, Path]:
         """The case's command with its secrets, and the folder that it runs in."""

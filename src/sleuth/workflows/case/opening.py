@@ -60,14 +60,14 @@ def open_case(
     symptom = folder.safe(framing.symptom) if framing.symptom else before.symptom
     options = Options(good=framing.good, severity=framing.severity)
     diagnoser = Diagnoser(repository, options, conditions.progress, folder.redactor)
-    said = read([_input(symptom)], repository, folder.redactor) if symptom else None
+    said = read([input_of(symptom)], repository, folder.redactor) if symptom else None
     entries: list[Entry] = []
     diagnosis: Diagnosis | None = None
     if recipe and stored:
         running = RunOptions(repeat=framing.repeat, redactor=folder.redactor)
-        diagnosis = ran = _reproduce(recipe, repository, options, running, symptom, conditions)
-        failure = _followed(ran, recipe, said)
-        reproduced = _reproduced(ran, stored, failure)
+        diagnosis = ran = reproduce(recipe, repository, options, running, symptom, conditions)
+        failure = followed(ran, recipe, said)
+        reproduced = reproduced_by(ran, stored, failure)
         if reproduced.is_faithful and ran.reproduction.test and not reproduced.test and failure and failure.test:
             reproduced = _narrowed(reproduced, failure.test, recipe, folder, conditions)
         entries.append(reproduced)
@@ -78,7 +78,7 @@ def open_case(
     entries += [diagnosed(diagnosis, failure, symptom, Quoter(repository, folder.redactor))] if diagnosis else []
     with folder.journal.locked():
         _check(Case(name, folder.journal.read()), framing, recipe)
-        folder.journal.append(_opened(folder, framing, before), *entries, seconds=time.monotonic() - began)
+        folder.journal.append(opened(folder, framing, before), *entries, seconds=time.monotonic() - began)
     status = INTERRUPTED if isinstance(diagnosis, RunReport) and diagnosis.exit_status == INTERRUPTED else 0
     recurrences = tuple(replace(each, failure=None) for each in diagnosis.recurrences) if diagnosis else ()
     return replace(folder.report(), recurrences=recurrences, redacted=folder.redactor.counts, exit_status=status)
@@ -133,15 +133,15 @@ def _check(before: Case, framing: Framing, recipe: Recipe | None) -> None:
         raise SleuthError("case-exists", f"The case '{before.name}' is open already.", remedy)
 
 
-def _input(symptom: str) -> Input:
+def input_of(symptom: str) -> Input:
     return Input("symptom", io.BytesIO(symptom.encode()))
 
 
-def _reproduce(
+def reproduce(
     recipe: Recipe, repository: Repository, options: Options, running: RunOptions, symptom: str | None, told: Conditions
 ) -> RunReport:
     def once(repeat: int | None) -> RunReport:
-        report = _input(symptom) if symptom else None
+        report = input_of(symptom) if symptom else None
         return run(recipe, repository, options, replace(running, repeat=repeat, report=report), told.progress)
 
     first = once(running.repeat)
@@ -155,7 +155,7 @@ def _reproduce(
     return replace(again, reproduction=replace(found, runs=found.runs + 1, verdict=verdict))
 
 
-def _followed(ran: RunReport, recipe: Recipe, said: Reading | None) -> Failure | None:
+def followed(ran: RunReport, recipe: Recipe, said: Reading | None) -> Failure | None:
     """Of several, the one that the user reported."""
     if recipe.judges_the_whole_run or not ran.failures:
         return None
@@ -164,7 +164,7 @@ def _followed(ran: RunReport, recipe: Recipe, said: Reading | None) -> Failure |
     return nearest(said, own_first) if said else own_first[0]
 
 
-def _reproduced(ran: RunReport, stored: StoredCommand, failure: Failure | None) -> Reproduced:
+def reproduced_by(ran: RunReport, stored: StoredCommand, failure: Failure | None) -> Reproduced:
     found, test = ran.reproduction, ran.reproduction.test
     is_first = failure is None or not test or not failure.test or test.endswith(failure.test)
     own = (
@@ -199,7 +199,7 @@ def _narrowed(reproduced: Reproduced, printed: str, recipe: Recipe, folder: Fold
     return reproduced
 
 
-def _opened(folder: Folder, framing: Framing, before: Case) -> Opened:
+def opened(folder: Folder, framing: Framing, before: Case) -> Opened:
     log = git_text(folder.repository.root, "log", "-10", "--format=%h %as %s") or ""
     return Opened(
         symptom=folder.safe(framing.symptom) if framing.symptom else None,

@@ -1,8 +1,11 @@
 """`case draft` and `case plan`."""
 
 import io
+import os
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count, takewhile
 from pathlib import Path
 
 from sleuth.case import freezing, gate
@@ -29,8 +32,7 @@ def draft_plan(name: str, repository: Repository, output: str | None) -> CaseRep
     case = folder.read(to_work_on=True)
     if not case.is_reproduced and not case.last(Planned):
         return replace(folder.report(), refusals=(Refusal("case", _NO_LOOP),), exit_status=1)
-    free = (folder.journal.beside(f".plan-{number}.toml") for number in range(1, 10_000))
-    file = Path(output) if output else next(each for each in free if not each.exists())
+    file = Path(output) if output else free_plan_file(folder)
     try:
         with file.open("x", encoding="utf-8") as stream:
             stream.write(draft(case, repository))
@@ -39,6 +41,24 @@ def draft_plan(name: str, repository: Repository, output: str | None) -> CaseRep
         raise SleuthError("bad-output", f"'{file}' cannot be made: {cause}.", "Give --output a new file.") from None
     shown = folder.shown_path(file)
     return replace(folder.report(), written=shown, next=_freeze(folder, "Fill it in, then freeze it.", shown))
+
+
+def free_plan_file(folder: Folder) -> Path:
+    return next(each for each in _plan_files(folder) if not os.path.lexists(each))
+
+
+def drafted(folder: Folder) -> Path:
+    """The latest plan file, since someone may be at work on it. A new draft if there is none, or it is frozen."""
+    case = folder.read()
+    last = next(reversed([*takewhile(os.path.lexists, _plan_files(folder))]), None)
+    if last is None or any(Path(each).name == last.name for each in plan_files(case)):
+        last = free_plan_file(folder)
+        last.write_text(draft(case, folder.repository), encoding="utf-8")
+    return last
+
+
+def _plan_files(folder: Folder) -> Iterator[Path]:
+    return (folder.journal.beside(f".plan-{number}.toml") for number in count(1))
 
 
 def freeze_plan(

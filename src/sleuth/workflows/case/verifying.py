@@ -55,7 +55,7 @@ def proved(
     reproduced = case.reproduction if is_own else None
     options = replace(options, redactor=folder.redactor)
     if reproduced:
-        options = replace(options, marks=reproduced.marks, test=reproduced.test)
+        options = replace(options, marks=reproduced.marks)
         conditions = replace(conditions, stdin=bytes)
         # The usual search would often miss a failure that the case knows to be rare.
         if options.repeat is None and (needed := runs_to_exclude(case.tally.rate)) > MOST_TRIES:

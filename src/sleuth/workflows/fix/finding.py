@@ -8,14 +8,16 @@ from functools import cached_property
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.repository import MAX_FILE_BYTES, Repository
 from sleuth.errors import SleuthError
+from sleuth.failure.model import Failure
 from sleuth.failure.redaction import Redactor
 from sleuth.process import Stopped
-from sleuth.repair import edits, llm, templates
+from sleuth.repair import edits, llm, templates, unchecked
 from sleuth.repair.clues import Clues
 from sleuth.repair.offering import Offer, chosen, offer_of, with_its_test
-from sleuth.repair.regression import Writer
+from sleuth.repair.proposal import Source
+from sleuth.repair.regression import Writer, Written
 from sleuth.repair.reverts import reverts
-from sleuth.repair.search import MOST_OPTIONS, RUNS_IN_DOUBT, Repairer
+from sleuth.repair.search import MOST_OPTIONS, RUNS_IN_DOUBT, Repairer, Tried
 from sleuth.repair.verification.gate import Gate, Standard
 from sleuth.repair.verification.premise import Premise
 from sleuth.repair.verification.rig import WHOLE
@@ -132,20 +134,23 @@ class Finder:
             clues = replace(clues, changed=(*clues.changed, *now))
         if self.model:
             budget = load_settings(lab.repository.text).budget
-            repairer.consider(llm.proposals(self.model, clues, budget), most=MOST_OPTIONS - 1)
+            patches = llm.proposals(self.model, clues, budget)
+            repairer.consider(unchecked.guessed(patches) if self._bare_crash else patches, most=MOST_OPTIONS - 1)
         if not self.known.searches:
             return
         if not sample.is_steady:
             lab.notes.append("It fails only at times, so small edits were not searched: one would pass by luck.")
         # Beside a line that is mended for a known reason, an edit that happens to pass too would only distract.
         elif not any(each.size <= 2 and not each.proposal.silences for each in repairer.verified):
-            repairer.consider(edits.proposals(clues), most=_FROM_THE_SEARCH - repairer.mends, is_search=True)
+            small, crash = edits.proposals(clues), self._bare_crash
+            small = unchecked.explaining(small, crash) if crash else small
+            repairer.consider(small, most=_FROM_THE_SEARCH - repairer.mends, is_search=True)
 
     def _clues(self, runs_to_a_failure: int) -> Clues:
         lab, reproduced = self.lab, self.known.reproduced
         if reproduced is None:
             repeat = 3 * runs_to_a_failure + 3 if runs_to_a_failure else None
-            running = RunOptions(repeat=repeat, stdin=self.conditions.stdin, stop=lab.should_stop)
+            running = RunOptions(repeat=repeat, stdin=self.conditions.stdin, stop_reruns=lab.should_stop)
             repository, progress = Repository(lab.repository.root), self.conditions.progress
             reproduced = reproduce(self.recipe, repository, self.options.good, lab.redactor, progress, running)
             lab.runs += len(reproduced.report.reproduction.trials)
@@ -171,28 +176,41 @@ class Finder:
             return found
         return None
 
-    def _offer(self, gate: Gate, repairer: Repairer) -> None:
-        shown = repairer.sample.shown
-        lacks_a_test = repairer.sample.targets == [WHOLE] and not shown.load_error and not shown.failed_tests
-        failure = shown.failure_of(WHOLE)
-        is_asserted = failure is not None and "assert" in failure.headline().lower()
-        is_checked = self.recipe.expected or self.recipe.passes_if or is_asserted
-        is_unchecked = lacks_a_test and not is_checked and not self.options.suite
-        best = chosen(repairer.verified)
-        self.offers = [offer_of(gate, at, each, is_unchecked=is_unchecked) for at, each in enumerate(best, 1)]
-        if lacks_a_test and self.clues:
-            self.offers = self._with_tests(gate, self.offers, self.clues)
+    @property
+    def _lacks_a_test(self) -> bool:
+        sample = self.premise.sample if self.premise else None
+        return bool(
+            sample and sample.targets == [WHOLE] and not sample.shown.load_error and not sample.shown.failed_tests
+        )
 
-    def _with_tests(self, gate: Gate, offers: Sequence[Offer], clues: Clues) -> list[Offer]:
-        writer, done = Writer(gate.versions, self.recipe, clues), []
+    @property
+    def _bare_crash(self) -> Failure | None:
+        """The failure, if nothing checks what the command computes."""
+        failure = self.repairer.sample.shown.failure_of(WHOLE) if self.repairer and self._lacks_a_test else None
+        return failure if unchecked.is_unchecked(self.recipe, failure) else None
+
+    def _offer(self, gate: Gate, repairer: Repairer) -> None:
+        best, tests = chosen(repairer.verified), {}
+        if self._lacks_a_test and self.clues and best:
+            tests = self._tests_for(gate, best, self.clues)
+        for each in best:
+            written = tests.get(each.tree)
+            if written and written.side_effects and self._bare_crash and each.proposal.source is Source.SEARCH:
+                self.lab.notes.append(f"An edit that ends the crash was left out, since {written.side_effects[0]}.")
+                continue
+            offer = offer_of(gate, len(self.offers) + 1, each)
+            self.offers.append(with_its_test(gate, offer, written) if written else offer)
+
+    def _tests_for(self, gate: Gate, fixes: Sequence[Tried], clues: Clues) -> dict[str, Written]:
+        writer, done = Writer(gate.versions, self.recipe, clues), {}
         if self.lab.ending is Ending.FINISHED:
             self.lab.doing("Writing regression tests")
             with self.lab.bounded():
-                for each in offers:
-                    done.append(with_its_test(gate, each, writer.test_for(each.edits)))
-        if len(done) < len(offers):
+                for each in fixes:
+                    done[each.tree] = writer.test_for(each.proposal.edits)
+        if len(done) < len(fixes):
             self.lab.notes.append("The search ended before a regression test was written for every option.")
-        return [*done, *offers[len(done) :]]
+        return done
 
 
 def model_of(options: FixOptions, lab: Lab) -> llm.Model | None:

@@ -1,0 +1,72 @@
+"""`sleuth debug`."""
+
+import sys
+from typing import Any
+
+import click
+
+from sleuth.cli import console, options, technique
+
+
+@click.command(
+    "debug",
+    short_help="Do the whole investigation: the cause, a proved fix and the write-up.",
+    context_settings=technique.ENDS_IN_A_COMMAND,
+)
+@options.repo
+@options.good
+@click.option("--report", metavar="FILE", help="The original symptom. Only that failure is followed.")
+@click.option("--env", metavar="FILE", help="The variables, or a snapshot, of a place where it behaves otherwise.")
+@options.suite
+@click.option("--repeat", type=click.IntRange(1, 10_000), metavar="N", help="Look for the failure in exactly N runs.")
+@click.option("--dry-run", is_flag=True, help="Print the steps and their cost, and run nothing.")
+@click.option("--fresh", is_flag=True, help="Repeat the steps that an earlier run finished.")
+@options.model
+@click.option("--allow-model-conditions", is_flag=True, help="Run the conditions of the model's plan unseen.")
+@technique.jobs
+@technique.time_budget_of("15m")
+@options.case
+@options.recipe
+@options.diagnosis
+def command(repo: str | None, report: str | None, dry_run: bool, **given: Any) -> int:
+    """Reproduce the failure of CMD, run the experiments that its evidence calls for, and search for a fix.
+
+    It keeps a case and edits nothing. Run it again to resume. It exits with 0 if a cause is confirmed.
+
+    \b
+    Examples:
+      sleuth debug -- pytest
+      sleuth debug --good v1.4.0 --report issue.md -- npm test
+      sleuth debug --slower-than 2 -- python report.py
+    """
+    from sleuth.codebase.repository import Repository
+    from sleuth.render.case.analysis import render_analysis
+    from sleuth.render.debug import render_debug, render_dry_run
+    from sleuth.render.json import render_json
+    from sleuth.workflows.debug import command as workflow
+    from sleuth.workflows.debug.model import DebugOptions
+    from sleuth.workflows.inputs import expected_output
+
+    recipe, repository = options.recipe_from(given), Repository.open(repo)
+    output_format, view = options.format_from(given), options.view_from(given)
+    chosen = DebugOptions(
+        diagnosis=options.options_from(given),
+        write_up=render_analysis,
+        symptom=None if report is None else expected_output(report),
+        is_fresh=given["fresh"],
+        allows_conditions=given["allow_model_conditions"],
+        **{name: given[name] for name in ("case", "env", "suite", "repeat", "model_url", "model")},
+    )
+    with technique.conditions_from(given) as conditions:
+        if dry_run:
+            foreseen = workflow.dry_run(recipe, repository, chosen, conditions)
+            console.show(render_json(foreseen) if output_format == "json" else render_dry_run(foreseen, view))
+            return 0
+        found = workflow.debug(recipe, repository, chosen, conditions, tuple(sys.argv[1:]))
+    if output_format == "markdown":
+        from sleuth.workflows.case.folder import Folder
+
+        console.show("\n\n".join(render_analysis(Folder(e.case, repository).report()) for e in found.findings))
+    else:
+        console.show(render_json(found) if output_format == "json" else render_debug(found, view))
+    return found.exit_status

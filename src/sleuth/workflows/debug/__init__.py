@@ -1,0 +1,1 @@
+"""`debug`: the whole investigation, made of the other workflows."""

@@ -1,0 +1,120 @@
+"""What the steps of an inquiry showed, in sentences. Each rests on runs."""
+
+from collections.abc import Iterator
+
+from sleuth.case.entries import Applied
+from sleuth.case.findings import proves_a_cause
+from sleuth.case.ladder import interventions
+from sleuth.case.verdicts import Verdict
+from sleuth.phrasing import counted, listed, shortened
+from sleuth.repair.options import FixReport
+from sleuth.repair.verification.model import Verification
+from sleuth.techniques.bisect.account import name_of
+from sleuth.techniques.bisect.model import Bisection
+from sleuth.techniques.bisect.model import Result as Bisected
+from sleuth.techniques.environment import model as environment
+from sleuth.techniques.flaky.model import FlakyReport
+from sleuth.techniques.profile.model import Profile
+from sleuth.techniques.reduce.model import ReduceReport
+from sleuth.techniques.report import TechniqueReport
+from sleuth.trials.lab import Ending
+from sleuth.workflows.debug.inquiry import Inquiry
+from sleuth.workflows.debug.model import Result
+from sleuth.workflows.probes_watch import Watch
+
+_VALUE_CHARS = 160
+
+
+def confirming(inquiry: Inquiry) -> dict[str, Applied]:
+    """The steps whose intervention stands, by name."""
+    return {each.technique: each for each in interventions(inquiry.folder.read())}
+
+
+def result_of(inquiry: Inquiry, name: str, report: TechniqueReport) -> Result:
+    is_proof = isinstance(report, FixReport | Verification) and report.is_answer
+    if is_proof or name in confirming(inquiry) or (name == "hypotheses" and inquiry.has_cause):
+        return Result.FOUND
+    if report.ending is not Ending.FINISHED:
+        return Result.UNFINISHED
+    match report:
+        case Bisection(hunks=[_, *_]) | Profile(suspects=[_, *_]):
+            return Result.NARROWED
+        case ReduceReport() if report.output and report.bytes_after < report.bytes_before:
+            return Result.NARROWED
+        case FlakyReport(reproducer=found) if found and not inquiry.folder.read().is_reproduced:
+            return Result.NARROWED
+    return Result.NOTHING
+
+
+def cause_sentence(inquiry: Inquiry) -> str | None:
+    """How it fails comes before when it began to."""
+    cause, steps = inquiry.folder.report().cause, confirming(inquiry)
+    if cause is None or cause.hypotheses:
+        return cause.text if cause else None
+    parts = [steps[name].summary for name in ("env", "flaky") if name in steps]
+    if "bisect" in steps and (found := inquiry.result("bisect", Bisection)) and found.first_bad:
+        places = (f"{each.symbol} in {each.path}" if each.symbol else each.path for each in found.hunks)
+        origin = name_of(found.first_bad) if found.culprit else f"a commit up to {name_of(found.first_bad)}"
+        parts.append(f"{'It' if parts else 'The failure'} began with {origin}, in {listed([*dict.fromkeys(places)])}.")
+    return " ".join(parts) or cause.text
+
+
+def evidence_of(inquiry: Inquiry) -> Iterator[str]:
+    for name, each in confirming(inquiry).items():
+        found = inquiry.result(name, Bisection)
+        yield f"{_ends(found) if found else ''}{each.intervention}"
+    for name, report in inquiry.results.items():
+        match report:
+            case FlakyReport(leaks=[leak, *_]):
+                yield f"The test then finds {leak.name} = {leak.after}, and alone {leak.alone}."
+            case Bisection(hunks=[_, *_]) if name not in confirming(inquiry):
+                yield f"{report.summary} {_doubt(report)}"
+            case Profile(suspects=[_, *_]):
+                yield report.summary
+            case ReduceReport(output=str()):
+                yield f"{report.bytes_after:,} of the {report.bytes_before:,} bytes fail the same way: {report.output}"
+            case Watch():
+                yield from _values(report)
+    for card in (each for each in inquiry.folder.report().hypotheses if each.verdict is Verdict.CONFIRMED):
+        yield f"{card.name} is confirmed: {card.reason}"
+
+
+def ruled_out(inquiry: Inquiry) -> Iterator[str]:
+    """Only what a finished experiment excludes."""
+    for report in (each for each in inquiry.results.values() if each.ending is Ending.FINISHED):
+        match report:
+            case environment.EnvReport(verdict=environment.Verdict.BOTH_FAIL, alike=True):
+                yield f"the variables (it fails alike in {report.a})"
+            case Bisection(result=Bisected.NO_GOOD_COMMIT):
+                yield f"a regression ({report.summary.partition(': ')[2].rstrip('.') or 'no commit here passes'})"
+            case FlakyReport(confirmed=False, tried=[_, *_]):
+                yield f"{listed([each.condition for each in report.tried], 6)} (varied, to no confirmed effect)"
+    for card in (each for each in inquiry.folder.report().hypotheses if each.verdict is Verdict.FALSIFIED):
+        yield f"{card.name}, {shortened(card.mechanism, 120).rstrip('.')} (falsified)"
+
+
+def _ends(found: Bisection) -> str:
+    good, bad = found.last_good, found.first_bad
+    if not (good and bad):
+        return ""
+    return (
+        f"Before it, {good.passed} of {counted(good.passed + good.failed, 'run')} passed; "
+        f"with it, {bad.failed} of {bad.passed + bad.failed} failed. "
+    )
+
+
+def _doubt(found: Bisection) -> str:
+    if proves_a_cause(found):
+        return "But the bisection followed another failure than this one."
+    if found.cures is False:
+        return "But reverting it no longer cures today's code."
+    if not found.confirmed:
+        return "But no revert confirmed that."
+    return "But that only tipped the time over the limit." if found.slower_than else "But that only changed the test."
+
+
+def _values(watched: Watch) -> Iterator[str]:
+    for stage in (each for each in watched.stages if each.rows):
+        values = ", ".join(f"{name} = {text}" for name, text in stage.rows[-1].values.items())
+        which = f", in one of {counted(stage.hits, 'hit')}" * (len(stage.rows) > 1)
+        yield f"At {stage.place}{which}: {shortened(values, _VALUE_CHARS)}"
