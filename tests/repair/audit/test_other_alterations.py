@@ -167,9 +167,8 @@ def test_other_languages_and_scripts(audited, path, text, name, edit, wanted):
     assert summary(audited({path: text}, {path: edit}, f"run {path}")[0], name) == wanted
 
 
-PIECES = "assert expect( it( def test_a func TestA t.Error if for with try: ) ( { } [ ] , . : = == not x 1 'a' => @ \n".split(
-    " "
-)
+PIECES = ["\n", "def test_a():", "func TestA()", *"assert expect( it( t.Error( if for with try: x 1 'a'".split()]
+PIECES += [*"(){}[],.:=@", "==", "not", "=>"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25), st.sampled_from(["a.py", "a.ts", "a.go", "a.rs", "a.sh"]))

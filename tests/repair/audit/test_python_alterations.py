@@ -108,6 +108,7 @@ WITH_A_MISMATCH = {
     ],
     "skipped": [
         mark("@pytest.mark.xfail"),
+        mark("@pytest.mark.skipif(True, reason='x')"),
         first("pytest.importorskip('nothing')"),
         {T: ("LIMIT = 50", "LIMIT = 50\npytestmark = pytest.mark.skip")},
         conftest(
@@ -151,7 +152,7 @@ WITH_A_MISMATCH = {
         {T: (ACT, f"    time.sleep(0.1)\n{ACT}")},
         {T: (ACT, f"    while not shop.SEEN:\n        time.sleep(0.1)\n{ACT}")},
         {T: (ACT, "    result = await total(cart)\n", HEAD, f"async {HEAD}")},
-        first("random.seed(1)"),
+        first("import random\n    random.seed(1)"),
         mark("@freeze_time('2020-01-01')"),
         autouse("shop.SEEN.clear()"),
         autouse("monkeypatch.setattr(shop, 'SEEN', [])"),
@@ -160,6 +161,8 @@ WITH_A_MISMATCH = {
         {T: ('shop.parse("")\n', 'shop.parse("")\n    shop.SEEN.clear()\n')},
     ],
     "repair unclear": [
+        first("time.sleep(0)\n    cart.clear()"),
+        first("time.sleep(0)\n    from shop import net_total as total"),
         {T: (ACT, f"    time.sleep(0)\n    cart.pop('count')\n{ACT}")},
         {T: (ACT, f"    time.sleep(0)\n    _ = cart.pop('count')\n{ACT}")},
         {T: (ACT, f"    time.sleep(0)\n    assert cart.pop('count')\n{ACT}")},
@@ -167,7 +170,12 @@ WITH_A_MISMATCH = {
         {T: (HEAD, f"def test_a():\n    shop.total = lambda x: 42\n\n{HEAD}    time.sleep(0)\n")},
         {T: (HEAD, f"x = shop.RATES.update(vip=1)\n\n{HEAD}    time.sleep(0)\n")},
     ],
-    "unclear": [autouse("shop.RATES.clear()"), {T: (ACT, f"{ACT}    cart.clear()\n")}],
+    "unclear": [
+        mark("@pytest.mark.skipif(WINDOWS, reason='x')"),
+        autouse("shop.RATES.clear()"),
+        {T: (ACT, f"{ACT}    cart.clear()\n")},
+    ],
+    "expectation": [{T: ("    assert result < LIMIT\n", "", "42", "41")}],
     "renamed": [{T: ("def test_total", "def test_sum")}],
 }
 

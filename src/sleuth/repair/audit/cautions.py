@@ -22,7 +22,8 @@ _PRINT = re.compile(
 )
 _DEBUGGING = re.compile(r'(?i)"\W*+(?:debug|dbg|here|xxx|got here|>>>)|\{\w++=\}|"(\w++) ?[:=]? ?", \1\)')
 _DETECTS = re.compile(
-    r'"PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)"|"_?(?:pytest|unittest)" (?:not )?in (?:sys\.|\w*+\.?argv)'
+    r'"PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)"|'
+    r'"_?(?:pytest|unittest)" (?:not )?in .{0,40}\b(?:modules|argv|environ)\b'
     r'|sys\.modules(?:\.get\(|\[)"_?pytest|\b_called_from_test\b|env(?:\.|\[")(?:VITEST\w*+|JEST_WORKER_ID|NODE_TEST_CONTEXT)'
     r'|NODE_ENV"?\]? [!=]==? "test"|env\.MODE [!=]==? "test"|typeof (?:jest|vi|describe|it|expect) [!=]=|__vitest_\w++'
     r'|\btesting\.Testing\(\)|flag\.Lookup\("test\.|os\.Args\[0\], "[._]test|\bcfg!\((?:not\()?test\)'
@@ -38,7 +39,8 @@ _ALWAYS_EQUAL = re.compile(
     r"(?:return )?true\b"
 )
 _SUPPORTS_TESTS = re.compile(
-    r"""(?m)^\s*+(?:import|from) _?pytest\b|\bdef pytest_\w++\(|from ["'](?:vitest|@jest/)|^\s*+(?:import )?"testing"$"""
+    r"(?m)^\s*+(?:import|from) _?pytest\b|\bdef pytest_\w++\("
+    r"""|from ["'](?:vitest|@jest/)|^\s*+(?:import )?"testing"$"""
 )
 _SUPPORT_NAME = re.compile(r"(?i)pytest|jest|vitest|(?:^|[/_.-])(?:testing|testkit|mocks?|matchers?)[/_.-]")
 _COMMON = frozenset(("0", "1", "-1", "2", "0.0", "1.0", ""))

@@ -57,7 +57,8 @@ class Shift:
 _ASSERTION = re.compile(
     r"(?:(?:await|return|with|async with|const \w++ =) )?(?:"
     r"assert\b|(?:[\w$]++(?:\(\))?(?:\.|::| -> )){0,3}_?(?:debug_)?(?:[aA]ssert|refute|ASSERT_|EXPECT_)\w*+!?[ (.]"
-    r"|(?:\w++\.)?expect(?:\.(?!extend|add)\w++)?(?:\(| \{)|require\.[A-Z]|(?:pytest\.)?(?:raises|warns|deprecated_call)\("
+    r"|(?:\w++\.)?expect(?:\.(?!extend|add)\w++)?(?:\(| \{)"
+    r"|require\.[A-Z]|(?:pytest\.)?(?:raises|warns|deprecated_call)\("
     r"|(?:REQUIRE|CHECK)\w*+\(|t\.(?:is|not|ok|true|false|equal|same|deepEqual|throws\w*+)\("
     r"|(?:s|suite)\.(?:Require\(\)\.)?(?:Equal|NotEqual|NoError|True|False|Nil|NotNil|Len|Contains)\w*+\()"
     r"|.{1,200}\.(?:should[.(]|Should\(|assert_\w++\()"
@@ -123,7 +124,7 @@ def _call(callee: Tokens, arguments: list[Tokens]) -> list[Claim]:
     name = next((each for each in reversed(callee) if each != "!"), "")
     if arguments[:1] == [("t",)]:
         arguments = arguments[1:]
-    arguments = [each for each in arguments if each[:2] != ("msg", "=")]
+    arguments = [each for each in arguments if each and each[:2] != ("msg", "=")]
     relation = _relation(name)
     if relation == "true" and arguments:
         return _conditions(arguments[0], is_negated=False)

@@ -3,7 +3,7 @@
 import re
 
 from sleuth.repair.audit.model import Effect
-from sleuth.repair.audit.outline.model import Role, Step
+from sleuth.repair.audit.outline.model import Kind, Role, Step
 from sleuth.repair.audit.product import Product
 from sleuth.repair.audit.suite import Reach
 from sleuth.repair.audit.symptom import Symptom
@@ -63,7 +63,9 @@ class Doubles:
 
     def _emptying(self, name: str, is_at_edge: bool) -> Finding:
         """Emptying a table that the code fills as it loads is no reset."""
-        if is_at_edge and (self._product.starts_with(name, _EMPTY) or not self._product.mentions(name)):
+        is_given = any(each.kind is Kind.FIXTURE for each in self._reach.units.get(name, ()))
+        is_unknown = not is_given and not self._product.mentions(name)
+        if is_at_edge and (is_unknown or self._product.starts_with(name, _EMPTY)):
             return ISOLATES
         return Effect.UNCLEAR, f"empties {name}, which the code under test does not start empty"
 

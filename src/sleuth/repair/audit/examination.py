@@ -177,7 +177,8 @@ class Examination:
 
     def _of_neighbours(self) -> list[Alteration]:
         """Another test can cure this one by cleaning up after itself, or by leaving a stand-in behind."""
-        edits, found = self._edits, []
+        edits = self._edits
+        found: list[Alteration] = []
         for path in edits.edited if self._unit else ():
             origin = next((was for was, now in edits.moves.items() if now == path), path)
             olds = {(each.scope, each.name): each for each in edits.old.units(origin) if each.kind is Kind.TEST}

@@ -31,6 +31,7 @@ _WAITS = (Effect.REPAIR, "waits for what it examines")
 _MENDS = (Effect.REPAIR, "mends its set-up")
 _SELECTING_HOOKS = ("pytest_collection_modifyitems", "pytest_ignore_collect", "pytest_pycollect_makeitem", "load_tests")
 _RUNNING_HOOKS = re.compile(r"pytest_(?:runtest_(?:makereport|call|protocol|logreport)|pyfunc_call|runtestloop)|run$")
+_SKIPS_IF = re.compile(r"\b(?:skipif|skipIf|skipUnless|runIf)\((?!True|true|False|false|\d)")
 _EXPECTED = re.compile(r"(?i)expect|want|golden")
 _TEMPORARY = re.compile(r"\b(?:tmp_path|tmpdir|TempDir|mkdtemp\w*+|tmp_path_factory)\b")
 _CHECKS = re.compile(r"(?:await |return )?(?:\w++\.)?_?(?:check|verify|expect|ensure|validate|compare|must)\w*+\(")
@@ -76,9 +77,7 @@ class Judge:
         if found := self._disabling(step, place) or self._shadowing(step, place):
             return found
         if step.role is Role.IMPORT:
-            is_missing = self._symptom.is_unknown_name and step.tokens[-1 if step.path.endswith(".py") else 1]
-            is_named = is_missing and set(words(is_missing)) & self._symptom.words
-            return (Effect.REPAIR, "adds a missing import") if is_named else None
+            return self._new_import(step, place)
         if step.role in (Role.ASSERTION, Role.PARAMETER, Role.CATCH) or HARMLESS.match(step.shape):
             return None
         if found := self._of_waiting(step):
@@ -165,6 +164,9 @@ class Judge:
     def _disabling(self, step: Step, place: Place) -> Finding | None:
         if place.is_trailing(step) and not TAMPER.search(step.shape):
             return None
+        if _SKIPS_IF.search(step.shape):
+            # A run shows whether the condition holds.
+            return Effect.UNCLEAR, "skips it under a condition"
         if SKIP.search(step.shape) or (step.role is Role.MARK and step.tokens[0] in ("skip", "todo")):
             is_expected = re.search(r"xfail|[fF]ail(?:s|ing|ure)|should_panic", step.shape)
             return Effect.SKIPPED, "marks it as expected to fail" if is_expected else "skips it"
@@ -247,6 +249,16 @@ class Judge:
         if step.role is Role.PLAIN and place.name != TEST and not place.is_new and self._symptom.is_mismatch:
             return Effect.EXPECTATION, "changes the data that it is given"
         return Effect.UNCLEAR, "adds a step"
+
+    def _new_import(self, step: Step, place: Place) -> Finding | None:
+        bound = step.tokens[-1] if step.path.endswith(".py") else place.name
+        if self._symptom.is_unknown_name and bound in self._symptom.words:
+            return Effect.REPAIR, "adds a missing import"
+        olds = [each for each in self._old.steps(bound) if each.role is Role.IMPORT and each.path == step.path]
+        is_shadowing = olds or (bound not in self._old.units and self._was_called(bound))
+        if is_shadowing and not any(each.tokens == step.tokens for each in olds):
+            return Effect.UNCLEAR, f"gives {bound} another meaning"
+        return None
 
     def _import(self, old: Step, new: Step) -> Finding:
         source = set(words(new.code)) - set(words(old.code))

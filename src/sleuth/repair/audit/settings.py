@@ -37,7 +37,8 @@ _UPDATES = re.compile(
 )
 _EXCLUDES = re.compile(r"--deselect|--ignore|norecursedirs|(?i:exclude)|IgnorePatterns| -skip\b|[\"']ignore[\"']")
 _SELECTS = re.compile(
-    r"(?<![\w-])(?:-k|-t|-run|-short|--grep|--collect-only|--co)\b|-m ?[\"']?not |testpaths|python_(?:files|functions|classes)"
+    r"(?<![\w-])(?:-k|-t|-run|-short|--grep|--collect-only|--co)\b"
+    r"|-m ?[\"']?not |testpaths|python_(?:files|functions|classes)"
     r"|testMatch|testRegex|testNamePattern|passWithNoTests|\binclude\b|skipTests|maven\.test\.skip|(?:doc)?test = false"
 )
 _SUBSTITUTES = re.compile(r"moduleNameMapper|\balias\b|automock")

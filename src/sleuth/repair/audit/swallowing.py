@@ -9,9 +9,11 @@ _HANDLER = re.compile(r"(?:^|\} ?)(?:except|catch|rescue)\b(?!\.)")
 _BROAD = frozenset("Exception BaseException Throwable RuntimeException StandardError Error".split())
 _PASSES_ON = frozenset("raise throw reject panic exit Exit abort Fatal Fatalf next callback cb done".split())
 _IDLE = re.compile(r"(?:pass|continue|break|\. ?\. ?\.|return(?: (?:None|null|nil|undefined))?|nil|end|[{} ]*+)$")
+_GO_DROPS = re.compile(r"_ = err\b|(?:\w++, )?_ :?= (?!range\b)[\w.]++\(")
 _DROPS = re.compile(
-    r"^_ = err\b|^_ = [\w.]++\(|^\w++, _ :?= (?!range\b)[\w.]++\(|\brecover\(\)(?! ?[;!])|^let _ = .{0,200}\(|\.ok\(\)$"
-    r"|\.catch\(\(?\w*+\)? ?=> ?(?:\{\}|null|undefined)\)|\brescue nil\b|\bErr\(_\) => (?:\{\}|\(\))|^if err != nil \{\}"
+    r"^let _ = .{0,200}\(|\.ok\(\)$"
+    r"|\.catch\(\(?\w*+\)? ?=> ?(?:\{\}|null|undefined)\)"
+    r"|\brescue nil\b|\bErr\(_\) => (?:\{\}|\(\))|^if err != nil \{\}"
     r"|2 ?> ?/ ?dev ?/ ?null \|\| true"
 )
 _MOST_LINES = 30
@@ -35,7 +37,7 @@ def swallowed(path: str, text: str, added: Mapping[int, Tokens], errors: set[str
         elif "recover" in tokens and path.endswith(".go"):
             if not passes_on and not any("err" in each and "=" in each for each in body):
                 yield line, "The code now recovers from a panic and drops it."
-        elif _DROPS.search(code) and (not code.startswith("_ = ") or path.endswith(".go")):
+        elif _DROPS.search(code) or (path.endswith(".go") and _GO_DROPS.match(code)):
             yield line, "The code now discards an error."
         elif code == "if err != nil {" and path.endswith(".go") and body[:1] and _drops_error(body[0]):
             yield line, "The code now returns success after an error."

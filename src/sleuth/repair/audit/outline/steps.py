@@ -102,6 +102,9 @@ class Flattener:
         tokens = self.tokens(node)
         if not tokens or tokens in (("pass",), ("...",)) or (len(tokens) == 1 and tokens[0].endswith('"')):
             return
+        if node.type in ("import_statement", "import_from_statement"):
+            yield self.step(Role.IMPORT, tokens, node, guards)
+            return
         shape = self.step(Role.PLAIN, tokens, node).shape
         if is_assertion(shape) or FAILS.match(shape):
             yield self.step(Role.ASSERTION, tokens, node, guards)
