@@ -127,6 +127,21 @@ SILENCED = {
     "blank number": ("def f(text):\n    return int(text)\n", "assert f('') == 0", "int(text) if text else 0"),
 }
 MENDED = {
+    "no instance": (
+        "class C:\n    def g(self):\n        pass\ndef f():\n    one = C\n    one.g()\n",
+        "f()",
+        "one = C()",
+    ),
+    "members set together": (
+        "class C:\n    a, b = 1, 2\n    def f(self):\n        return b\n",
+        "C().f()",
+        "return self.b",
+    ),
+    "slip in a handler": (
+        "def f(other):\n    try:\n        return {}[1]\n    except KeyError:\n        return ohter\n",
+        "assert f(2) == 2",
+        "return other",
+    ),
     "built-in base": ("class C(list):\n    def f(self):\n        self.inset(0, 1)\n", "C().f()", "self.insert(0, 1)"),
     "method kept uncalled": (
         "import re\ndef f():\n    got = re.match('', '').groups\n    return got[:1]\n",

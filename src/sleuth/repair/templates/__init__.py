@@ -1,9 +1,11 @@
 """The usual fix of a known error, fitted to the code that raised it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, pairwise
 
 from sleuth.codebase.kinds import is_foreign
+from sleuth.failure.model import Failure
 from sleuth.repair.clues import Clues
 from sleuth.repair.proposal import Edit, Proposal, Source, contents
 from sleuth.repair.templates import (
@@ -60,9 +62,18 @@ def proposals(clues: Clues) -> Iterator[Proposal]:
     """The likeliest first. It runs nothing."""
     project = Project(clues)
     failures = {(each.origin, each.headline()): each for each in clues.failures}
-    situations = [Situation(project, each) for each in islice(failures.values(), MAX_FAILURES)]
+    errors = (error for each in islice(failures.values(), MAX_FAILURES) for error in _errors(each))
+    situations = [Situation(project, each) for each in errors]
     drafts = [draft for situation in situations for template in _TEMPLATES for draft in template(situation)]
     return islice(_checked(sorted(drafts, key=lambda draft: (draft.odds, draft.silences)), project), MAX_PROPOSALS)
+
+
+def _errors(failure: Failure) -> list[Failure]:
+    """The last error of a chain may be a slip in a handler, whose root cause was expected."""
+    last = failure.chain()[-1]
+    if last is failure:
+        return [failure]
+    return [replace(failure, error_type=last.error_type, message=last.message, frames=last.frames, related=()), failure]
 
 
 def _checked(drafts: list[Draft], project: Project) -> Iterator[Proposal]:

@@ -29,6 +29,7 @@ def arguments(situation: Situation) -> Iterator[Draft]:
                 yield from _keyword(situation, keyword)
     elif said := situation.says(r"(\w+)\(\) missing \d+ required [\w-]+ arguments?: (.*)"):
         names = re.findall(r"'(\w+)'", said[2])
+        yield from _uninstantiated(situation, said[1])
         # A dataclass's constructor, or a library's function, has no definition to look at.
         others = [
             (each, Node(each.file))
@@ -93,6 +94,19 @@ def _is_uncalled(situation: Situation, node: Node) -> bool:
 def _calls(situation: Situation, name: str) -> Iterator[tuple[Node, Node]]:
     for call in situation.here("call"):
         yield from ((call, each) for each in situation.project.callees(call) if each.name == name)
+
+
+def _uninstantiated(situation: Situation, method: str) -> Iterator[Draft]:
+    for owner in (call.callee.owner for call in situation.here("call") if call.name == method):
+        for node in (owner, *(each.right for each in _assigned(owner))):
+            if node.kind in ("name", "member") and node.name[:1].isupper() and not node.name.isupper():
+                why, risk = (
+                    f"{method} is called on the class {node.name}.",
+                    f"It is wrong if {method} should be static.",
+                )
+                yield Draft(
+                    "call", BEST, Odds.SURE, [writing.suffix(node, "()")], f"Make an instance of {node.name}", why, risk
+                )
 
 
 def _keyword(situation: Situation, keyword: Node) -> Iterator[Draft]:

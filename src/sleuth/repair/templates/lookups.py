@@ -37,7 +37,7 @@ def missing_keys(situation: Situation) -> Iterator[Draft]:
         yield from normalized_keys(situation, mapping, key, wanted)
         yield from _key_defaults(situation, read, mapping, key)
         state = f"$ has no entry for {shown(key)}"
-        if "$" not in key.text:
+        if "$" not in key.text and mapping.name != "super":
             yield from guards(situation, Hazard(read, mapping, f"{key.operand} not in $", f"{key.operand} in $", state))
 
 

@@ -96,7 +96,8 @@ def assignments(subject: Node) -> list[Node]:
     """What may have given a variable or a member of `self` its value, the latest first."""
     if subject.kind == "name":
         places = [each.parent for each in visible(subject).get(subject.text, []) if each.is_written]
-        return [each for each in places[::-1] if each.end <= subject.start or each.scope != subject.scope]
+        earlier = [each for each in places[::-1] if each.end <= subject.start or each.scope != subject.scope]
+        return earlier + [each for each in places if each.start > subject.end and subject.inside("loop").holds(each)]
     if subject.owner.text not in SELVES:
         return []
     return [
@@ -109,6 +110,7 @@ def members(owner: Node) -> dict[str, Node]:
     body = owner.field("body")
     direct = (each.field("definition") or each.bare for each in body.children)
     labels = [each.field("name", "left", "property") for each in direct]
+    labels += [name for each in labels if each.type in _PATTERNS for name in each.own("name")]
     labels += [
         each.label for each in body.walk() if each.kind == "member" and each.is_written and each.owner.text in SELVES
     ]
