@@ -99,7 +99,7 @@ def _calls(situation: Situation, name: str) -> Iterator[tuple[Node, Node]]:
 def _uninstantiated(situation: Situation, method: str) -> Iterator[Draft]:
     for owner in (call.callee.owner for call in situation.here("call") if call.name == method):
         for node in (owner, *(each.right for each in _assigned(owner))):
-            if node.kind in ("name", "member") and node.name[:1].isupper() and not node.name.isupper():
+            if node.kind in ("name", "member") and node.name[:1].isupper():
                 why, risk = (
                     f"{method} is called on the class {node.name}.",
                     f"It is wrong if {method} should be static.",
