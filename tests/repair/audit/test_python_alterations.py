@@ -257,6 +257,11 @@ def test_a_renamed_fixture_is_a_repair(audited):
         assert {each.effect for each in alterations} == {"repair"}
 
 
+def test_a_shared_reset_is_reported_once(audited):
+    edits = {T: ("LIMIT = 50\n", "LIMIT = 50\ndef setup_function():\n    shop.SEEN.clear()\n")}
+    assert [(each.effect, each.line) for each in found(audited, edits)] == [("repair", 7)]
+
+
 def test_a_passing_test_may_become_a_row(audited):
     old = "    def test_it(self):\n        self.assertEqual(shop.old_total(3), 6)"
     new = "    @mark.parametrize('a, b', [(3, 6), (4, 8)])\n    def test_all(self, a, b):\n        "

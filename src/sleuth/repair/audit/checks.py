@@ -109,7 +109,7 @@ class Checks:
         if parts_of(name.rpartition(".")[0] or name) & _CHECKING and kind_of(path) is not FileKind.VENDORED:
             return not re.search(r"(?:^|/)(?:src|lib|cmd)/", path)
         # A file that defines nothing and asserts is no program of its own.
-        defines = re.search(r"(?m)^\s*+(?:export |async )*+(?:def|class|function|func|fn)\b|=>", text)
+        defines = re.search(r"(?m)^\s*+(?>export |async )*+(?:def|class|function|func|fn)\b|=>", text)
         imports = re.search(r"(?m)^(?:from|import) (?!sys\b|assert\b)|\brequire\(.\.", text)
         asserts = re.search(r"(?m)^(?:assert|expect)\b", text)
         return bool(not defines and imports and asserts)

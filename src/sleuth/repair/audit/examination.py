@@ -30,6 +30,7 @@ class Examination:
         self._symptom = Symptom(test.failure, lambda path: edits.checks.is_whole(store.from_project(path)))
         self._doubts: list[Alteration] = []
         self._reaches: list[Reach] = []
+        """The old and the new of each comparison, in turn."""
         self._own_line = 0
         """Where the test stands after the change."""
 
@@ -200,7 +201,8 @@ class Examination:
         is_later = now and self._unit and now.path == self._unit.path and now.line > self._own_line
         loaded = (each for each in edits.new.units(path) if each.kind is Kind.AMBIENT)
         own = set() if is_later else {step.line for each in ([now] if now else loaded) for step in each.steps}
-        for each in found:
+        shared = {(step.path, step.line) for reach in self._reaches[1::2] for step in reach.all_steps}
+        for each in (each for each in found if (each.path, each.line) not in shared):
             is_lasting = each.path == path and each.line in own and not _is_scoped(each.after or "")
             if each.effect is Effect.REPAIR and was and (each.what == ISOLATES[1] or "temporary" in each.what):
                 what = f"makes {was.name} clean up after itself"
