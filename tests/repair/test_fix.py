@@ -43,6 +43,13 @@ def test_a_revert_takes_back_only_the_guilty_line_in_any_language(tmp_path):
     assert (tmp_path / "limits.conf").read_bytes() == LIMITS.replace("= 2", "= 3").encode()
 
 
+def test_a_line_that_was_edited_again_has_only_the_guilty_change_undone(tmp_path):
+    later = b"# Limits\r\nretries = 3\r\nlimit = 1  # for each day\r\nname = shop\r\n"
+    commit(regressed(tmp_path), "Explain", {"limits.conf": later})
+    assert fix(tmp_path, "--apply", "1", command=CHECK)["applied"] == 1
+    assert (tmp_path / "limits.conf").read_bytes() == later.replace(b"= 1 ", b"= 10 ")
+
+
 def test_apply_refuses_a_file_that_has_changed_and_an_unknown_number(tmp_path):
     assert sleuth_json("fix", "--apply", "1", cwd=regressed(tmp_path))["error"]["code"] == "no-options"
     fix(tmp_path, command=CHECK)

@@ -46,8 +46,11 @@ def proves_a_cause(report: Bisection) -> bool:
 
     A change of the failing test may only have exposed an older fault, and a small step over a time limit may be noise.
     """
-    is_the_test = all(is_test_code(each.path) and _TEST_MODULE.search(each.path) for each in report.hunks)
-    return report.confirmed and report.cures is not False and not is_the_test and not report.only_tips_the_time
+    return report.confirmed and report.cures is not False and not (is_of_the_test(report) or report.only_tips_the_time)
+
+
+def is_of_the_test(report: Bisection) -> bool:
+    return all(is_test_code(each.path) and _TEST_MODULE.search(each.path) for each in report.hunks)
 
 
 def _of_bisect(entry: Applied, report: Bisection) -> Applied:

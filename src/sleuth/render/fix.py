@@ -29,7 +29,7 @@ def option_blocks(option: Option, view: View, *, is_first: bool) -> list[Block]:
         Block([head, *silences]),
         *([Block(list(_patch(option.diff)))] if view.full else _changes(option)),
         Block([_field("why", option.why)], need, "reason"),
-        Block([_field("risk", option.risk)], need, "risk"),
+        Block([_field("risk", option.risk)], Need.HIGH, "risk"),
         Block([_field("proof", option.proof)], Need.LOW, "proof"),
     ]
     if test := option.regression_test:

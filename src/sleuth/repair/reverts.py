@@ -1,6 +1,7 @@
 """Proposals that undo what a bisection blamed, in any language."""
 
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher, get_close_matches
 from itertools import islice
 
 from sleuth.phrasing import counted, listed, shortened
@@ -13,6 +14,7 @@ from sleuth.trials.scratch.tree import Versions
 MOST_SINGLE_LINES = 30
 
 _LINK = "120000"
+_REACH, _LINE_BYTES, _KEPT_SHARE = 12, 1000, 0.75
 
 
 def reverts(versions: Versions, bisection: Bisection) -> Iterator[Proposal]:
@@ -27,16 +29,25 @@ def reverts(versions: Versions, bisection: Bisection) -> Iterator[Proposal]:
         for each in difference.pieces
         if (store.in_project(each.hunk.path), each.hunk.start, each.hunk.end, each.hunk.event) in blamed
     ]
+    if not pieces:
+        return
     origin = _named(bad)
     why = f"The failure began with {origin}."
     if bisection.confirmed:
         why += f" Without {'this hunk' if len(pieces) == 1 else 'these hunks'} of it, that version passes."
     risk = f"It takes back what {'that commit' if bad.commit else 'your edit'} meant to do there."
     hunks = _edits_to(versions, difference.unmade_in(store.snapshot, pieces))
-    for path, number, edit in islice(_single_lines(versions, pieces), MOST_SINGLE_LINES):
-        if not (hunks and len(pieces) == len(pieces[0].hunk.added) == len(pieces[0].hunk.removed) == 1):
-            title = f"Restore {path}:{number} to what it was before {origin}"
-            yield _proposal((edit,), "line", title, f"The failure began with {origin}, which changed this line.", risk)
+    is_one_line = len(pieces) == len(pieces[0].hunk.added) == len(pieces[0].hunk.removed) == 1
+    lines = (
+        [] if hunks and is_one_line else list(islice(_single_lines(versions, difference, pieces), MOST_SINGLE_LINES))
+    )
+    for place, edit in lines:
+        reason = f"The failure began with {origin}, which changed this line."
+        yield _proposal((edit,), "line", f"Undo the change of {place}", reason, risk)
+    # Later commits have touched the hunks, so git could not take them back.
+    if not hunks and len({place for place, _ in lines}) == len(lines) > 1:
+        title = f"Undo the changes of {listed([place for place, _ in lines])}"
+        yield _proposal(tuple(edit for _, edit in lines), "lines", title, why, risk)
     if hunks:
         places = listed([f"{each.now.path}:{each.now.line}" if each.now else each.path for each in bisection.hunks])
         yield _proposal(hunks, "hunk", f"Revert {places}", why, risk)
@@ -79,22 +90,37 @@ def _with_line_ends_of(model: bytes, content: bytes) -> bytes:
     return content.replace(b"\n", b"\r\n") if is_converted else content
 
 
-def _single_lines(versions: Versions, pieces: Sequence[Piece]) -> Iterator[tuple[str, int, Edit]]:
-    """A line is found by its text, so this also serves where the rest of its hunk has been changed since."""
+def _single_lines(versions: Versions, difference: Difference, pieces: Sequence[Piece]) -> Iterator[tuple[str, Edit]]:
+    """Each changed line where it stands today, with its change undone, whatever else was done to it since."""
+    store = versions.store
+    since = Difference(store, difference.new, store.snapshot).pieces
     for piece in (each for each in pieces if each.is_lines):
-        path, hunk = versions.store.in_project(piece.file.path), piece.hunk
-        content = versions.lab.repository.read_bytes(path) or b""
-        lines = content.split(b"\n")
-        texts = [each.removesuffix(b"\r") for each in lines]
+        hunk, later = piece.hunk, [each for each in since if each.file.old_path == piece.file.path]
+        path = store.in_project(later[0].file.path if later else piece.file.path)
+        above = (each.hunk for each in later if each.is_lines and each.hunk.old_start < hunk.start)
+        start = hunk.start - 1 + sum(len(each.added) - len(each.removed) for each in above)
+        lines = (versions.lab.repository.read_bytes(path) or b"").split(b"\n")
         for old, new in _pairs(hunk.removed, hunk.added):
-            if texts.count(new.encode()) == 1:
-                at = texts.index(new.encode())
-                start = sum(len(each) + 1 for each in lines[:at])
-                yield path, at + 1, Edit(path, start, start + len(texts[at]), old.encode())
+            guess = start + hunk.added.index(new)
+            near = range(max(guess - _REACH, 0), min(guess + _REACH, len(lines)))
+            for at in sorted(near, key=lambda each: abs(each - guess)):
+                if found := _undone(old.encode(), new.encode(), lines[at]):
+                    offset = sum(len(each) + 1 for each in lines[:at])
+                    yield f"{path}:{at + 1}", Edit(path, offset + found.start, offset + found.end, found.text)
+                    break
+
+
+def _undone(old: bytes, new: bytes, now: bytes) -> Edit | None:
+    """The edit of `now` that takes back the step from `old` to `new`, if `now` is a later form of `new`."""
+    back, matcher = Edit.between("", new, old), SequenceMatcher(None, new, now[:_LINE_BYTES], autojunk=False)
+    blocks = matcher.get_matching_blocks() if len(new) <= _LINE_BYTES else []
+    if sum(each.size for each in blocks) < _KEPT_SHARE * len(new):
+        return None
+    start, end = max(back.start - 1, 0), min(back.end + 1, len(new))
+    block = next((each for each in blocks if each.a <= start and end <= each.a + each.size), None)
+    return Edit("", back.start - block.a + block.b, back.end - block.a + block.b, back.text) if block else None
 
 
 def _pairs(removed: Sequence[str], added: Sequence[str]) -> Iterator[tuple[str, str]]:
-    from difflib import get_close_matches
-
     for new in (each for each in added[:MOST_SINGLE_LINES] if each.strip() and each not in removed):
-        yield from ((old, new) for old in get_close_matches(new, removed[:200], 1, 0.5))
+        yield from ((old, new) for old in get_close_matches(new, removed[:200], 1, 0 if len(removed) == 1 else 0.5))

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from sleuth.case.entries import Applied, Diagnosed, Noted, Reclassified
-from sleuth.case.findings import applied
+from sleuth.case.findings import applied, is_of_the_test
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.model import Failure
@@ -205,7 +205,7 @@ class Investigation:
         is_in_the_code = not inquiry.has_cause or bool(places) or "hypotheses" in inquiry.results
         known = Known(
             reproduced=inquiry.reproduced,
-            bisection=bisection,
+            bisection=None if bisection and is_of_the_test(bisection) else bisection,
             is_bisected=True,
             is_narrower=inquiry.alone is not None,
             places=tuple((each.path, each.start, each.end) for each in places),

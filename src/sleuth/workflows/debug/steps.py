@@ -1,6 +1,7 @@
 """Each step of the table, as a call of the workflow that does it."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -58,8 +59,14 @@ def _profile(inquiry: Inquiry, conditions: Conditions) -> Profile:
 
 
 def _bisect(inquiry: Inquiry, conditions: Conditions) -> Bisection:
-    options = BisectOptions(good=inquiry.options.diagnosis.good)
-    return bisect(inquiry.recipe, inquiry.folder.repository, options, conditions)
+    options, recipe = BisectOptions(good=inquiry.options.diagnosis.good), inquiry.recipe
+    found = inquiry.result("flaky", FlakyReport)
+    line = found.reproducer.command if found and found.polluters and found.reproducer else None
+    # The test and its polluters are much quicker than the whole command. A seed is never pinned like this: any commit
+    # that draws one more random number would then be blamed.
+    if line and recipe.serve is None:
+        recipe = replace(recipe, command=tuple(shlex.split(line.rpartition(" && ")[2])))
+    return bisect(recipe, inquiry.folder.repository, options, conditions)
 
 
 def _reduce(inquiry: Inquiry, conditions: Conditions) -> ReduceReport:

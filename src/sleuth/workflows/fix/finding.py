@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from sleuth.codebase.changes.window import Timeline
+from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import MAX_FILE_BYTES, Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.model import Failure
@@ -37,6 +38,7 @@ RISK = 0.001
 
 _BISECTS_SHARE = 0.4
 _FROM_THE_SEARCH = 2
+_EDITED = ("python", "javascript", "typescript")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -104,12 +106,22 @@ class Finder:
         versions = Versions(lab, needs_history=False)
         standard = Standard(suite=suite, marks=options.marks, risk=RISK, is_thorough=False)
         self.gate = gate = Gate(versions, self.recipe, versions.store.snapshot, standard)
-        lab.say("Expect 20 runs or more in scratch trees, and many short ones for the search of small edits.")
         with lab.bounded():
-            self._search(gate)
+            if self._may_find_one(versions):
+                lab.say("Expect 20 runs or more in scratch trees, and many short ones to try small edits.")
+                self._search(gate)
         if self.repairer:
             self._offer(gate, self.repairer)
         lab.notes += self.model.notes if self.model else ()
+
+    def _may_find_one(self, versions: Versions) -> bool:
+        """After an investigation it may be plain, without a run, that no source has anything."""
+        known = self.known
+        if known.reproduced is None or self.model or (known.bisection and any(reverts(versions, known.bisection))):
+            return True
+        clues = known.reproduced.clues(self.lab.repository)
+        is_searched = known.searches and any(language_of(each.path) in _EDITED for each in clues.suspects)
+        return is_searched or any(templates.proposals(clues))
 
     def _search(self, gate: Gate) -> None:
         lab = self.lab
