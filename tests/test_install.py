@@ -7,7 +7,7 @@ import sys
 import sysconfig
 
 import pytest
-from support import ROOT, commit
+from support import ROOT, commit, sleuth, write
 
 
 @pytest.fixture(scope="module")
@@ -37,3 +37,8 @@ def test_an_install_holds_all_that_it_needs(source, tmp_path, kind):
     report = python("-S", "-m", "sleuth", "diagnose", "--example", cwd=tmp_path, env=os.environ | {"PYTHONPATH": path})
     assert b"shop/pricing.py:4-7  discount" in report
     assert b"'VIP'" in report
+
+
+def test_a_project_whose_modules_are_named_like_dependencies_does_not_break_the_command(tmp_path):
+    write(tmp_path, {"click.py": "1 / 0", "src/click/__init__.py": "1 / 0"})
+    assert sleuth("--version", cwd=tmp_path, env={"PYTHONPATH": "src"}).stdout.startswith(b"sleuth")

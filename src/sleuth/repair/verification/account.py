@@ -52,7 +52,7 @@ def account_of(gate: Gate, hearing: Hearing) -> Verification:
         others_passed=None if hearing.passing is None else len(hearing.passing.difference(targets)),
         test_changes=tuple(told(each.change) for each in _worst_first(hearing)),
         warnings=tuple(
-            replace(each, message=shown(each.message), path=shown(change.store.in_project(each.path)))
+            replace(each, message=shown(each.message), path=shown(each.path))
             for each in hearing.cautions
         ),
         notes=tuple(map(shown, _notes(gate, hearing))),
