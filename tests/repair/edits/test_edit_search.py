@@ -357,3 +357,8 @@ def test_an_edit_that_disables_code_comes_late_and_says_what_it_is(search, failu
         assert (proposal.approach, proposal.silences) == (Approach.QUICK, silences)
         assert place > len(found) / 2
     assert not found[0][0].silences
+
+
+def test_a_function_that_deletes_files_is_not_edited(search):
+    code = "def clear(a, b):\n    if a < b:\n        shutil.rmtree(a)\n\n\ndef less(a, b):\n    return a < b\n"
+    assert {line_of(code, each) for each, _ in search(code)} == {7}

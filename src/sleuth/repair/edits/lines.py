@@ -23,6 +23,10 @@ _RANK_DECAY = 1.3
 _RAISED_HERE, _ON_THE_STACK, _CHANGED, _POINTED_AT = 4, 1.5, 20, 1.3
 _CONSTANT, _UNSEEN, _SPREAD = 0.6, 0.1, 0.4
 _NAME = re.compile(r"[A-Za-z_$][\w$]{0,80}")
+_DESTRUCTIVE = re.compile(
+    r"\b(?:rmtree|removedirs|rimraf|(?:rm|rmdir|unlink)Sync|unlink|rmdir|(?:os|fs)\.(?:remove|rm|kill|killpg))\("
+    r"|\brm -[rf]|\b(?:DROP (?:TABLE|DATABASE)|DELETE FROM|TRUNCATE)\b"
+)
 _SUFFIXES = (".py", ".js", ".ts", ".mjs", ".cjs", ".jsx", ".tsx")
 
 
@@ -65,6 +69,7 @@ class Lines:
     def __init__(self, clues: Clues) -> None:
         self._clues, self._units = clues, Units(clues.repository)
         self._files: dict[str, _File | None] = {}
+        self._deleting: dict[tuple[str, range], bool] = {}
         self._executed = _relevant(clues)
         self._failing = [each for each in self._executed if each.failed]
         self._spectrum = Spectrum(self._units, self._executed).line_scores
@@ -78,10 +83,20 @@ class Lines:
         """Every node that starts on one of the best lines."""
         files = [each for each in self._files.values() if each]
         scored = [(each.script, line, score) for each in files for line, score in each.scores.items()]
+        scored = [each for each in scored if not self._deletes(each[0].path, each[1])]
         for script, line, score in sorted(scored, key=lambda each: -each[2].weight)[:MOST_LINES]:
             for node in script.editable(line, line):
                 if script.line(node.start_byte) == line:
                     yield Place(script, node, line, score)
+
+    def _deletes(self, path: str, line: int) -> bool:
+        """Every edit is run, and a wrong path or condition there would take effect outside the scratch tree."""
+        unit = self._units.at(path, line)
+        span = unit.lines if unit and unit.symbol else range(line, line + 1)
+        if (path, span) not in self._deleting:
+            text = "\n".join(self._clues.repository.lines(path)[span.start - 1 : span.stop - 1])
+            self._deleting[path, span] = bool(_DESTRUCTIVE.search(text))
+        return self._deleting[path, span]
 
     def _file(self, path: str) -> _File | None:
         if path not in self._files:
