@@ -122,7 +122,7 @@ class Simulated:
     def __init__(self, rate, chance):
         self._rate, self._chance, self.count = rate, chance, 0
 
-    def outcomes(self, settings):
+    def outcomes(self, settings, is_experiment=False):
         outcomes = []
         for setting in settings:
             self.count += 1

@@ -25,7 +25,7 @@ class Simulated:
     def __init__(self, fails, cost=1):
         self.fails, self.cost, self.count, self.seconds_left = fails, cost, 0, 1800
 
-    def outcomes(self, settings):
+    def outcomes(self, settings, is_experiment=False):
         start, self.count = self.count, self.count + len(settings)
         return [self.fails(dict(each.variables), start + at) for at, each in enumerate(settings)]
 

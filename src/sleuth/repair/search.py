@@ -60,6 +60,8 @@ class Repairer:
         )
         self._screen = Screen(gate.versions, gate.recipe, target)
         self._seen: set[object] = set()
+        self._replay = gate.versions.lab.replay
+        self._base = gate.versions.store.tree_of(gate.base) if self._replay else None
         self.verified: list[Tried] = []
         self.rejected: list[Tried] = []
         self.tried: Counter[str] = Counter()
@@ -75,6 +77,8 @@ class Repairer:
         with closing(cast("Generator[tuple[Proposal, bool]]", self._screen.sift(self._fresh(proposals)))) as sifted:
             for proposal, survived in sifted:
                 self.tried[proposal.source.value] += 1
+                if not survived and self._replay:
+                    self._replay.keep(self._screening_of(proposal), True)
                 if survived and not self._has_its_like(proposal):
                     self._judge(proposal)
                 enough = enough or (self._allowance() if is_search and self.mends else None)
@@ -89,7 +93,14 @@ class Repairer:
         for proposal in proposals:
             if proposal.edits and proposal.edits not in self._seen:
                 self._seen.add(proposal.edits)
-                yield proposal
+                if self._replay and self._replay.take(self._screening_of(proposal), bool):
+                    self.tried[proposal.source.value] += 1
+                else:
+                    yield proposal
+
+    def _screening_of(self, proposal: Proposal) -> object:
+        """Only that it was screened out is replayed. A proof is always made afresh."""
+        return "screened out", self._base, self.sample.targets[:1], proposal.edits
 
     def _has_its_like(self, proposal: Proposal) -> bool:
         kinds = {(each.proposal.source, each.proposal.kind, each.proposal.approach) for each in self.verified}

@@ -20,6 +20,7 @@ from sleuth.progress import Progress, silent
 from sleuth.trials.bench import Bench, Invoke
 from sleuth.trials.environment import site_in
 from sleuth.trials.recipe import PORT, Recipe
+from sleuth.trials.replay import Replay
 from sleuth.trials.runners import runner_for
 from sleuth.trials.runners.contract import Site
 from sleuth.trials.trial import Trial
@@ -48,6 +49,8 @@ class Conditions:
     """Takes a sentence for the person who waits, such as the number of runs to expect."""
     follows: Callable[[tuple[str, ...]], None] = lambda marks: None
     """Is told which failure is being followed."""
+    replay: Replay | None = None
+    """Given to a search that may be cut short and resumed, while its code and command stay the same."""
 
     def __post_init__(self) -> None:
         if not (math.isfinite(self.time_budget) and self.time_budget > 0):
@@ -64,6 +67,7 @@ class Lab:
         self.jobs = conditions.jobs
         self.follows = conditions.follows
         self.stdin = conditions.stdin
+        self.replay = conditions.replay
         self.runs = 0
         self.ending = Ending.FINISHED
         self.notes: list[str] = []

@@ -42,6 +42,21 @@ class Examiner:
 
     def run(self, version: str, commit: str) -> Observation:
         """`version` is the hash of a tree or a commit, and `commit` the one that it was made from."""
+        replay, store, first = self._versions.lab.replay, self._versions.store, self.subject.first
+        # Until the failure has shown again, nothing says that an earlier search followed the same one.
+        if replay is None or first is None:
+            return self._run(version, commit)
+        # The commit of the uncommitted changes is made anew for each search.
+        head = None if store.is_uncommitted(commit) else commit
+        trial = ("version", store.tree_of(version), head, first.judgement.marks, self.subject.test, self.subject.extent)
+        if earlier := replay.take(trial, tuple[Observation, bool]):
+            self.starts_afresh |= earlier[1]
+            return earlier[0]
+        seen = self._run(version, commit)
+        replay.keep(trial, (seen, self.starts_afresh))
+        return seen
+
+    def _run(self, version: str, commit: str) -> Observation:
         with self._tree(version, commit) as tree:
             if self.starts_afresh:
                 tree.forget()

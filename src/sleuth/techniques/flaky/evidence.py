@@ -25,8 +25,11 @@ class Runs(Protocol):
     @property
     def seconds_left(self) -> float: ...
 
-    def outcomes(self, settings: Sequence[Setting]) -> list[bool | None]:
-        """True is the failure and False a pass. None is neither: nothing ran, or something else failed."""
+    def outcomes(self, settings: Sequence[Setting], *, is_experiment: bool = False) -> list[bool | None]:
+        """True is the failure and False a pass. None is neither: nothing ran, or something else failed.
+
+        An experiment's runs are made now, in the order that the coin chose. Others may be an earlier search's.
+        """
 
     def seconds(self, setting: Setting) -> float:
         """How long a run is likely to take."""
@@ -138,7 +141,9 @@ class Evidence:
         most = max(self.allowance(worse.setting, 60, 150, 90), 14)
         for number in range(1, most + 1):
             is_worse = self._coin.random() < 0.5
-            outcome = self.fails((worse if is_worse else better).setting)
+            setting = (worse if is_worse else better).setting
+            (outcome,) = self.runs.outcomes([setting], is_experiment=True)
+            self.tallies[setting] += Tally.of(outcome)
             tallies[is_worse] += Tally.of(outcome)
             if outcome is not None:
                 wager.add(in_worse_arm=is_worse, failed=outcome)

@@ -149,5 +149,6 @@ class OrderSearch:
 
     def _ran_any(self, setting: Setting, items: list[_Item]) -> bool:
         """A runner that selects by title also runs namesakes in other files."""
-        listing = self._prober.examples[setting, True].trial.record.listing
+        example = self._prober.example(setting, True)
+        listing = example.trial.record.listing if example else None
         return bool(listing) and any(listing.results.get(x.name) is Result.PASSED for x in items if listing)

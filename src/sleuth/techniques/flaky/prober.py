@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -19,6 +20,17 @@ from sleuth.trials.runners.contract import Arrangement, Company, Invocation, Res
 from sleuth.trials.subject import Subject
 
 _SLOWDOWN_UNDER_LOAD = 4
+_TRIES_FOR_AN_EXAMPLE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class _Ran:
+    """As much of a run as is replayed."""
+
+    outcome: bool | None
+    seconds: float
+    is_news: bool
+    """It first showed the failure, or that another test changes. A search needs the whole of such a run."""
 
 
 class Prober:
@@ -37,6 +49,7 @@ class Prober:
         self.race: Failure | None = None
         self._first_failures: dict[str, Attempt] = {}
         self._given: list[Attempt] = []
+        self._replayed: set[tuple[Setting, bool | None]] = set()
         self._seconds: defaultdict[tuple[bool, bool], list[float]] = defaultdict(list)
 
     @property
@@ -46,8 +59,17 @@ class Prober:
     def doing(self, activity: str, runs: int | None = None) -> None:
         self.lab.doing(activity, runs)
 
-    def outcomes(self, settings: Sequence[Setting]) -> list[bool | None]:
-        return self.lab.together(self._outcome, settings)
+    def outcomes(self, settings: Sequence[Setting], *, is_experiment: bool = False) -> list[bool | None]:
+        return self.lab.together(partial(self._outcome, is_experiment=is_experiment), settings)
+
+    def example(self, setting: Setting, outcome: bool) -> Attempt | None:
+        """A run that ended so. If the only ones were replayed, it is sought in runs that count in no tally."""
+        for _ in range(_TRIES_FOR_AN_EXAMPLE):
+            if (setting, outcome) in self.examples or (setting, outcome) not in self._replayed:
+                break
+            attempt = self.attempt(setting)
+            self.examples.setdefault((setting, self._judged(attempt, setting)), attempt)
+        return self.examples.get((setting, outcome))
 
     def seconds(self, setting: Setting) -> float:
         if known := self._seconds[_size(setting)]:
@@ -66,7 +88,7 @@ class Prober:
 
     def company(self, setting: Setting, outcome: bool) -> Company | None:
         """What came before the test in a run that ended so."""
-        example, test = self.examples.get((setting, outcome)), self.subject.test
+        example, test = self.example(setting, outcome), self.subject.test
         return self.runner.company(example.trial.record, test) if example and test else None
 
     def follow(self, test: str) -> Tally:
@@ -74,6 +96,7 @@ class Prober:
         self.subject = Subject(self.lab, self.recipe)
         self.subject.first, self.subject.failing = self._first_failures[test], [test]
         self.examples.clear()
+        self._replayed.clear()
         self.history.clear()
         for attempt in self._given:
             result = attempt.trial.record.listing.results.get(test) if attempt.trial.record.listing else None
@@ -107,18 +130,37 @@ class Prober:
             races = [each for each in attempt.trial.reading.failures if "DATA RACE" in each.headline()]
         return next((each for each in races if not own or (each.test or own).partition("/")[0] == own), None)
 
-    def _outcome(self, setting: Setting) -> bool | None:
+    def _outcome(self, setting: Setting, *, is_experiment: bool) -> bool | None:
+        """The first run is always made, since it lists the tests. So is one whose race report is wanted."""
+        replay, first = None if is_experiment or setting.seeks_race else self.lab.replay, self.subject.first
+        trial = ("setting", setting, first.judgement.marks if first else None, self.subject.test)
+        ran = replay.take(trial, _Ran, unless=lambda each: each.is_news) if replay and self.examples else None
+        if ran:
+            self._replayed.add((setting, ran.outcome))
+        else:
+            ran = self._run(setting)
+            if replay:
+                replay.keep(trial, ran)
+        with self.lab.lock:
+            self._seconds[_size(setting)].append(ran.seconds)
+            self.history += [ran.outcome] * (setting == GIVEN)
+        return ran.outcome
+
+    def _run(self, setting: Setting) -> _Ran:
+        is_open = self.subject.first is None
         attempt = self.attempt(setting)
         outcome = None if self._was_refused(attempt, setting) else self._judged(attempt, setting)
         with self.lab.lock:
-            self._seconds[_size(setting)].append(attempt.trial.record.finished.seconds)
-            is_kept = self.examples.setdefault((setting, outcome), attempt) is attempt
+            is_kept, changing = self.examples.setdefault((setting, outcome), attempt) is attempt, self._changing()
             if setting == GIVEN:
-                self.history.append(outcome)
                 is_kept = self._note_tests(attempt) or is_kept
+            is_news = bool(is_open and outcome) or self._changing() != changing
         if not is_kept and attempt is not self.subject.first:
             self.lab.discard(attempt.trial)
-        return outcome
+        return _Ran(outcome, round(attempt.trial.record.finished.seconds, 4), is_news)
+
+    def _changing(self) -> set[str]:
+        return {test for test in self._first_failures if self.by_test[test].is_mixed and test != self.subject.test}
 
     def _was_refused(self, attempt: Attempt, setting: Setting) -> bool:
         """A runner that is too old for one of the flags exits before any test. That is not the failure to follow."""
