@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import fields, replace
 
-from sleuth.case.entries import Noted, Topic
+from sleuth.case.entries import Noted, Reclassified, Topic
 from sleuth.case.ladder import ROOT_CAUSE
 from sleuth.failure.redaction import rewritten
 from sleuth.phrasing import counted, listed
@@ -34,8 +34,9 @@ def account_of(work: Investigation, again: str | None) -> DebugReport:
     """`again` is the shell line that resumes it."""
     steps = [step for each in work.inquiries for step in each.taken]
     is_starved = any(each.result is Result.UNFINISHED for each in steps) and work.ending is Ending.FINISHED
-    findings = [_finding(each, is_cut=work.ending is not Ending.FINISHED) for each in work.inquiries]
-    ending = Ending.OUT_OF_TIME if is_starved and findings[0].level < ROOT_CAUSE else work.ending
+    findings = [_finding(each, is_cut=is_starved or work.ending is not Ending.FINISHED) for each in work.inquiries]
+    is_settled = findings[0].level > ROOT_CAUSE or (findings[0].level == ROOT_CAUSE and not _is_cut(findings[0], "fix"))
+    ending = Ending.OUT_OF_TIME if is_starved and not is_settled else work.ending
     if ending is not Ending.FINISHED and not findings[-1].options:
         action = "Run it again to go on" + (", with more --time-budget." if ending is Ending.OUT_OF_TIME else ".")
         findings[-1] = replace(findings[-1], next=Step(action, again))
@@ -60,13 +61,17 @@ def account_of(work: Investigation, again: str | None) -> DebugReport:
         options=first.options,
         next=first.next,
         findings=tuple(findings),
-        runs=work.extra_runs + sum(each.runs for each in steps if not each.reused),
-        seconds=round(work.seconds, 2),
+        runs=work.stepper.extra_runs + sum(each.runs for each in steps if not each.reused),
+        seconds=round(work.stepper.seconds, 2),
         ending=ending,
     )
     for each in (each.folder.redactor for each in work.inquiries if each.folder.redactor.remembered):
         report = rewritten(report, each.recall)
     return report
+
+
+def _is_cut(finding: Finding, name: str) -> bool:
+    return any(each.name == name and each.result is Result.UNFINISHED for each in finding.steps)
 
 
 def _finding(inquiry: Inquiry, *, is_cut: bool) -> Finding:
@@ -76,9 +81,10 @@ def _finding(inquiry: Inquiry, *, is_cut: bool) -> Finding:
     flipped = inquiry.result("env", EnvReport) if "env" in steps else None
     variables = [flip.name for each in flipped.causes if each.confirmed for flip in each.variables] if flipped else []
     level, failure = inquiry.level, inquiry.failure
-    question = folder.safe(question_of(inquiry)) if level < ROOT_CAUSE else None
+    # Until the steps are done, there is nothing that only a person could answer.
+    question = folder.safe(question_of(inquiry)) if level < ROOT_CAUSE and not is_cut else None
     plan = _plan(inquiry) if level < ROOT_CAUSE else None
-    if question and not is_cut and all(each.text != question for each in folder.read().all(Noted)):
+    if question and all(each.text != question for each in folder.read().all(Noted)):
         folder.journal.append(Noted(text=question, topic=Topic.QUESTION, source="sleuth debug"))
     return Finding(
         case=folder.name,
@@ -161,12 +167,16 @@ def _notes(work: Investigation) -> Iterator[str]:
         yield f"Not investigated, and of another cause: {listed([each.test or each.headline() for each in work.left])}."
     for inquiry in work.inquiries:
         yield from inquiry.notes
+        turns = inquiry.folder.read().since_the_reproduction(Reclassified)
+        yield from (f"Reclassified as {each.failure_class}: {each.reason}." for each in turns)
         if proposed := inquiry.result("hypotheses", Hypotheses):
             yield from (f"The model's plan would evaluate {each}" for each in proposed.waiting)
             yield from proposed.notes
         yield from (f"{e.name} could not be done. {e.summary}" for e in inquiry.taken if e.result is Result.REFUSED)
     if reused := [step.name for each in work.inquiries for step in each.taken if step.reused]:
         yield f"Nothing has changed, so {listed([*dict.fromkeys(reused)], 9)} did not run again. --fresh repeats all."
+    if replayed := sum(step.replayed for each in work.inquiries for step in each.taken):
+        yield f"{counted(replayed, 'trial')} of an unfinished step did not run again."
     for inquiry in work.inquiries:
         yield from filter(None, [inquiry.stop_reason])
         yield from (note for name in ("fix", "bisect") if name in inquiry.results for note in _own(inquiry, name))

@@ -67,6 +67,8 @@ def _check(recipe: Recipe, repository: Repository, options: DebugOptions, condit
     Diagnoser(repository, options.diagnosis, conditions.progress)
     if options.allows_conditions and options.model_url is None:
         raise SleuthError("bad-argument", "--allow-model-conditions needs --model-url.", "Give the address too.")
+    if (recipe.slower_than or 0) >= conditions.time_budget:
+        raise SleuthError("bad-argument", "--slower-than leaves no time within --time-budget.", "Give a larger budget.")
     if options.env == "-":
         raise SleuthError("bad-argument", "--env takes a file.", "Save the variables to one first.")
     with Lab.opened(repository, conditions) as lab:

@@ -23,7 +23,7 @@ class Hypotheses(TechniqueReport):
     """What it would evaluate, while that is not allowed."""
 
 
-def hypotheses(inquiry: Inquiry, conditions: Conditions, known: Sequence[str]) -> Hypotheses:
+def hypotheses(inquiry: Inquiry, known: Sequence[str], conditions: Conditions) -> Hypotheses:
     folder, options, repository = inquiry.folder, inquiry.options, inquiry.folder.repository
     with Lab.opened(repository, conditions, folder.redactor) as lab:
         model = model_of(FixOptions(model_url=options.model_url, model=options.model), lab)

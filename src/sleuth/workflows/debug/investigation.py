@@ -1,37 +1,35 @@
 """Takes the steps that the table names, within the budget, for one failure after another."""
 
-import contextlib
 import shlex
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from pathlib import Path
 
 from sleuth.case.entries import Applied, Diagnosed, Noted, Reclassified
 from sleuth.case.findings import applied, is_of_the_test
 from sleuth.codebase.repository import Repository
-from sleuth.errors import SleuthError
 from sleuth.failure.model import Failure
 from sleuth.phrasing import duration, listed
 from sleuth.repair.options import FixReport
 from sleuth.repair.verification.model import Verification
 from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.flaky.model import FlakyReport
-from sleuth.techniques.report import INTERRUPTED, TechniqueReport
+from sleuth.techniques.report import INTERRUPTED
 from sleuth.triage.shell import command
-from sleuth.trials.lab import Conditions, Ending, Lab
+from sleuth.trials.lab import Conditions, Ending
 from sleuth.trials.model import Verdict
 from sleuth.trials.recipe import Recipe
 from sleuth.workflows.case.recording import recorded
 from sleuth.workflows.case.verifying import record_options, verify_in
 from sleuth.workflows.debug import parting
-from sleuth.workflows.debug.facts import evidence_of, result_of, ruled_out
+from sleuth.workflows.debug.facts import evidence_of, ruled_out
 from sleuth.workflows.debug.hypotheses import Hypotheses, hypotheses
 from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import DebugOptions, Result, Taken
-from sleuth.workflows.debug.opening import begin, turn_to
-from sleuth.workflows.debug.routing import FIX, HYPOTHESES, MOST_WITHOUT_PROGRESS, Route, next_route
+from sleuth.workflows.debug.opening import begin, keep_the_turn, turn_to
+from sleuth.workflows.debug.routing import FIX, HYPOTHESES, MOST_WITHOUT_PROGRESS, ROUTES, Route, next_route
+from sleuth.workflows.debug.stepping import OutOfTime, Stepper, page_of
 from sleuth.workflows.debug.steps import TECHNIQUES
 from sleuth.workflows.fix.command import find_fixes, is_shelved
 from sleuth.workflows.fix.finding import FixOptions, Known
@@ -41,14 +39,8 @@ MOST_FAILURES = 4
 FIX_SECONDS = 300
 
 _VERIFY = Route("verify", "the case's failure is gone", "", 1, lambda evidence: True)
-_LEAST_SECONDS = 1
-_OF_THE_CASE = ("case-", "journal-")
-
-Parted = TypeVar("Parted")
-
-
-class _Over(Exception):
-    """Ctrl-C, or the end of the budget."""
+_WAY = "way"
+_RUNS_TO_BEGIN = 4
 
 
 class Investigation:
@@ -56,82 +48,89 @@ class Investigation:
 
     def __init__(self, recipe: Recipe, repository: Repository, options: DebugOptions, conditions: Conditions) -> None:
         self._recipe, self._repository, self._options, self._conditions = recipe, repository, options, conditions
-        self._started = time.monotonic()
+        self.stepper = Stepper(conditions)
         self.inquiries: list[Inquiry] = []
         self.left: list[Failure] = []
         """Failures with another cause that were not investigated."""
         self.ending = Ending.FINISHED
-        self.extra_runs = 0
-
-    @property
-    def seconds(self) -> float:
-        return time.monotonic() - self._started
 
     def run(self) -> None:
         budget = duration(self._conditions.time_budget)
-        self._conditions.say(f"It may run the command a few hundred times, for up to {budget}. Ctrl-C keeps the case.")
-        first = self._begin(self._recipe, self._options)
+        self._conditions.say(f"A few hundred runs at most, for up to {budget}. Ctrl-C keeps the case.")
+        first = self._begin(self._recipe, self._options, self.stepper.within("reproduce", None, 1))
         try:
             self._investigate_all(first)
         except KeyboardInterrupt:
             self.ending = Ending.INTERRUPTED
-        except _Over:
-            pass
+        except OutOfTime:
+            self.ending = Ending.OUT_OF_TIME
 
-    def _begin(self, recipe: Recipe, options: DebugOptions) -> Inquiry:
-        inquiry = begin(recipe, self._repository, options, self._within("reproduce", None, 1))
+    def _begin(self, recipe: Recipe, options: DebugOptions, conditions: Conditions) -> Inquiry:
+        inquiry = begin(recipe, self._repository, options, conditions)
         self.inquiries.append(inquiry)
-        self._tell(inquiry.taken[-1], inquiry)
+        self.stepper.tell(inquiry.taken[-1], inquiry)
         return inquiry
 
     def _investigate_all(self, whole: Inquiry) -> None:
-        if whole.reproduced.report.exit_status == INTERRUPTED:
-            raise KeyboardInterrupt
-        if whole.reproduced.report.reproduction.verdict is Verdict.PASSED and whole.folder.read().is_reproduced:
-            self._take(whole, _VERIFY, Verification, partial(self._verify, whole), is_kept=False)
+        report = whole.reproduced.report
+        if report.reproduction.verdict is Verdict.PASSED and whole.folder.read().is_reproduced:
+            _stop_if_interrupted(whole)
+            self.stepper.take(whole, _VERIFY, Verification, partial(self._verify, whole), is_reusable=False)
             return
-        failures = list(whole.reproduced.report.failures)
-        if reported := self._reported_apart(whole):
-            self.left = self._investigate(whole, whole, [])
-            whole.notes.append(f"Other tests fail too. Only {reported.test}, which --report describes, was followed.")
-            return
+        failures = [] if self._turn_to_the_reported(whole) else list(report.failures)
         self.left = self._investigate(whole, whole, failures)
         while self.left and len(self.inquiries) < MOST_FAILURES:
             failure, rest = self.left[0], self.left[1:]
-            others = [each for each in failures if each.test != failure.test]
-            recipe = self._aside(partial(parting.narrowed, self._recipe, failure, others))
+            recipe = self._narrowed(whole, self._recipe, failure, [e for e in failures if e.test != failure.test])
             if recipe is None:
                 return
+            # With less time, its first run would be taken for a hang.
+            told = self.stepper.within(
+                "reproduce", whole, 1, needs=_RUNS_TO_BEGIN * report.reproduction.trials[0].seconds
+            )
             self._conditions.say(f"{failure.test} has another cause, and is investigated apart.")
-            inquiry = self._begin(recipe, replace(self._options, case=None, symptom=None))
+            inquiry = self._begin(recipe, replace(self._options, case=None, symptom=None), told)
             inquiry.suite, self.left = self._options.suite or command(*self._recipe.command), rest
             self.left = self._investigate(inquiry, whole, rest)
 
-    def _reported_apart(self, whole: Inquiry) -> Failure | None:
+    def _narrowed(self, inquiry: Inquiry, recipe: Recipe, failure: Failure, others: Sequence[Failure]) -> Recipe | None:
+        page = inquiry.notebook.page("alone", str([recipe.command, *(each.test for each in (failure, *others))]))
+        words = inquiry.notebook.get(page, tuple[str, ...])
+        if words is None:
+            found = self.stepper.aside(inquiry, partial(parting.narrowed, recipe, failure, others))
+            words = found.command if found else ()
+            if all(inquiry.folder.safe(each) == each for each in words):
+                inquiry.notebook.put(page, words)
+        return replace(recipe, command=words) if words else None
+
+    def _turn_to_the_reported(self, whole: Inquiry) -> bool:
         """The techniques follow the first test that fails. If the user reported another, it gets its own command."""
+        _stop_if_interrupted(whole)
         case, failures = whole.folder.read(), whole.reproduced.report.failures
         marks = case.reproduction.marks if case.reproduction and case.is_reproduced else ()
         own = next((each for each in failures if each.test and each.fingerprint in marks), None)
         if own is None or whole.failure is None or whole.failure.fingerprint in marks:
-            return None
-        others = [each for each in failures if each.fingerprint != own.fingerprint]
-        recipe = self._aside(partial(parting.narrowed, self._recipe, own, others))
-        if recipe is None or not turn_to(whole, recipe, self._within("reproduce", whole, 1)):
-            return None
-        whole.notebook.clear()
+            return False
+        recipe = self._narrowed(whole, self._recipe, own, [e for e in failures if e.fingerprint != own.fingerprint])
+        if recipe is None or not turn_to(whole, recipe, self.stepper.within("reproduce", whole, 1)):
+            return False
         whole.suite = self._options.suite or command(*self._recipe.command)
-        return own
+        whole.notes.append(f"Other tests fail too. Only {own.test}, which --report describes, was followed.")
+        keep_the_turn(whole)
+        return True
 
     def _investigate(self, inquiry: Inquiry, whole: Inquiry, others: Sequence[Failure]) -> list[Failure]:
         """Gives those of `others` that its cause does not explain."""
+        _stop_if_interrupted(inquiry)
         found = inquiry.reproduced.report.reproduction
-        if not inquiry.folder.read().is_reproduced and found.verdict is not Verdict.PASSED:
+        if found.verdict is Verdict.NOTHING_RAN or (found.failed and not inquiry.folder.read().is_reproduced):
             return []
         self._follow_the_table(inquiry)
-        if HYPOTHESES.holds(inquiry.evidence()):
+        evidence = inquiry.evidence()
+        if HYPOTHESES.holds(evidence) or (evidence.has_model and inquiry.notebook.has(HYPOTHESES.name)):
             known = [*evidence_of(inquiry), *ruled_out(inquiry)]
             name = f"{self._options.model_url} {self._options.model} {self._options.allows_conditions}"
-            self._take(inquiry, HYPOTHESES, Hypotheses, lambda told: hypotheses(inquiry, told, known), variant=name)
+            self.stepper.take(inquiry, HYPOTHESES, Hypotheses, partial(hypotheses, inquiry, known), variant=name)
         if not FIX.holds(inquiry.evidence()):
             return []
         apart = self._apart(inquiry, whole, others)
@@ -139,19 +138,33 @@ class Investigation:
         return apart
 
     def _follow_the_table(self, inquiry: Inquiry) -> None:
+        """The steps of an earlier `debug` come first, since what they found may keep the table from naming them."""
+        earlier = [ROUTES[at] for at in inquiry.notebook.get(_WAY, list[int]) or () if 0 <= at < len(ROUTES)]
         stalled: list[str] = []
-        while route := next_route(inquiry.evidence(), {each.name for each in inquiry.taken}):
-            technique = TECHNIQUES[route.name]
-            work = partial(technique.perform, inquiry)
-            work_recorded = recorded(inquiry.folder.name, self._repository, route.name, (), work)
-            variant = self._options.env or "" if route.name == "env" else ""
-            step = self._take(inquiry, route, technique.report, work_recorded, variant=variant)
-            self._follow_what_was_provoked(inquiry)
+        while route := earlier.pop(0) if earlier else next_route(inquiry.evidence(), {e.name for e in inquiry.taken}):
+            step = self._take(inquiry, route)
             stalled = [] if step.result in (Result.FOUND, Result.NARROWED) else [*stalled, route.name]
+            # A step that lacked the time has not failed.
+            stalled = stalled[:-1] if step.result is Result.UNFINISHED else stalled
             if len(stalled) >= MOST_WITHOUT_PROGRESS and not inquiry.has_cause:
-                if not self._reclassify(inquiry, stalled):
+                if not earlier and not self._reclassify(inquiry, stalled):
                     return
                 stalled = []
+
+    def _take(self, inquiry: Inquiry, route: Route) -> Taken:
+        technique, notebook = TECHNIQUES[route.name], inquiry.notebook
+        work = recorded(inquiry.folder.name, self._repository, route.name, (), partial(technique.perform, inquiry))
+        was_reproduced, variant = inquiry.folder.read().is_reproduced, self._other_environment * (route.name == "env")
+        step = self.stepper.take(inquiry, route, technique.report, work, variant=variant)
+        if route.name == "flaky" and not was_reproduced:
+            self._follow_what_was_provoked(inquiry)
+        notebook.put(_WAY, list(dict.fromkeys((*(notebook.get(_WAY, list[int]) or ()), ROUTES.index(route)))))
+        return step
+
+    @property
+    def _other_environment(self) -> str:
+        file = Path(self._options.env or "")
+        return f"{file} {file.stat().st_mtime_ns}" if file.is_file() else ""
 
     def _reclassify(self, inquiry: Inquiry, stalled: Sequence[str]) -> bool:
         """To the class that came second, if that calls for a step which is not yet taken."""
@@ -161,7 +174,6 @@ class Investigation:
             reason = f"{why} under {evidence.class_}, and the symptom also points to {other}"
             # The suspects do not rest on the class.
             folder.journal.append(Reclassified(failure_class=other.value, reason=reason), *case.all(Diagnosed)[-1:])
-            inquiry.notes.append(f"Reclassified as {other}: {reason}.")
             return True
         inquiry.stop_reason = f"No more techniques were tried, since {why}."
         if all(each.text != inquiry.stop_reason for each in case.since_the_reproduction(Noted)):
@@ -171,31 +183,31 @@ class Investigation:
     def _follow_what_was_provoked(self, inquiry: Inquiry) -> None:
         """The command passes as given, and the flaky search has found one that fails."""
         found = inquiry.result("flaky", FlakyReport)
-        if inquiry.taken[-1].name != "flaky" or not (found and found.reproducer) or inquiry.folder.read().is_reproduced:
+        if not (found and found.reproducer and found.ending is Ending.FINISHED) or inquiry.recipe.serve:
             return
         words = shlex.split(found.reproducer.command.rpartition(" && ")[2])
-        recipe = replace(inquiry.recipe, command=tuple(words))
-        if inquiry.recipe.serve is None and turn_to(inquiry, recipe, self._within("reproduce", inquiry, 0.5)):
-            inquiry.is_provoked = recipe.command != self._recipe.command
+        if turn_to(
+            inquiry, replace(inquiry.recipe, command=tuple(words)), self.stepper.within("reproduce", inquiry, 0.5)
+        ):
+            inquiry.is_provoked = inquiry.recipe.command != self._recipe.command
             is_it = inquiry.reproduced.report.reproduction.test == found.test
             inquiry.folder.journal.append(applied("flaky", found, is_this_failure=is_it))
-            inquiry.notebook.clear()
             inquiry.notes += [f"It passes as given. The case follows: {found.reproducer.command}"] * inquiry.is_provoked
+            inquiry.notebook.put(page_of(inquiry, "flaky"), found)
+            keep_the_turn(inquiry)
 
     def _apart(self, inquiry: Inquiry, whole: Inquiry, others: Sequence[Failure]) -> list[Failure]:
-        name = f"apart {len(others)}"
-        kept = inquiry.notebook.get(name, tuple[list[int], list[str] | None])
-        if kept is None:
-            apart = self._aside(partial(parting.unexplained, inquiry, whole, others)) or []
-            own = inquiry.failure if apart and inquiry is whole else None
-            alone = self._aside(partial(parting.narrowed, inquiry.recipe, own, apart)) if own else None
-            kept = [others.index(each) for each in apart], list(alone.command) if alone else None
-            if not kept[1] or all(inquiry.folder.safe(each) == each for each in kept[1]):
-                inquiry.notebook.put(name, kept)
-        if kept[1]:
-            inquiry.alone = replace(inquiry.recipe, command=tuple(kept[1]))
-            inquiry.suite = self._options.suite or command(*inquiry.recipe.command)
-        return [others[at] for at in kept[0]]
+        if not others:
+            return []
+        page = inquiry.notebook.page("apart", str([inquiry.has_cause, *(each.fingerprint for each in others)]))
+        if (places := inquiry.notebook.get(page, list[int])) is None:
+            found = self.stepper.aside(inquiry, partial(parting.unexplained, inquiry, whole, others)) or []
+            inquiry.notebook.put(page, places := [others.index(each) for each in found])
+        self.left = apart = [others[at] for at in places]
+        if apart and inquiry is whole and inquiry.failure:
+            inquiry.alone = self._narrowed(inquiry, inquiry.recipe, inquiry.failure, apart)
+            inquiry.suite = self._options.suite or command(*inquiry.recipe.command) if inquiry.alone else inquiry.suite
+        return apart
 
     def _fix(self, inquiry: Inquiry) -> None:
         folder, options, bisection = inquiry.folder, self._options, inquiry.result("bisect", Bisection)
@@ -222,82 +234,15 @@ class Investigation:
             record_options(folder.name, self._repository, found, True)
             return found
 
-        variant = f"{suite} {options.model_url} {options.model} {inquiry.has_cause}"
+        variant = f"{suite} {options.model_url} {options.model} {inquiry.has_cause} {recipe.command} {known.places}"
         is_gone = not is_shelved(recipe, self._repository)
-        self._take(inquiry, FIX, FixReport, work, variant=variant, is_reusable=not is_gone)
+        self.stepper.take(inquiry, FIX, FixReport, work, variant=variant, is_reusable=not is_gone)
 
     def _verify(self, inquiry: Inquiry, told: Conditions) -> Verification:
         options = VerifyOptions(suite=self._options.suite)
         return verify_in(inquiry.folder.name, self._repository, None, options, told)
 
-    def _take(
-        self,
-        inquiry: Inquiry,
-        route: Route,
-        kind: type[TechniqueReport],
-        work: Callable[[Conditions], TechniqueReport],
-        *,
-        variant: str = "",
-        is_kept: bool = True,
-        is_reusable: bool = True,
-    ) -> Taken:
-        page = inquiry.notebook.page(route.name, variant)
-        report = kept = inquiry.notebook.get(page, kind) if is_kept and is_reusable else None
-        try:
-            if report is None:
-                told = self._within(route.name, inquiry, route.share)
-                self._conditions.say(f"level {inquiry.level} · {route.name}, since {route.when}")
-                report = work(told)
-        except SleuthError as error:
-            if error.code.startswith(_OF_THE_CASE):
-                raise
-            step = Taken(name=route.name, reason=route.when, result=Result.REFUSED, summary=error.message, level=0)
-        else:
-            inquiry.results[route.name] = report
-            if kept is None and is_kept and report.ending is Ending.FINISHED:
-                inquiry.notebook.put(page, report)
-            step = Taken(
-                name=route.name,
-                reason=route.when,
-                result=result_of(inquiry, route.name, report),
-                summary=report.summary,
-                level=0,
-                runs=report.runs,
-                seconds=report.seconds,
-                reused=kept is not None,
-            )
-        inquiry.taken.append(step := replace(step, level=inquiry.level))
-        self._tell(step, inquiry)
-        if report and report.ending is Ending.INTERRUPTED:
-            raise KeyboardInterrupt
-        return step
 
-    def _tell(self, step: Taken, inquiry: Inquiry) -> None:
-        text = f"level {step.level} · {step.name}{' (as before)' * step.reused}: {step.summary}"
-        self._conditions.say(inquiry.folder.safe(text))
-
-    def _within(self, name: str, inquiry: Inquiry | None, share: float) -> Conditions:
-        conditions, left = self._conditions, self._conditions.time_budget - self.seconds
-        if inquiry and left < _LEAST_SECONDS:
-            self.ending = Ending.OUT_OF_TIME
-            raise _Over
-        prefix = f"level {inquiry.level} · {name}" if inquiry else name
-
-        def progress(activity: str, done: int, total: int | None) -> None:
-            conditions.progress(f"{prefix} · {activity}", done, total)
-
-        def say(text: str) -> None:
-            conditions.say(f"  {text}")
-
-        return replace(conditions, time_budget=max(left * share, _LEAST_SECONDS), progress=progress, say=say)
-
-    def _aside(self, work: Callable[[Lab], Parted]) -> Parted | None:
-        """A few runs that are no step. None if they cannot be made."""
-        inquiry, found = self.inquiries[-1], None
-        with Lab.opened(self._repository, self._within("parting", inquiry, 0.5), inquiry.folder.redactor) as lab:
-            with lab.bounded(), contextlib.suppress(SleuthError):
-                found = work(lab)
-            self.extra_runs += lab.runs
-        if lab.ending is Ending.INTERRUPTED:
-            raise KeyboardInterrupt
-        return found
+def _stop_if_interrupted(inquiry: Inquiry) -> None:
+    if inquiry.reproduced.report.exit_status == INTERRUPTED:
+        raise KeyboardInterrupt

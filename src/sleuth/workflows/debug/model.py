@@ -54,6 +54,8 @@ class Taken:
     seconds: float = 0
     reused: bool = False
     """An earlier `debug` took it, on the same code and command."""
+    replayed: int = 0
+    """The trials that it took from an earlier `debug`, which had not finished it. They are not among `runs`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,10 +1,15 @@
-"""The results of finished steps, so that running `debug` again repeats none. It is disposable; the journal is not."""
+"""The results of finished steps, and the trials of unfinished ones, so that running `debug` again repeats none.
+
+It is disposable; the journal is not.
+"""
 
 import contextlib
 import hashlib
 import json
 import os
 import time
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any, TypeVar
 
@@ -14,16 +19,18 @@ from sleuth import __version__
 from sleuth.case.code import code_of, plan_files
 from sleuth.case.state import Case
 from sleuth.codebase.repository import Repository
+from sleuth.failure.redaction import rewritten
 from sleuth.techniques.environment.names import is_session
 from sleuth.techniques.environment.toolchain import toolchain
 from sleuth.trials.environment import site_in
 from sleuth.trials.recipe import Recipe
+from sleuth.trials.replay import Replay
 from sleuth.workflows.case.folder import Folder
 
 KEPT_HOURS = 24
 """Databases, services and the date are in no key, so nothing is trusted for long."""
 
-_SUFFIX = ".steps"
+_SUFFIX, _TRIALS = ".steps", ".trials"
 _MAX_BYTES = 64 * 1024**2
 
 Kept = TypeVar("Kept")
@@ -37,13 +44,14 @@ class _Pages:
 
 
 class Notebook:
-    """Under another key, it starts empty."""
+    """Under another key, it starts empty. Trials have a file of their own, which gains a line with each."""
 
     def __init__(self, folder: Folder, key: str, *, is_fresh: bool) -> None:
         self._folder = folder
         found = None if is_fresh else self._read()
         is_valid = found and found.key == key and 0 <= time.time() - found.since < KEPT_HOURS * 3600
         self._pages = found if found and is_valid else _Pages(key, time.time())
+        self._is_saved = bool(is_valid)
 
     def get(self, name: str, kind: type[Kept]) -> Kept | None:
         with contextlib.suppress(KeyError, msgspec.ValidationError):
@@ -60,13 +68,57 @@ class Notebook:
 
     def put(self, name: str, result: object) -> None:
         self._pages.steps[name] = msgspec.json.decode(msgspec.json.encode(result))
-        file = self._folder.journal.beside(_SUFFIX)
-        with contextlib.suppress(OSError), self._folder.journal.locked():
-            file.unlink(missing_ok=True)
-            file.write_bytes(msgspec.json.encode(self._pages))
+        self._save()
 
-    def clear(self) -> None:
-        self._pages = _Pages(self._pages.key, time.time())
+    def replay(self, page: str) -> Replay:
+        """Of that step's trials since it last finished."""
+        if not self._is_saved:
+            self._save()
+        earlier: defaultdict[str, list[object]] = defaultdict(list)
+        for trial, result in self._trials(page):
+            if trial is None:
+                earlier.clear()
+            else:
+                earlier[trial].append(result)
+        return Replay(earlier, lambda trial, result: self._append(page, trial, result))
+
+    def finish(self, page: str) -> None:
+        """Whoever takes that step again wants new runs."""
+        self._append(page, None, None)
+
+    def clear(self, *, keeps_trials: bool) -> None:
+        since = self._pages.since if keeps_trials else time.time()
+        self._pages, self._is_saved = _Pages(self._pages.key, since), self._is_saved and keeps_trials
+        self._save()
+
+    def _save(self) -> None:
+        journal = self._folder.journal
+        with journal.locked(), contextlib.suppress(OSError):
+            if not self._is_saved:
+                journal.beside(_TRIALS).unlink(missing_ok=True)
+            (new := journal.beside(f"{_SUFFIX}-new")).unlink(missing_ok=True)
+            new.write_bytes(msgspec.json.encode(self._pages))
+            new.replace(journal.beside(_SUFFIX))
+            self._is_saved = True
+
+    def _append(self, page: str, trial: str | None, result: object) -> None:
+        """The line starts with its break, so that one which a kill cut short spoils no other."""
+        row = (self._pages.since, page, trial, rewritten(result, self._folder.redactor.recall))
+        file = self._folder.journal.beside(_TRIALS)
+        with contextlib.suppress(OSError):
+            if not file.is_symlink():
+                with file.open("ab") as stream:
+                    stream.write(b"\n" + msgspec.json.encode(row))
+
+    def _trials(self, page: str) -> Iterator[tuple[str | None, object]]:
+        file, lines = self._folder.journal.beside(_TRIALS), []
+        with contextlib.suppress(OSError):
+            lines = file.read_bytes().split(b"\n") if file.is_file() and file.stat().st_size <= _MAX_BYTES else []
+        for line in lines:
+            with contextlib.suppress(ValueError, msgspec.DecodeError):
+                since, its_page, trial, result = msgspec.json.decode(line, type=tuple[float, str, str | None, Any])
+                if (since, its_page) == (self._pages.since, page):
+                    yield trial, result
 
     def _read(self) -> _Pages | None:
         file = self._folder.journal.beside(_SUFFIX)
@@ -80,10 +132,12 @@ def key_of(recipe: Recipe, repository: Repository, case: Case, *more: object) ->
     """Of the code, the command, its input files, the variables and the installed packages."""
     cwd = site_in(repository).cwd
     named = (cwd / word.rpartition("=")[2] for word in recipe.command)
-    stamps = []
+    stamps: list[tuple[str, int, int]] = []
     for file in (*named, *repository.root.glob(".env*")):
         with contextlib.suppress(OSError, ValueError):
             stamps += [(str(file), file.stat().st_size, file.stat().st_mtime_ns)] * file.is_file()
+    with contextlib.suppress(OSError):
+        stamps += [("-", size, 0)] if (size := os.fstat(0).st_size) else []
     code = code_of(repository, plan_files(case), ())
     variables = sorted(each for each in os.environ.items() if not is_session(each[0]))
     installed = toolchain(repository, cwd, os.environ)

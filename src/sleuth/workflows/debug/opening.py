@@ -17,35 +17,39 @@ from sleuth.failure.redaction import Redactor
 from sleuth.phrasing import counted
 from sleuth.reading.reader import read
 from sleuth.repair import shelf
-from sleuth.techniques.bisect.examiner import pattern_of
 from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions
 from sleuth.trials.model import Reproduction, Verdict
-from sleuth.trials.recipe import DEFAULT_TIMEOUT, Recipe
+from sleuth.trials.recipe import Recipe
 from sleuth.workflows.case import opening
 from sleuth.workflows.case.folder import Folder
 from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import DebugOptions, Result, Taken
 from sleuth.workflows.debug.notebook import Notebook, key_of
+from sleuth.workflows.debug.reproducing import reproduce
 from sleuth.workflows.diagnosis import Diagnosis, RunReport
-from sleuth.workflows.fix.clues import SUSPECTS, Reproduced
-from sleuth.workflows.run import INTERRUPTED, RunOptions
+from sleuth.workflows.fix.clues import Reproduced
+from sleuth.workflows.run import INTERRUPTED
 
 REPRODUCE = "reproduce"
-FIRST_RUNS_SHARE = 0.6
-"""Of the time budget. A run that takes longer is taken for a hang, and asked for its stacks."""
 
-_RERUNS, _RERUN_SECONDS = 4, 40
 _LAUNCHING = re.compile(r"-.*|.*=.*|\.+/?\.*|(?:python|py)[\d.]*|node|npx|npm|env|run|go|sh|bash|uv|poetry")
 
 
 @dataclass(frozen=True, slots=True)
 class _Kept:
+    attempts: int
+    """How many reproductions the journal held. A later one takes back what the steps found."""
     diagnosis: Diagnosis
     reproduction: Reproduction
     values: tuple[Value, ...]
     observed: Observed
     fails_if: str | None
+    command: tuple[str, ...] | None
+    """The one that the inquiry turned to, if it did."""
+    suite: str | None
+    is_provoked: bool
+    notes: tuple[str, ...]
 
 
 def folder_for(recipe: Recipe, repository: Repository, name: str | None, *, is_new: bool = False) -> Folder:
@@ -66,51 +70,87 @@ def folder_for(recipe: Recipe, repository: Repository, name: str | None, *, is_n
 def notebook_of(folder: Folder, recipe: Recipe, options: DebugOptions) -> Notebook:
     case, chosen = Case(folder.name, folder.journal.read()), options.diagnosis
     key = key_of(recipe, folder.repository, case, chosen, options.symptom, options.repeat)
-    return Notebook(folder, key, is_fresh=options.is_fresh or not case.is_reproduced)
+    return Notebook(folder, key, is_fresh=options.is_fresh)
 
 
 def begin(recipe: Recipe, repository: Repository, options: DebugOptions, conditions: Conditions) -> Inquiry:
     """A case that was reproduced, and whose command now passes, is left as it is, for its fix to be verified."""
     folder = folder_for(recipe, repository, options.case)
-    notebook = notebook_of(folder, recipe, options)
-    if kept := notebook.get(REPRODUCE, _Kept):
-        folder.read(to_work_on=True)
-        inherited = {each.name: getattr(kept.diagnosis, each.name) for each in fields(Diagnosis)}
-        report = RunReport(**inherited, reproduction=kept.reproduction, values=kept.values, exit_status=1)
-        recipe = replace(recipe, fails_if=kept.fails_if)
-        return _taken(Inquiry(folder, recipe, Reproduced(report, kept.observed), notebook, options), None)
-    began = time.monotonic()
-    _open(folder, recipe, options)
-    asked, reproduced = _reproduce(recipe, folder, options, conditions)
-    case, found = folder.read(to_work_on=True), reproduced.report.reproduction
-    if not (case.is_reproduced and found.verdict is Verdict.PASSED):
+    notebook, before = notebook_of(folder, recipe, options), Case(folder.name, folder.journal.read())
+    kept = notebook.get(REPRODUCE, _Kept)
+    if kept and not before.is_closed and kept.attempts == len(before.all(Attempted)):
+        folder.read()
+        return _taken(_resumed(kept, folder, recipe, notebook, options), None)
+    began, symptom = time.monotonic(), folder.safe(options.symptom) if options.symptom else before.symptom
+    asked, reproduced = reproduce(recipe, folder, symptom, options, conditions)
+    # Only now, so that a command which cannot start leaves no case.
+    _open(folder, options)
+    case, found = folder.read(), reproduced.report.reproduction
+    is_cut = reproduced.report.exit_status == INTERRUPTED
+    if found.trials and not (case.is_reproduced and (found.verdict is Verdict.PASSED or (is_cut and not found.failed))):
         entries = _entries(folder, asked, reproduced, options)
         was, now = case.reproduction, entries[0]
         assert isinstance(now, Attempted)
         if was and was.is_faithful and options.case is None and set(was.marks).isdisjoint(now.marks):
             folder = Folder(folder_for(recipe, repository, None, is_new=True).name, repository, folder.redactor)
             notebook = notebook_of(folder, recipe, options)
-            _open(folder, recipe, options)
+            _open(folder, options)
         folder.journal.append(*entries, seconds=time.monotonic() - began)
+    # What a pipe will bring next time cannot be known without a run.
+    is_fed = bool(found.trials and conditions.stdin())
+    notebook.clear(keeps_trials=not is_fed)
     inquiry = Inquiry(folder, asked, reproduced, notebook, options)
-    if found.failed and reproduced.report.exit_status != INTERRUPTED:
-        report = reproduced.report
-        diagnosis = Diagnosis(**{each.name: getattr(report, each.name) for each in fields(Diagnosis)})
-        notebook.put(REPRODUCE, _Kept(diagnosis, found, report.values, reproduced.observed, asked.fails_if))
+    if found.failed and not is_cut and not is_fed:
+        notebook.put(REPRODUCE, _kept(inquiry, None))
     return _taken(inquiry, time.monotonic() - began)
 
 
 def turn_to(inquiry: Inquiry, recipe: Recipe, conditions: Conditions) -> bool:
     """Makes another command the case's reproduction, if that one fails as the user's report says."""
     began, folder = time.monotonic(), inquiry.folder
-    asked, reproduced = _reproduce(recipe, folder, inquiry.options, conditions)
+    asked, reproduced = reproduce(recipe, folder, folder.read().symptom, inquiry.options, conditions)
+    if reproduced.report.exit_status == INTERRUPTED:
+        raise KeyboardInterrupt
     entries = _entries(folder, asked, reproduced, inquiry.options)
     if not (isinstance(entries[0], Attempted) and entries[0].is_faithful):
         return False
     folder.journal.append(*entries, seconds=time.monotonic() - began)
     inquiry.recipe, inquiry.reproduced = asked, reproduced
+    inquiry.notebook.clear(keeps_trials=True)
     _taken(inquiry, time.monotonic() - began)
     return True
+
+
+def keep_the_turn(inquiry: Inquiry) -> None:
+    """So that the next `debug` starts from the command that this one turned to."""
+    words = (*inquiry.recipe.command, inquiry.suite or "")
+    if all(inquiry.folder.safe(each) == each for each in words):
+        inquiry.notebook.put(REPRODUCE, _kept(inquiry, inquiry.recipe.command))
+
+
+def _kept(inquiry: Inquiry, command: tuple[str, ...] | None) -> _Kept:
+    report, folder = inquiry.reproduced.report, inquiry.folder
+    return _Kept(
+        attempts=len(folder.read().all(Attempted)),
+        diagnosis=Diagnosis(**{each.name: getattr(report, each.name) for each in fields(Diagnosis)}),
+        reproduction=report.reproduction,
+        values=report.values,
+        observed=inquiry.reproduced.observed,
+        fails_if=None if (pattern := inquiry.recipe.fails_if) and folder.safe(pattern) != pattern else pattern,
+        command=command,
+        suite=inquiry.suite,
+        is_provoked=inquiry.is_provoked,
+        notes=tuple(map(folder.safe, inquiry.notes)),
+    )
+
+
+def _resumed(kept: _Kept, folder: Folder, recipe: Recipe, notebook: Notebook, options: DebugOptions) -> Inquiry:
+    inherited = {each.name: getattr(kept.diagnosis, each.name) for each in fields(Diagnosis)}
+    report = RunReport(**inherited, reproduction=kept.reproduction, values=kept.values, exit_status=1)
+    recipe = replace(recipe, command=kept.command or recipe.command, fails_if=recipe.fails_if or kept.fails_if)
+    inquiry = Inquiry(folder, recipe, Reproduced(report, kept.observed), notebook, options)
+    inquiry.notes, inquiry.suite, inquiry.is_provoked = [*kept.notes], options.suite or kept.suite, kept.is_provoked
+    return inquiry
 
 
 def _slug(recipe: Recipe) -> str:
@@ -119,8 +159,7 @@ def _slug(recipe: Recipe) -> str:
     return "-".join(re.findall(r"[a-z0-9]+", re.sub(r"\.\w{1,4}$", "", telling.lower())))[:30].strip("-") or "debug"
 
 
-def _open(folder: Folder, recipe: Recipe, options: DebugOptions) -> None:
-    """Before the first run, so that Ctrl-C leaves a case."""
+def _open(folder: Folder, options: DebugOptions) -> None:
     with folder.journal.locked():
         before = Case(folder.name, folder.journal.read())
         if (
@@ -130,50 +169,6 @@ def _open(folder: Folder, recipe: Recipe, options: DebugOptions) -> None:
         ):
             framing = opening.Framing(symptom=options.symptom, good=options.diagnosis.good)
             folder.journal.append(opening.opened(folder, framing, before))
-
-
-def _reproduce(recipe: Recipe, folder: Folder, options: DebugOptions, told: Conditions) -> tuple[Recipe, Reproduced]:
-    """With the recipe that it took: tests that cannot be loaded are followed by their error."""
-    deadline, seen = time.monotonic() + told.time_budget, [Observed()]
-    limit = max(round(told.time_budget * FIRST_RUNS_SHARE), 1)
-    is_capped = recipe.timeout == DEFAULT_TIMEOUT and (recipe.slower_than or 0) < limit < recipe.timeout
-    chosen = replace(options.diagnosis, top=max(options.diagnosis.top or 0, SUSPECTS))
-    symptom = folder.read().symptom
-
-    def run(asked: Recipe, repeat: int | None) -> RunReport:
-        running = RunOptions(
-            repeat=repeat,
-            stdin=told.stdin,
-            redactor=folder.redactor,
-            observes=seen.append,
-            stop_reruns=lambda: time.monotonic() > deadline,
-        )
-        capped = replace(asked, timeout=limit) if is_capped else asked
-        return opening.reproduce(capped, folder.repository, chosen, running, symptom, told)
-
-    report = run(recipe, options.repeat)
-    found = report.reproduction
-    is_unloadable = found.verdict is Verdict.NOTHING_RAN and found.trials[0].status and not recipe.judges_the_whole_run
-    if is_unloadable and (pattern := next((pattern_of(e.message) for e in report.failures if e.origin), None)):
-        again = run(replace(recipe, fails_if=pattern), options.repeat or 2)
-        if again.reproduction.failed:
-            return replace(recipe, fails_if=pattern), Reproduced(again, seen[-1])
-    # `run` repeats only test runners. Whoever starts `debug` has asked for many runs.
-    if found.verdict is Verdict.FAILED_ONCE and not options.repeat and report.exit_status != INTERRUPTED:
-        more = min(int(_RERUN_SECONDS / max(found.trials[0].seconds, 0.001)), _RERUNS)
-        if more > 1:
-            told.say(f"Running it {more} more times, to see whether it always fails.")
-            again = run(recipe, more)
-            return recipe, Reproduced(_after_a_failure(again, report), seen[-1 if again.reproduction.failed else -2])
-    return recipe, Reproduced(report, seen[-1])
-
-
-def _after_a_failure(again: RunReport, first: RunReport) -> RunReport:
-    later, told = again.reproduction, again if again.reproduction.failed else first
-    verdict = later.verdict if later.verdict is Verdict.DETERMINISTIC else Verdict.INTERMITTENT
-    trials = (*first.reproduction.trials, *later.trials)
-    joined = replace(told.reproduction, verdict=verdict, runs=later.runs + 1, failed=later.failed + 1, trials=trials)
-    return replace(told, reproduction=joined)
 
 
 def _entries(folder: Folder, recipe: Recipe, reproduced: Reproduced, options: DebugOptions) -> list[Entry]:
