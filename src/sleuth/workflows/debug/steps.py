@@ -47,7 +47,8 @@ def _env(inquiry: Inquiry, conditions: Conditions) -> EnvReport:
     with Lab.opened(inquiry.folder.repository, conditions) as lab:
         if other is not None:
             return compare(lab, [other], inquiry.recipe)
-        return compare_with_less(lab, inquiry.recipe, failure.headline() if failure else "")
+        error = failure.headline() if failure else inquiry.reproduced.report.reproduction.symptom
+        return compare_with_less(lab, inquiry.recipe, error)
 
 
 def _flaky(inquiry: Inquiry, conditions: Conditions) -> FlakyReport:
