@@ -5,62 +5,15 @@ import re
 import sys
 from collections.abc import Iterator
 
-from sleuth.repair.templates import writing
+from sleuth.repair.templates import standard, writing
 from sleuth.repair.templates.nodes import Node, string_of
-from sleuth.repair.templates.scopes import bindings
+from sleuth.repair.templates.scopes import bindings, is_variable
 from sleuth.repair.templates.situation import Project
 from sleuth.repair.templates.source import File, Splice
 from sleuth.triage.patterns.inspectors.python_source import is_package
 
-_PYTHON = {
-    "abc": "ABC ABCMeta abstractmethod",
-    "base64": "b64decode b64encode",
-    "bisect": "bisect_left bisect_right insort",
-    "collections.abc": "Hashable ItemsView KeysView MutableMapping MutableSequence MutableSet ValuesView",
-    "collections": "ChainMap Counter OrderedDict defaultdict deque namedtuple",
-    "contextlib": "ExitStack asynccontextmanager closing contextmanager nullcontext redirect_stdout suppress",
-    "copy": "copy deepcopy",
-    "dataclasses": "asdict astuple dataclass field fields replace",
-    "datetime": "date datetime time timedelta timezone tzinfo",
-    "decimal": "Decimal InvalidOperation ROUND_DOWN ROUND_HALF_EVEN ROUND_HALF_UP",
-    "enum": "Enum Flag IntEnum auto",
-    "fractions": "Fraction",
-    "functools": "cached_property cmp_to_key lru_cache partial reduce singledispatch total_ordering wraps",
-    "heapq": "heapify heappop heappush nlargest nsmallest",
-    "io": "BytesIO StringIO TextIOWrapper",
-    "itertools": "accumulate chain combinations count cycle groupby islice permutations product repeat zip_longest",
-    "json": "JSONDecodeError dumps loads",
-    "math": "ceil exp floor gcd inf isclose isnan log pi sqrt",
-    "operator": "attrgetter itemgetter",
-    "os": "environ getenv",
-    "os.path": "basename dirname splitext",
-    "pathlib": "Path PurePath",
-    "random": "choice randint shuffle",
-    "statistics": "mean median stdev",
-    "string": "Formatter Template ascii_letters ascii_lowercase ascii_uppercase digits punctuation",
-    "tempfile": "NamedTemporaryFile TemporaryDirectory mkdtemp",
-    "threading": "Event Lock RLock Thread",
-    "textwrap": "dedent indent",
-    "time": "monotonic perf_counter sleep time",
-    "types": "MappingProxyType SimpleNamespace",
-    "typing": "TYPE_CHECKING Any Callable ClassVar Dict Generic Iterable Iterator List Literal Mapping NamedTuple "
-    "Optional Protocol Sequence Set Tuple Type TypedDict TypeVar Union cast overload",
-    "unittest.mock": "MagicMock Mock patch",
-    "urllib.parse": "parse_qs quote unquote urlencode urljoin urlparse urlsplit",
-    "uuid": "UUID uuid4",
-}
 _PYTHON_CUSTOMS = {"pytest": "import pytest", "np": "import numpy as np", "pd": "import pandas as pd"}
 _NODE_MODULES = "assert crypto events fs http https net os path querystring readline stream url util zlib"
-_NODE = {
-    "fs": "existsSync mkdirSync readdirSync readFileSync statSync writeFileSync",
-    "fs/promises": "mkdir readdir readFile writeFile",
-    "path": "basename dirname extname join resolve",
-    "util": "inspect promisify",
-    "events": "EventEmitter",
-    "crypto": "createHash randomBytes randomUUID",
-    "url": "fileURLToPath pathToFileURL",
-    "child_process": "execFileSync execSync spawn spawnSync",
-}
 _TEST_WORDS = ("describe", "it", "test", "expect", "vi", "beforeEach", "afterEach", "before", "after", "mock")
 _NEW_IMPORT = re.compile(r"(\s*+(?:from \S+ import|import \{|const \{) )([\w$]++)(.*)", re.DOTALL)
 _IMPORTS = ("import_statement", "import_from_statement", "future_import_statement")
@@ -125,11 +78,11 @@ def _python_modules(project: Project, file: File, name: str) -> Iterator[tuple[S
         package = module_of(project, file, path).removesuffix(name)
         package = package.removesuffix(".") if package.strip(".") else package
         yield _from(file, package, name) if package else _placed(file, f"import {name}"), f"it is the module {path}"
-    if name in sys.stdlib_module_names and any(each.parent.owner == each for each in file.words(name)):
-        yield _placed(file, f"import {name}"), "it is a standard module"
-    for module, names in _PYTHON.items():
-        if name in names.split():
-            yield _from(file, module, name), f"the standard module {module} has it"
+    if module := standard.python_module_named(name, _uses(file, name)):
+        yield _placed(file, f"import {module}"), "it is a standard module"
+    imported = {each.field("module_name").text for each in _head(file)}
+    for module in standard.python_modules_with(name, _uses(file, name), imported):
+        yield _from(file, module, name), f"the standard module {module} has it"
     if name in _PYTHON_CUSTOMS:
         yield _placed(file, _PYTHON_CUSTOMS[name]), "that is its usual meaning"
 
@@ -221,15 +174,19 @@ def _script(project: Project, file: File, name: str) -> Iterator[tuple[Splice, s
 def _node_modules(file: File, name: str) -> Iterator[tuple[Splice, str]]:
     sources = [string_of(specifier(each)) or "" for each in _head(file)]
     scheme = "" if any(each in _NODE_MODULES.split() for each in sources) else "node:"
-    if name in _NODE_MODULES.split():
-        yield _script_import(file, scheme + name, name, False), "it is a module of Node"
-    for module, names in _NODE.items():
-        if name in names.split():
-            yield _script_import(file, scheme + module, name, True), f"Node's module {module} has it"
     if file.is_test and name in _TEST_WORDS:
         runners = ("vitest", "node:test", "@jest/globals", "@playwright/test")
         for runner in [each for each in runners if each in sources] or runners[:2]:
             yield _script_import(file, runner, name, True), f"{runner} exports it"
+    uses = _uses(file, name)
+    if standard.is_a_node_module(name, uses):
+        yield _script_import(file, scheme + name, name, False), "it is a module of Node"
+    for module in standard.node_modules_with(name, uses, {each.removeprefix("node:") for each in sources}):
+        yield _script_import(file, scheme + module, name, True), f"Node's module {module} has it"
+
+
+def _uses(file: File, name: str) -> list[Node]:
+    return [each for each in file.words(name) if each.kind == "name" and is_variable(each)]
 
 
 def _exported(file: File, label: Node) -> bool | None:

@@ -36,9 +36,9 @@ def undefined_names(situation: Situation) -> Iterator[Draft]:
     yield from _member(situation, use, uses)
     imports = list(islice(imports_of(situation.project, use.file, name), 4))
     for place, (splice, reason) in enumerate(imports):
-        why, risk = (
-            f"{use.file.path} uses {name} and does not import it; {reason}.",
-            "That module now loads with this one.",
+        why = f"{use.file.path} uses {name} and does not import it; {reason}."
+        risk = (
+            f"It is wrong if another {name} was meant." if len(imports) > 1 else "That module now loads with this one."
         )
         yield Draft(
             "import", BEST, by_place(place, Odds.SURE), [splice], f"Import {name}", why, risk, may_edit_tests=True
