@@ -19,7 +19,7 @@ from sleuth.repair.regression.draft import Author, Draft, Unwritable
 from sleuth.repair.regression.go import GoAuthor
 from sleuth.repair.regression.javascript.author import JavaScriptAuthor
 from sleuth.repair.regression.javascript.wrapping import wrapped
-from sleuth.repair.regression.naming import change_of
+from sleuth.repair.regression.naming import change_of, result_of
 from sleuth.repair.regression.python.author import PythonAuthor
 from sleuth.repair.regression.surroundings import PYTHON, Surroundings
 from sleuth.repair.regression.trying import Trying, Unproved
@@ -106,6 +106,8 @@ class Writer:
             why = "may change from run to run" if "unsteady" in call.flags else "is nothing that can be written down"
             checks = f"checks only that the error is gone, since the result {why}"
         sentence = f"It calls {call.title} with the arguments of the failing run, and {checks}."
+        if result := result_of(seam):
+            sentence = f"It asserts that {result}, as the fixed code did in two runs: check that this value is right."
         return self._written(draft, sentence, self._read(call.needs))
 
     def _of_command(self, source: str, fix: Sequence[Edit], fixed: Recording) -> Written:

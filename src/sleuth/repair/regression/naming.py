@@ -41,7 +41,7 @@ def history_of(seam: Seam, verb: str, spelled: Callable[[Value], str]) -> str | 
 
 def change_of(seam: Seam) -> str:
     """A clause on how a call that used to work ends with the fix."""
-    call = f"{seam.after.title}({shortened(', '.join(_sketch(each.value) for each in seam.after.arguments), 60)})"
+    call = _call(seam)
     if seam.after.raised:
         return f"{call} worked, and now ends in {seam.after.raised.name}"
     new = seam.facts[0]
@@ -51,6 +51,16 @@ def change_of(seam: Seam) -> str:
     if old is None or new.subject or new.attribute:
         return f"{call} now gives another {new.attribute or new.subject or 'result'}"
     return f"{call} gave {shortened(_sketch(old.value), 40)}, and now gives {shortened(_sketch(new.value), 40)}"
+
+
+def result_of(seam: Seam) -> str | None:
+    """As in "mean([]) gives 0", where that is short and tells something."""
+    result = next((_sketch(each.value) for each in seam.facts if not each.subject and not each.attribute), "…")
+    return f"{_call(seam)} gives {result}" if "…" not in result and len(result) <= 40 else None
+
+
+def _call(seam: Seam) -> str:
+    return f"{seam.after.title}({shortened(', '.join(_sketch(each.value) for each in seam.after.arguments), 60)})"
 
 
 def snake_case(title: str) -> str:

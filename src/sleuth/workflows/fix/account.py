@@ -1,5 +1,6 @@
 """A search for fixes as its report."""
 
+import math
 from collections.abc import Iterator
 
 from sleuth.phrasing import counted, listed
@@ -16,6 +17,7 @@ from sleuth.workflows.fix.finding import Finder
 
 _MOST_REJECTED = 10
 _FEW_TESTS = 3
+_LEAST_MINUTES = 5
 _NOUNS = {
     Source.TEMPLATE: "template",
     Source.REVERT: "revert",
@@ -54,6 +56,8 @@ def _summary(finder: Finder) -> str:
     if repairer is None or not repairer.tried:
         is_cut = finder.lab.ending is not Ending.FINISHED
         return "No fix found: " + ("nothing was tried yet." if is_cut else "no source of fixes has one to propose.")
+    if finder.lab.ending is not Ending.FINISHED:
+        return f"No fix was proved so far, after starting on {_tally(repairer)}."
     return f"No fix found, among {_tally(repairer)}."
 
 
@@ -95,7 +99,7 @@ def _next(finder: Finder) -> Step | None:
     if finder.premise and finder.premise.old.is_void and finder.premise.old.judgement.ground is Ground.TIME:
         return Step("If the hang is the failure, say so with --slower-than SECONDS.")
     if repairer is None:
-        return None
+        return _with_more_time(finder)
     sample = repairer.sample
     failure = sample.shown.failure_of(sample.targets[0])
     rerun = rerun_of(failure, lab.repository, was_run=True) if failure else None
@@ -104,7 +108,20 @@ def _next(finder: Finder) -> Step | None:
         alone = (*recipe.options(), *(("--suite", suite) if suite else ()), "--", *rerun.handover.command)
         action = "An edit cures the first test, and leaves the others failing. If they are other bugs, take it alone:"
         return Step(action, sleuth_line(lab, "fix", *alone))
+    if longer := _with_more_time(finder):
+        return longer
     if not sample.is_steady:
         return Step("Find what makes it come and go.", sleuth_line(lab, "flaky", *recipe.words()))
     verify = ("--case", case) if case else recipe.words()
     return Step("Write the fix by hand, and prove it.", sleuth_line(lab, "verify", *verify))
+
+
+def _with_more_time(finder: Finder) -> Step | None:
+    if finder.lab.ending is not Ending.OUT_OF_TIME:
+        return None
+    options, minutes = finder.options, max(math.ceil(3 * finder.lab.seconds / 60), _LEAST_MINUTES)
+    given = {"--good": options.good, "--suite": options.suite, "--case": options.case}
+    given |= {"--model-url": options.model_url, "--model": options.model, "--time-budget": f"{minutes}m"}
+    words = [word for flag, value in given.items() if value for word in (flag, value)]
+    words += () if options.case and not finder.known.is_narrower else finder.recipe.words()
+    return Step("Search for longer.", sleuth_line(finder.lab, "fix", *words))

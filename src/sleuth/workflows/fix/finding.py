@@ -4,16 +4,17 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import MAX_FILE_BYTES, Repository
 from sleuth.errors import SleuthError
-from sleuth.failure.model import Failure
 from sleuth.failure.redaction import Redactor
 from sleuth.process import Stopped
 from sleuth.repair import edits, llm, templates, unchecked
 from sleuth.repair.clues import Clues
+from sleuth.repair.guesses import TOO_LOOSE, Guesses
 from sleuth.repair.offering import Offer, chosen, offer_of, with_its_test
 from sleuth.repair.proposal import Source
 from sleuth.repair.regression import Writer, Written
@@ -37,7 +38,10 @@ RISK = 0.001
 """Lower than for one fix, since many are tried."""
 
 _BISECTS_SHARE = 0.4
+_TESTS_SHARE = 0.4
+"""Of the time that is left for small edits, what is kept for the regression tests of fixes already proved."""
 _FROM_THE_SEARCH = 2
+_CERTAIN = ("name", "import", "await", "fixture", "selector", "scope")
 _EDITED = ("python", "javascript", "typescript")
 
 
@@ -147,16 +151,30 @@ class Finder:
         if self.model:
             budget = load_settings(lab.repository.text).budget
             patches = llm.proposals(self.model, clues, budget)
-            repairer.consider(unchecked.guessed(patches) if self._bare_crash else patches, most=MOST_OPTIONS - 1)
+            repairer.consider(unchecked.guessed(patches) if self._is_unchecked else patches, most=MOST_OPTIONS - 1)
         if not self.known.searches:
             return
         if not sample.is_steady:
             lab.notes.append("It fails only at times, so small edits were not searched: one would pass by luck.")
         # Beside a line that is mended for a known reason, an edit that happens to pass too would only distract.
-        elif not any(each.size <= 2 and not each.proposal.silences for each in repairer.verified):
-            small, crash = edits.proposals(clues), self._bare_crash
-            small = unchecked.explaining(small, crash) if crash else small
-            repairer.consider(small, most=_FROM_THE_SEARCH - repairer.mends, is_search=True)
+        elif not any(_is_explained(each) for each in repairer.verified):
+            self._search_edits(repairer, clues)
+
+    def _search_edits(self, repairer: Repairer, clues: Clues) -> None:
+        shown, is_unchecked = repairer.sample.shown, self._is_unchecked
+        tests = 1 if self._lacks_a_test else len(shown.listed) if shown.listed and not shown.load_error else None
+        guesses = Guesses(clues, None if self.options.suite or is_unchecked else tests)
+        small = guesses.weighed(edits.proposals(clues))
+        if is_unchecked:
+            small = unchecked.explaining(small, shown.failure_of(WHOLE), clues.repository)
+        if self._lacks_a_test:
+            reserve = self.lab.seconds_left * _TESTS_SHARE
+            small = takewhile(lambda _: not repairer.verified or self.lab.seconds_left > reserve, small)
+        repairer.consider(small, most=_FROM_THE_SEARCH - repairer.mends, is_search=True)
+        if not repairer.verified and is_unchecked and any(edits.proposals(clues)):
+            self.lab.notes.append(unchecked.NOT_SEARCHED)
+        elif not repairer.mends and guesses.left_out:
+            self.lab.notes.append(TOO_LOOSE)
 
     def _clues(self, runs_to_a_failure: int) -> Clues:
         lab, reproduced = self.lab, self.known.reproduced
@@ -196,10 +214,11 @@ class Finder:
         )
 
     @property
-    def _bare_crash(self) -> Failure | None:
-        """The failure, if nothing checks what the command computes."""
-        failure = self.repairer.sample.shown.failure_of(WHOLE) if self.repairer and self._lacks_a_test else None
-        return failure if unchecked.is_unchecked(self.recipe, failure) else None
+    def _is_unchecked(self) -> bool:
+        sample = self.repairer.sample if self.repairer and self._lacks_a_test else None
+        if sample is None or sample.shown.listed:
+            return False
+        return unchecked.is_unchecked(self.recipe, sample.shown.failure_of(WHOLE), sample.symptom, self.lab.repository)
 
     def _offer(self, gate: Gate, repairer: Repairer) -> None:
         best, tests = chosen(repairer.verified), {}
@@ -207,7 +226,7 @@ class Finder:
             tests = self._tests_for(gate, best, self.clues)
         for each in best:
             written = tests.get(each.tree)
-            if written and written.side_effects and self._bare_crash and each.proposal.source is Source.SEARCH:
+            if written and written.side_effects and self._is_unchecked and each.proposal.source is Source.SEARCH:
                 self.lab.notes.append(f"An edit that ends the crash was left out, since {written.side_effects[0]}.")
                 continue
             offer = offer_of(gate, len(self.offers) + 1, each)
@@ -223,6 +242,11 @@ class Finder:
         if len(done) < len(fixes):
             self.lab.notes.append("The search ended before a regression test was written for every option.")
         return done
+
+
+def _is_explained(fix: Tried) -> bool:
+    is_named = fix.proposal.source is Source.TEMPLATE and fix.proposal.kind in _CERTAIN
+    return (fix.size <= 2 or is_named) and not fix.proposal.silences
 
 
 def model_of(options: FixOptions, lab: Lab) -> llm.Model | None:

@@ -1,0 +1,85 @@
+"""Edits that would pass a command without being right."""
+
+import pytest
+from support import write
+from templating import Program
+
+from sleuth.codebase.repository import Repository
+from sleuth.failure.execution import Executed
+from sleuth.failure.model import Failure, Kind
+from sleuth.repair import unchecked
+from sleuth.repair.clues import Clues
+from sleuth.repair.guesses import Guesses
+from sleuth.repair.proposal import Approach, Edit, Proposal, Source
+from sleuth.trials.recipe import Recipe
+
+BANK = "def withdraw(balance, amount):\n    if amount >= balance:\n        {}\n    return balance - amount\n"
+SHIP = "def cost(weights, at):\n    return 5 + (weights[at + 1] - weights[at])\n\n\ndef other():\n    return 1\n"
+SCRIPT = Recipe(command=("python", "pay.py"))
+
+
+def slip(path, code, kind, old, new):
+    at = code.index(old)
+    edits = (Edit(path, at, at + len(old), new.encode()),)
+    best = Approach.BEST_PRACTICE
+    return Proposal(edits=edits, source=Source.SEARCH, kind=kind, approach=best, title=new, why="", risk="")
+
+
+@pytest.mark.parametrize("refusal", ["raise ValueError('too little')", "assert False", "raise TypeError('no')"])
+def test_a_guard_in_the_product_checks_no_result_and_only_its_limit_may_move(tmp_path, refusal):
+    code = BANK.format(refusal)
+    program = Program(tmp_path, {"bank.py": code, "pay.py": "from bank import withdraw\nwithdraw(9, 9)\n"})
+    [failure] = program.clues.failures
+    assert unchecked.is_unchecked(SCRIPT, failure, failure.headline(), program.repository)
+    edits = [("comparison", ">=", ">"), ("comparison", ">=", "=="), ("comparison", ">=", "<"), ("arithmetic", "-", "+")]
+    kept = unchecked.explaining((slip("bank.py", code, *each) for each in edits), failure, program.repository)
+    assert [(each.title, each.approach) for each in kept] == [(">", Approach.QUICK)]
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["assert 1 == 2\n", "if 1 != 2:\n    raise ValueError('no')\n", "def main():\n    assert 1 == 2\nmain()\n"],
+)
+def test_a_scripts_own_assertion_is_a_check(tmp_path, script):
+    program = Program(tmp_path, {"pay.py": script})
+    assert not unchecked.is_unchecked(SCRIPT, program.clues.failures[0], "", program.repository)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "symptom", "is_unchecked"),
+    [
+        (SCRIPT, "error: insufficient funds", True),
+        (SCRIPT, "wrong total: 30", False),
+        (Recipe(command=("node", "check.js")), "30", False),
+        (Recipe(command=("sh", "-c", "./pay | grep 45")), "", False),
+        (Recipe(command=SCRIPT.command, fails_if="30"), "30", True),
+        (Recipe(command=SCRIPT.command, slower_than=1), "", True),
+        (Recipe(command=SCRIPT.command, fails_if="30", passes_if="45"), "30", False),
+    ],
+)
+def test_a_failure_without_a_trace(tmp_path, recipe, symptom, is_unchecked):
+    assert unchecked.is_unchecked(recipe, None, symptom, Repository(tmp_path)) is is_unchecked
+
+
+def weighed(root, message, lines_of_another_test, *edit):
+    failure = Failure(language="python", kind=next(iter(Kind)), message=message)
+    runs = (("a", True, {2}), ("b", False, lines_of_another_test))
+    executed = tuple(Executed(test=name, failed=failed, lines={"s.py": frozenset(at)}) for name, failed, at in runs)
+    clues = Clues(
+        repository=Repository(write(root, {"s.py": SHIP})), symptom="", failures=(failure,), executed=executed
+    )
+    return [each.approach for each in Guesses(clues, 2).weighed([slip("s.py", SHIP, *edit)])]
+
+
+@pytest.mark.parametrize("loose", ["assert 11 > 11", "11 not greater than 11", "expected 11 to be greater than 11"])
+def test_no_number_is_fitted_to_a_lone_check_that_accepts_many(tmp_path, loose):
+    assert weighed(tmp_path, loose, {6}, "constant", "5", "6") == []
+    assert weighed(tmp_path, loose, {2}, "constant", "5", "6") == [Approach.BEST_PRACTICE]
+
+
+def test_an_edit_that_one_test_alone_supports_is_no_best_practice(tmp_path):
+    assert weighed(tmp_path, "assert 11 == 12", {6}, "constant", "5", "6") == [Approach.QUICK]
+
+
+def test_an_edit_that_subtracts_a_value_from_itself_is_dropped(tmp_path):
+    assert weighed(tmp_path, "assert 11 == 5", {2}, "boundary", "at + 1", "at") == []
