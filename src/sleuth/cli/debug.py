@@ -20,7 +20,7 @@ from sleuth.cli import console, options, technique
 @options.suite
 @click.option("--repeat", type=click.IntRange(1, 10_000), metavar="N", help="Look for the failure in exactly N runs.")
 @click.option("--dry-run", is_flag=True, help="Print the steps and their cost, and run nothing.")
-@click.option("--fresh", is_flag=True, help="Repeat the steps that an earlier run finished.")
+@click.option("--fresh", is_flag=True, help="Repeat the steps and trials of an earlier run.")
 @options.model
 @click.option("--allow-model-conditions", is_flag=True, help="Run the conditions of the model's plan unseen.")
 @technique.jobs
@@ -63,6 +63,7 @@ def command(repo: str | None, report: str | None, dry_run: bool, **given: Any) -
             console.show(render_json(foreseen) if output_format == "json" else render_dry_run(foreseen, view))
             return 0
         found = workflow.debug(recipe, repository, chosen, conditions, tuple(sys.argv[1:]))
+    console.say("")
     if output_format == "markdown":
         from sleuth.workflows.case.folder import Folder
 

@@ -55,7 +55,7 @@ def _sections(finding: Finding, view: View, *, is_only: bool, is_first: bool) ->
 
 def _head(finding: Finding) -> Iterator[Block]:
     is_known = finding.level >= ROOT_CAUSE
-    title = line((shortened(finding.symptom, 100), "red"), "  ·  ", (level_name(finding.level), "bold"), hang=0)
+    title = line((level_name(finding.level), "bold"), "  ·  ", (shortened(finding.symptom, 200), "red"), fit=Fit.CUT)
     yield Block([title, labelled("cause", finding.summary, "green") if is_known else line(finding.summary, hang=0)])
     if finding.test:
         yield Block([labelled("test", finding.test, fit=Fit.CUT)], Need.LOW)
@@ -79,11 +79,14 @@ def _account(finding: Finding, need: Need) -> Iterator[Block]:
         yield Block([line((f"   {step.name}", "bold"), f"  {step.summary} ({effort})")], Need.FULL_ONLY, "step")
     searched = next((each for each in finding.steps if each.name == "fix"), None)
     if searched and not finding.options:
-        yield Block([labelled("fix", searched.summary)], need)
+        yield Block([labelled("fix", searched.summary.replace("No fix found", "none found", 1))], need)
 
 
 def _ending(finding: Finding) -> Iterator[Block]:
-    if finding.question:
+    if finding.waiting:
+        yield Block([labelled("plan", "The model's plan would evaluate this, with your rights:", "yellow")])
+        yield Block([line(f"   {each}", fit=Fit.KEEP) for each in finding.waiting])
+    elif finding.question:
         yield Block([labelled("question", finding.question, "yellow")])
     if finding.analysis:
         yield Block([labelled("report", finding.analysis, fit=Fit.KEEP)], Need.HIGH)

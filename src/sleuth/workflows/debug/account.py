@@ -101,6 +101,7 @@ def _finding(inquiry: Inquiry, *, is_cut: bool) -> Finding:
         suspects=run.suspects[: inquiry.options.diagnosis.top or _DEFAULT_SUSPECTS],
         options=fixes.options if fixes else (),
         question=question,
+        waiting=proposed.waiting if (proposed := inquiry.result("hypotheses", Hypotheses)) else (),
         plan=plan,
         analysis=folder.write_analysis(inquiry.options.write_up),
         steps=tuple(inquiry.taken),
@@ -119,7 +120,7 @@ def _cause(flaky: FlakyReport | None, is_confirmed: bool, variables: list[str]) 
 
 def _summary(inquiry: Inquiry) -> str:
     if proof := inquiry.result("verify", Verification):
-        return f"The case's failure is gone. {proof.summary}"
+        return proof.summary
     if sentence := cause_sentence(inquiry):
         return sentence
     found, flaky = inquiry.reproduced.report.reproduction, inquiry.result("flaky", FlakyReport)
@@ -170,7 +171,6 @@ def _notes(work: Investigation) -> Iterator[str]:
         turns = inquiry.folder.read().since_the_reproduction(Reclassified)
         yield from (f"Reclassified as {each.failure_class}: {each.reason}." for each in turns)
         if proposed := inquiry.result("hypotheses", Hypotheses):
-            yield from (f"The model's plan would evaluate {each}" for each in proposed.waiting)
             yield from proposed.notes
         yield from (f"{e.name} could not be done. {e.summary}" for e in inquiry.taken if e.result is Result.REFUSED)
     if reused := [step.name for each in work.inquiries for step in each.taken if step.reused]:
@@ -180,7 +180,9 @@ def _notes(work: Investigation) -> Iterator[str]:
     for inquiry in work.inquiries:
         yield from filter(None, [inquiry.stop_reason])
         yield from (note for name in ("fix", "bisect") if name in inquiry.results for note in _own(inquiry, name))
-    yield from work.inquiries[0].reproduced.report.notes
+    # They are about the ranking, which a confirmed cause has overtaken.
+    if not work.inquiries[0].has_cause:
+        yield from work.inquiries[0].reproduced.report.notes
 
 
 def _own(inquiry: Inquiry, name: str) -> Iterator[str]:

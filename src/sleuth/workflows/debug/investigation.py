@@ -56,7 +56,7 @@ class Investigation:
 
     def run(self) -> None:
         budget = duration(self._conditions.time_budget)
-        self._conditions.say(f"A few hundred runs at most, for up to {budget}. Ctrl-C keeps the case.")
+        self._conditions.say(f"It may take some hundreds of runs, and up to {budget}. Ctrl-C keeps the case.")
         first = self._begin(self._recipe, self._options, self.stepper.within("reproduce", None, 1))
         try:
             self._investigate_all(first)

@@ -78,6 +78,8 @@ class Finding:
     options: tuple[Option, ...]
     question: str | None
     """What a person must answer."""
+    waiting: tuple[str, ...]
+    """All that the model's plan would evaluate, while that is not allowed."""
     plan: str | None
     analysis: str | None
     """These two are files."""

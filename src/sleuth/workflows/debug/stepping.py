@@ -7,14 +7,18 @@ from dataclasses import replace
 from typing import TypeVar
 
 from sleuth.errors import SleuthError
+from sleuth.phrasing import shortened
 from sleuth.techniques.report import TechniqueReport
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.workflows.debug.facts import result_of
 from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import Result, Taken
-from sleuth.workflows.debug.routing import Route
+from sleuth.workflows.debug.routing import FIX, Route
+from sleuth.workflows.debug.steps import TECHNIQUES
 
 _LEAST_SECONDS = 1
+_LINE_CHARS, _ACTIVITY_CHARS = 79, 66
+"""A line of progress that wraps cannot be redrawn."""
 _OF_THE_CASE = ("case-", "journal-")
 
 Found = TypeVar("Found")
@@ -56,7 +60,7 @@ class Stepper:
         try:
             if report is None:
                 told = self.within(route.name, inquiry, route.share)
-                self._conditions.say(f"level {inquiry.level} · {route.name}, since {route.when}")
+                self._conditions.say(f"level {inquiry.level} · {route.name} begins ({route.cost})")
                 report = work(replace(told, replay=(replay := notebook.replay(page))))
         except SleuthError as error:
             if error.code.startswith(_OF_THE_CASE):
@@ -88,7 +92,8 @@ class Stepper:
 
     def tell(self, step: Taken, inquiry: Inquiry) -> None:
         how = " (as before)" if step.reused else " (unfinished)" if step.result is Result.UNFINISHED else ""
-        self._conditions.say(inquiry.folder.safe(f"level {step.level} · {step.name}{how}: {step.summary}"))
+        text = inquiry.folder.safe(f"level {step.level} · {step.name}{how}: {step.summary}")
+        self._conditions.say(shortened(text, _LINE_CHARS))
 
     def within(self, name: str, inquiry: Inquiry | None, share: float, *, needs: float = 0) -> Conditions:
         """`share` of the time that is left. `needs` is the least in which the work is of any use."""
@@ -98,10 +103,12 @@ class Stepper:
         prefix = f"level {inquiry.level} · {name}" if inquiry else name
 
         def progress(activity: str, done: int, total: int | None) -> None:
-            conditions.progress(f"{prefix} · {activity}", done, total)
+            conditions.progress(shortened(f"{prefix} · {activity}", _ACTIVITY_CHARS), done, total)
 
         def say(text: str) -> None:
-            conditions.say(f"  {text}")
+            # A technique tells what runs to expect, which the step's first line has said.
+            if name not in TECHNIQUES and (name != FIX.name or (inquiry and inquiry.options.model_url)):
+                conditions.say(f"  {text}")
 
         return replace(conditions, time_budget=max(left * share, _LEAST_SECONDS), progress=progress, say=say)
 
