@@ -72,7 +72,7 @@ class Repairer:
 
     def consider(self, proposals: Iterable[Proposal], *, most: int, is_search: bool = False) -> None:
         """Until `most` of them are proved. Of the variants of one template, the first that is proved is enough."""
-        before = len(self.verified)
+        proved = 0
         enough = self._allowance() if is_search and self.mends else None
         with closing(cast("Generator[tuple[Proposal, bool]]", self._screen.sift(self._fresh(proposals)))) as sifted:
             for proposal, survived in sifted:
@@ -80,10 +80,10 @@ class Repairer:
                 if not survived and self._replay:
                     self._replay.keep(self._screening_of(proposal), True)
                 if survived and not self._has_its_like(proposal):
-                    self._judge(proposal)
+                    proved += self._judge(proposal)
                 enough = enough or (self._allowance() if is_search and self.mends else None)
                 is_late = enough and (self.tried.total() > enough[0] or time.monotonic() > enough[1])
-                if len(self.verified) - before >= most or is_late or (is_search and not self.sample.is_steady):
+                if proved >= most or is_late or (is_search and not self.sample.is_steady):
                     return
 
     def _allowance(self) -> tuple[int, float]:
@@ -91,7 +91,7 @@ class Repairer:
 
     def _fresh(self, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
         for proposal in proposals:
-            if proposal.edits and proposal.edits not in self._seen:
+            if proposal.edits and (proposal.edits not in self._seen or proposal.source is Source.REVERT):
                 self._seen.add(proposal.edits)
                 if self._replay and self._replay.take(self._screening_of(proposal), bool):
                     self.tried[proposal.source.value] += 1
@@ -103,20 +103,34 @@ class Repairer:
         return "screened out", self._base, self.sample.targets[:1], proposal.edits
 
     def _has_its_like(self, proposal: Proposal) -> bool:
-        kinds = {(each.proposal.source, each.proposal.kind, each.proposal.approach) for each in self.verified}
-        is_variant = (proposal.source, proposal.kind, proposal.approach) in kinds and proposal.source is Source.TEMPLATE
-        return is_variant or (proposal.silences and proposal.source is Source.SEARCH and bool(self.verified))
+        """Of two spellings of a name only one is right, so those are no two approaches."""
+        alike = (
+            e.proposal
+            for e in self.verified
+            if (e.proposal.source, e.proposal.kind) == (Source.TEMPLATE, proposal.kind)
+        )
+        is_variant = any(each.approach is proposal.approach or each.kind == "name" for each in alike)
+        if proposal.source is Source.TEMPLATE:
+            return is_variant
+        return proposal.silences and proposal.source is Source.SEARCH and bool(self.verified)
 
-    def _judge(self, proposal: Proposal) -> None:
+    def _judge(self, proposal: Proposal) -> bool:
+        """Whether it is proved."""
         tree = tree_with(self._versions, proposal.edits)
+        same = next((at for at, each in enumerate(self.verified) if each.tree == tree), None)
+        if same is not None and proposal.source is Source.REVERT:
+            # That this very edit restores what worked is the better reason for it.
+            told = replace(proposal, title=self.verified[same].proposal.title)
+            self.verified.insert(0, replace(self.verified.pop(same), proposal=told))
+            return True
         if tree in self._seen:
-            return
+            return False
         self._seen.add(tree)
         hearing = self._gate.judge(self._gate.open(tree))
         if hearing.verdict is Verdict.VERIFIED:
             hides = proposal.silences or any(each.concern in _HIDING for each in hearing.cautions)
             self.verified.append(Tried(replace(proposal, silences=hides), tree, hearing))
-            return
+            return True
         self.rejected.append(Tried(proposal, tree, hearing))
         listed = (hearing.premise.old.listed if hearing.premise else None) or {}
         failed = (each for each in (*hearing.still_failing, *hearing.regressions) if each in listed)
@@ -127,6 +141,7 @@ class Repairer:
             self.sample.measure(self._gate.rig, self._gate.standard.risk, RUNS_IN_DOUBT)
             if not self.sample.is_steady:
                 self.verified = [each for each in self.verified if self._holds(each)]
+        return False
 
     def _holds(self, tried: Tried) -> bool:
         return self._gate.judge(tried.hearing).verdict is Verdict.VERIFIED
