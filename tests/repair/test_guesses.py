@@ -6,7 +6,7 @@ from templating import Program
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.execution import Executed
-from sleuth.failure.model import Failure, Kind
+from sleuth.failure.model import Failure, Frame, Kind
 from sleuth.repair import unchecked
 from sleuth.repair.clues import Clues
 from sleuth.repair.guesses import Guesses
@@ -20,7 +20,7 @@ SCRIPT = Recipe(command=("python", "pay.py"))
 
 def slip(path, code, kind, old, new):
     at = code.index(old)
-    edits = (Edit(path, at, at + len(old), new.encode()),)
+    edits = (Edit.between(path, code.encode(), (code[:at] + new + code[at + len(old) :]).encode()),)
     best = Approach.BEST_PRACTICE
     return Proposal(edits=edits, source=Source.SEARCH, kind=kind, approach=best, title=new, why="", risk="")
 
@@ -34,6 +34,23 @@ def test_a_guard_in_the_product_checks_no_result_and_only_its_limit_may_move(tmp
     edits = [("comparison", ">=", ">"), ("comparison", ">=", "=="), ("comparison", ">=", "<"), ("arithmetic", "-", "+")]
     kept = unchecked.explaining((slip("bank.py", code, *each) for each in edits), failure, program.repository)
     assert [(each.title, each.approach) for each in kept] == [(">", Approach.QUICK)]
+
+
+def test_a_crash_is_not_ended_by_reversing_a_test_or_changing_data(tmp_path):
+    code = (
+        "SIZES = [1]\n" + "\n" * 9 + "def at(n):\n    if n == 0:\n        return 1\n    return SIZES[n + 2]\nat(-9)\n"
+    )
+    program = Program(tmp_path, {"pay.py": code})
+    edits = [("comparison", "==", "!="), ("comparison", "==", "<="), ("boundary", "1", "0"), ("boundary", "2", "3")]
+    slips = (slip("pay.py", code, *each) for each in edits)
+    kept = unchecked.explaining(slips, program.clues.failures[0], program.repository)
+    assert [each.title for each in kept] == ["<=", "3"]
+
+
+def test_output_that_no_program_means_speaks_against_a_fix():
+    assert unchecked.nonsense(b"", b"Hi [object Object]") == "[object Object]"
+    assert unchecked.nonsense(b"properties of undefined", b"Hi undefined") == "Hi undefined"
+    assert unchecked.nonsense(b"NaN\nTypeError", b"NaN\ncity: undefined") is None
 
 
 @pytest.mark.parametrize(
@@ -72,9 +89,18 @@ def weighed(root, message, lines_of_another_test, *edit):
 
 
 @pytest.mark.parametrize("loose", ["assert 11 > 11", "11 not greater than 11", "expected 11 to be greater than 11"])
-def test_no_number_is_fitted_to_a_lone_check_that_accepts_many(tmp_path, loose):
+def test_no_edit_is_fitted_to_a_lone_check_that_accepts_many(tmp_path, loose):
     assert weighed(tmp_path, loose, {6}, "constant", "5", "6") == []
     assert weighed(tmp_path, loose, {2}, "constant", "5", "6") == [Approach.BEST_PRACTICE]
+
+
+@pytest.mark.parametrize(("body", "kept"), [("cost([], 0)", 0), ("assert cost([], 0) == 5", 1)])
+def test_no_edit_is_fitted_to_a_lone_test_that_asserts_nothing(tmp_path, body, kept):
+    write(tmp_path, {"s.py": SHIP, "test_s.py": f"def test_cost():\n    {body}\n"})
+    frames = (Frame(path="s.py", line=2), Frame(path="test_s.py", line=2))
+    failure = Failure(language="python", kind=next(iter(Kind)), test="test_cost", frames=frames)
+    guesses = Guesses(Clues(repository=Repository(tmp_path), symptom="", failures=(failure,)), 1)
+    assert len(list(guesses.weighed([slip("s.py", SHIP, "constant", "5", "6")]))) == kept
 
 
 def test_an_edit_that_one_test_alone_supports_is_no_best_practice(tmp_path):

@@ -7,6 +7,7 @@ from typing import Any
 from sleuth.case.plan import Plan
 
 GONE, GUARDED, NO_PROBES, EXPLAINED = "failure gone", "regression test", "probes removed", "cause stated"
+NO_PLACE = "there is no right place for one"
 """The items of a closing."""
 
 

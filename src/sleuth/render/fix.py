@@ -33,7 +33,7 @@ def option_blocks(option: Option, view: View, *, is_first: bool) -> list[Block]:
         Block([_field("proof", option.proof)], Need.LOW, "proof"),
     ]
     if test := option.regression_test:
-        blocks.append(Block([_field("test", f"{test.path}: " * bool(test.path) + test.finding)], need, "test"))
+        blocks.append(Block([_field("test", test.finding)], need, "test"))
     return [*blocks, *warning_blocks(option.warnings)]
 
 
@@ -50,12 +50,14 @@ def _patch(diff: str) -> Iterator[Line]:
 def _changes(option: Option) -> Iterator[Block]:
     """The changed lines of the fix itself. Its test is long, and says little about the choice."""
     places, shown = iter(option.touches), 0
+    test = option.regression_test.path if option.regression_test else None
     rows = _rows(option.diff, {each.path for each in option.touches})
     for is_change, group in groupby(rows, key=lambda text: text[:1] in ("+", "-")):
         texts = list(group)
         if is_change and (place := next(places, None)):
             removed, added = ([text[1:] for text in texts if text[0] == sign] for sign in "-+")
-            lines = [line((f"   {place.path}:{place.start}", "dim")), *diff_lines(removed, added)]
+            where = f"   {place.path}:{place.start}" + (f", with a test in {test}" if test and not shown else "")
+            lines = [line((where, "dim")), *diff_lines(removed, added)]
             room = max(_CHANGED_LINES - shown, 0) + bool(not shown)
             yield from [Block(lines[:room], Need.HIGH if shown else Need.ALWAYS, "hunk")] * bool(room)
             yield from (Block([each], Need.FULL_ONLY, "line") for each in lines[max(room, 1) :])

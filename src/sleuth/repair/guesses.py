@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
+from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.symbols import enclosing, symbols_in
+from sleuth.failure.model import Failure, Phase
 from sleuth.repair.clues import Clues
 from sleuth.repair.proposal import Approach, Proposal, edited
 
 TOO_LOOSE = (
-    "The failing check accepts many results, and no other test runs that code, so edits that change a number were "
-    "not tried. Assert the exact value."
+    "The failing test accepts many results, and no other test runs that code, so small edits were not tried there: "
+    "a wrong one would pass too. Assert the exact result."
 )
 
 _ALONE = "Only the failing check runs this code, and the edit may merely fit it."
@@ -19,7 +21,7 @@ _LOOSE = re.compile(
     r"^(?:assert )?-?[\d.]++ (?:[<>]=?|!=) -?[\d.]++$|not (?:less|greater) than|toBe(?:Greater|Less)Than"
     r"|to be (?:greater|less|above|below|at least|at most|strictly unequal)|\.not\.to(?:Be|Equal)\(|to not equal"
 )
-_NUMERIC = ("boundary", "constant", "sign", "arithmetic", "bitwise", "assignment", "grouping", "literal", "variable")
+_CHECKS = re.compile(r"(?i)assert|expect|raises|should|check|verif|snapshot|\bfail|\bt\.\w|throw|raise")
 # As in `x - x`. `x != x` is how NaN is found.
 _WITH_ITSELF = re.compile(
     rb"(?:[(\[,=:]|\b(?:return|if|while|and|or|not)\b|&&|\|\|)\s*+([A-Za-z_$][\w.$]*+(?:\[[^\[\]]*+\]|\([^()]*+\))?+)"
@@ -31,9 +33,8 @@ class Guesses:
     def __init__(self, clues: Clues, tests: int | None) -> None:
         """`tests` is how many must pass, if that is known."""
         self._clues, self._tests = clues, tests
-        heads = [each.message.strip().partition("\n")[0][:500] for each in clues.failures]
-        self._is_loose = bool(heads) and all(_LOOSE.search(each) for each in heads)
         self._symbols = cache(lambda path: symbols_in(path, clues.repository.text(path)))
+        self._is_loose = bool(clues.failures) and all(map(self._accepts_many, clues.failures))
         self.left_out = 0
 
     def weighed(self, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
@@ -46,10 +47,21 @@ class Guesses:
                 continue
             if self._witnesses(path, line) != 1 or self._is_blamed(path, line):
                 yield each
-            elif self._is_loose and each.kind in _NUMERIC:
+            elif self._is_loose:
                 self.left_out += 1
             else:
                 yield replace(each, approach=Approach.QUICK, risk=f"{_ALONE} {each.risk}")
+
+    def _accepts_many(self, failure: Failure) -> bool:
+        """It checks a bound alone, or only that nothing is raised."""
+        if _LOOSE.search(failure.message.strip().partition("\n")[0][:500]):
+            return True
+        test = next((each for each in failure.frames[::-1] if each.path), None) if failure.test else None
+        if not (test and test.path and test.line) or failure.phase in (Phase.SETUP, Phase.TEARDOWN):
+            return False
+        symbol = enclosing(self._symbols(test.path), test.line)
+        lines = self._clues.repository.text(test.path).split("\n")[symbol.start - 1 : symbol.end] if symbol else []
+        return bool(lines) and kind_of(test.path) is FileKind.TEST and not any(map(_CHECKS.search, lines))
 
     def _is_blamed(self, path: str, line: int) -> bool:
         return any(each == path and first <= line <= last for each, first, last in self._clues.changed)

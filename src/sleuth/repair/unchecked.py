@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sleuth.codebase.repository import Repository
+from sleuth.codebase.symbols import enclosing, symbols_in
 from sleuth.failure.model import Failure
-from sleuth.repair.proposal import Approach, Proposal
+from sleuth.repair.proposal import Approach, Proposal, edited
 from sleuth.trials.recipe import Recipe
 
 NOT_SEARCHED = (
@@ -15,14 +16,21 @@ NOT_SEARCHED = (
     "To try them, give a test, --expected FILE or --passes-if REGEX."
 )
 
+_MOST_FRAMES, _LINES_ABOVE = 12, 5
 _WARNING = "Nothing checks the result: the command only has to stop failing."
-_EXPLAINED_BY = (
-    (re.compile(r"IndexError|RangeError|RecursionError|of (?:undefined|null)"), ("boundary", "comparison", "return")),
-    (re.compile(r"(?:Attribute|Type|Key|Name|Reference)Error"), ("swapped-arguments", "call", "result", "return")),
-)
+_MISCOUNT = re.compile(r"IndexError|RangeError|RecursionError")
+_ABSENCE = re.compile(r"of (?:undefined|null)")
+_MISUSE = re.compile(r"(?:Attribute|Type|Key|Name|Reference)Error")
+_SUBSCRIPT = re.compile(r"[\w)\]]\[(?!['\"\]])")
+_NUDGES = ({b"<", b"<="}, {b">", b">="})
+_SIGN = re.compile(rb"[<>=!]++")
 _REFUSES = re.compile(r"\b(?:raise|throw|assert|sys\.exit)\b")
 _CHECKER = re.compile(r"(?i)check|test|verif|assert|expect|repro|smoke|spec\b")
 _VERDICT = re.compile(r"(?i)\b(?:wrong|got|want(?:ed)?|should|mismatch|differs?|incorrect|not ok)\b|[!=]=|\bFAIL\b")
+_NONSENSE = re.compile(
+    rb"(?i:\[object \w++\])|\bNaN\b|\b[A-Za-z]{1,20}+ undefined\b"
+    rb"|<(?:[\w.]++ object|function|bound method|coroutine)\b"
+)
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*+|node|tsx|ts-node|vite-node|bun|deno")
 
 
@@ -50,10 +58,36 @@ def explaining(proposals: Iterable[Proposal], failure: Failure | None, repositor
     """Only the slips that are known to cause this kind of error."""
     if failure is None:
         return iter(())
-    if _is_deliberate(failure, repository):
-        return guessed(each for each in proposals if _moves_a_limit(each, failure, repository))
-    kinds = {kind for error, own in _EXPLAINED_BY if error.search(failure.headline()) for kind in own}
-    return guessed(each for each in (proposals if kinds else ()) if each.kind in kinds and not each.silences)
+    headline, is_refusal = failure.headline(), _is_deliberate(failure, repository)
+    running = list(_running(failure, repository))
+    is_indexed = any(_SUBSCRIPT.search(text) for _, _, text in running[:1])
+    is_miscount = not is_refusal and bool(_MISCOUNT.search(headline) or (_ABSENCE.search(headline) and is_indexed))
+    is_misuse = not is_refusal and bool(_MISUSE.search(headline))
+
+    def explains(proposal: Proposal) -> bool:
+        edit = proposal.edits[0]
+        content = repository.read_bytes(edit.path) or b""
+        line = content.count(b"\n", 0, edit.start) + 1
+        is_running = any(path == edit.path and line in lines for path, lines, _ in running)
+        if proposal.kind == "comparison":
+            signs = (_SIGN.findall(each.split(b"\n")[line - 1]) for each in (content, edited(content, [edit]) or b""))
+            old, new = next((pair for pair in zip(*signs, strict=False) if pair[0] != pair[1]), (b"", b""))
+            is_widened = is_miscount and old.startswith(b"==") and new in (b"<=", b">=")
+            return is_running and (is_miscount or is_refusal) and ({old, new} in _NUDGES or is_widened)
+        if proposal.kind == "boundary":
+            return is_running and is_miscount
+        if proposal.kind == "return":  # In a function that is still running, it only leaves before the error.
+            return is_misuse and not is_running
+        return is_misuse and proposal.kind in ("swapped-arguments", "call", "result")
+
+    possible = proposals if is_miscount or is_misuse or is_refusal else ()
+    return guessed(each for each in possible if not each.silences and explains(each))
+
+
+def nonsense(before: bytes, after: bytes) -> str | None:
+    """What the command prints only with a fix, and no program means to."""
+    found = next((each for each in _NONSENSE.findall(after) if each not in before), None)
+    return found.decode() if found else None
 
 
 def guessed(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
@@ -66,10 +100,11 @@ def _is_deliberate(failure: Failure, repository: Repository) -> bool:
     return "assert" in (failure.error_type or "").lower() or any(_REFUSES.search(each) for each in lines)
 
 
-def _moves_a_limit(proposal: Proposal, failure: Failure, repository: Repository) -> bool:
-    """As from >= to >, which changes what a guard refuses for one value alone."""
-    edit = proposal.edits[0]
-    if proposal.kind != "comparison" or failure.origin is None or edit.path != failure.origin.path:
-        return False
-    old = (repository.read_bytes(edit.path) or b"")[edit.start : edit.end]
-    return old.replace(b"=", b"") == (edit.text or b"").replace(b"=", b"")
+def _running(failure: Failure, repository: Repository) -> Iterator[tuple[str, range, str]]:
+    """The path, lines and text of each function on the stack. At the top of a file, the lines just above count."""
+    for path, line in list(dict.fromkeys((each.path, each.line) for each in failure.frames))[:_MOST_FRAMES]:
+        if path and line:
+            text = repository.text(path)
+            symbol = enclosing(symbols_in(path, text), line)
+            first, last = (symbol.start, symbol.end) if symbol else (max(line - _LINES_ABOVE, 1), line)
+            yield path, range(first, last + 1), "\n".join(text.split("\n")[first - 1 : last])

@@ -164,3 +164,8 @@ def test_any_error_on_any_line_gives_only_code_that_compiles(tmp_path):
     assert len(found) > 5
     for each in found:
         compile(each, "app.py", "exec")
+
+
+def test_no_guard_computes_an_index_twice_that_may_differ(tmp_path):
+    program = Program(tmp_path, {"main.py": "def f(xs, at):\n    return xs[next(at)]\nf([1], iter([4, 0]))\n"})
+    assert all(text.count(b"next(") == 1 for each in program.proposals for text in program.edited(each).values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sleuth.case.entries import Applied, Topic
+from sleuth.case.entries import NO_PLACE, Applied, Topic
 from sleuth.case.ladder import Proof
 from sleuth.case.model import Card, CaseReport
 from sleuth.case.verdicts import Verdict
@@ -164,10 +164,9 @@ def _fix(report: CaseReport) -> Iterator[str]:
         yield from (f"**Accepted as a wrong test:** {text(consent_sentence(each))}" for each in fix.accepted)
         yield from (f"**Warning:** {text(each)}" for each in fix.warnings)
         yield from [f"**Changed since:** {text(listed(fix.changed_since))}"] if fix.changed_since else ()
-    yield from (
-        f"{each.item.capitalize()}: {'yes' if each.is_met else '**no**'}; {text(each.detail)}"
-        for each in report.cleanup
-    )
+    for each in report.cleanup:
+        answer = "**no**" if not each.is_met else "none" if each.detail.startswith(NO_PLACE) else "yes"
+        yield f"{each.item.capitalize()}: {answer}; {text(each.detail)}"
     if not (report.cleanup or fix):
         yield "No fix is verified against the reproduction."
 

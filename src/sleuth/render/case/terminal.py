@@ -1,10 +1,12 @@
 """A case in one screen. Each command shows the parts that it bears on, under the same heading."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from sleuth.case.entries import Place, Topic
 from sleuth.case.model import Card, CaseList, CaseReport
 from sleuth.case.verdicts import Verdict
+from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.phrasing import counted, listed, shortened
 from sleuth.render.case.wording import (
     beaten,
@@ -21,6 +23,7 @@ from sleuth.render.view import View
 from sleuth.render.wording import level_name, redaction_tally
 
 _COLOURS = {Verdict.CONFIRMED: "green", Verdict.FALSIFIED: "dim", Verdict.VOID: "red", Verdict.INCONCLUSIVE: "yellow"}
+_SIGNS = {"+": "green", "-": "red"}
 _NOTES_FIRST = 2
 _CHANGED_LINES = 6
 
@@ -167,15 +170,26 @@ def _cause(report: CaseReport) -> Iterator[Block]:
 def _fix(report: CaseReport) -> Iterator[Block]:
     if fix := report.fix:
         yield Block([labelled("fix", fix_sentence(fix), "green")])
-        changes = [each for each in fix.diff.split("\n") if each[:1] in ("+", "-") and each[:4] not in ("+++ ", "--- ")]
-        for number, each in enumerate(changes):
-            row = line((f"   {each.expandtabs(4)}", "green" if each[0] == "+" else "red"), fit=Fit.CUT)
+        for number, each in enumerate(_changed_lines(fix.diff)):
+            row = line((f"   {each.expandtabs(4)}", _SIGNS.get(each[0], "dim")), fit=Fit.CUT)
             yield Block([row], Need.MEDIUM if number < _CHANGED_LINES else Need.FULL_ONLY, "changed line")
         yield Block([labelled("proof", fix.proof)], Need.HIGH)
         yield Block([labelled("test", guard_sentence(fix))], Need.HIGH)
         for consent in fix.accepted:
             yield Block([labelled("accepted", consent_sentence(consent), "yellow")], Need.HIGH, "accepted test")
         yield from (Block([labelled("warning", each, "yellow")], Need.HIGH, "warning") for each in fix.warnings)
+
+
+def _changed_lines(diff: str) -> Iterator[str]:
+    """The product before its tests. Of several files, each is named."""
+    files = []
+    for section in diff.split("\ndiff --git "):
+        header, _, body = section.partition("\n@@")
+        named = re.findall(r'^(?:--- "?a|\+\+\+ "?b)/([^\t"\n]++)', header, re.MULTILINE)
+        files.append((named[-1] if named else "", [each for each in body.split("\n") if each[:1] in _SIGNS]))
+    for path, changes in sorted(files, key=lambda each: kind_of(each[0]) is FileKind.TEST):
+        yield from [f"in {path}"] * bool(path and changes and len(files) > 1)
+        yield from changes
 
 
 def _ending(report: CaseReport) -> Iterator[Block]:

@@ -44,7 +44,7 @@ def guards(situation: Situation, hazard: Hazard) -> Iterator[Draft]:
 def inline(situation: Situation, hazard: Hazard) -> Iterator[Draft]:
     """The operation as one branch of a conditional expression."""
     operation, subject = hazard.operation, hazard.subject
-    if not _is_repeatable(subject) or operation.is_written or operation.kind == "update" or "\n" in operation.text:
+    if not is_repeatable(subject) or operation.is_written or operation.kind == "update" or "\n" in operation.text:
         return
     if operation.statement.bare == operation or operation.parent.type == "delete_statement":
         return
@@ -103,7 +103,7 @@ def _statements(situation: Situation, hazard: Hazard, place: Node, odds: Odds = 
 def _skipped(hazard: Hazard, place: Node, why: str) -> Iterator[Draft]:
     statement, file = place.statement, place.file
     is_effect = statement.bare.kind in ("call", "await", "update", "delete_statement") or statement.bare.left.owner
-    if is_effect and statement.scope == place.scope and _is_repeatable(hazard.subject):
+    if is_effect and statement.scope == place.scope and is_repeatable(hazard.subject):
         good = hazard.good.replace("$", hazard.subject.operand, 1)
         if body := writing.indented(statement):
             lines = [f"if {good}:", *body] if file.is_python else [f"if ({good}) {{", *body, "}"]
@@ -114,7 +114,7 @@ def _skipped(hazard: Hazard, place: Node, why: str) -> Iterator[Draft]:
 
 def _guard(hazard: Hazard, place: Node, action: str) -> list[Splice]:
     subject, file = hazard.subject, place.file
-    if _is_repeatable(subject):
+    if is_repeatable(subject):
         return writing.before(place, writing.if_lines(file, hazard.bad.replace("$", subject.operand, 1), action))
     wish = "match" if subject.name in ("match", "search", "fullmatch", "exec") else "value"
     name = unused_name(wish, subject)
@@ -126,7 +126,7 @@ def _guard(hazard: Hazard, place: Node, action: str) -> list[Splice]:
 
 def _filtered(hazard: Hazard) -> Iterator[Draft]:
     whole = hazard.operation.inside("comprehension")
-    if whole.field("body").holds(hazard.operation) and _is_repeatable(hazard.subject):
+    if whole.field("body").holds(hazard.operation) and is_repeatable(hazard.subject):
         splice = writing.suffix(whole.child(-1), f" if {hazard.good.replace('$', hazard.subject.operand, 1)}")
         title = f"Leave out the items for which {hazard.told()}"
         why = f"{shown(hazard.operation)} goes wrong when {hazard.told()}."
@@ -147,5 +147,5 @@ def _at_caller(situation: Situation, hazard: Hazard) -> Iterator[Draft]:
             yield from _filtered(moved)
 
 
-def _is_repeatable(node: Node) -> bool:
+def is_repeatable(node: Node) -> bool:
     return not any(each.kind == "await" or (each.kind == "call" and each.name not in _HARMLESS) for each in node.walk())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from sleuth.repair.templates import writing
 from sleuth.repair.templates.draft import BEST, QUICK, ROBUST, Draft, Odds, by_place, shown
 from sleuth.repair.templates.fallbacks import empty, shape, stand_ins, uses
-from sleuth.repair.templates.guards import Hazard, guards, inline
+from sleuth.repair.templates.guards import Hazard, guards, inline, is_repeatable
 from sleuth.repair.templates.imports import standard_import
 from sleuth.repair.templates.likeness import alike
 from sleuth.repair.templates.nodes import Node, is_literal, string_of
@@ -20,6 +20,14 @@ _NORMALIZERS: dict[tuple[str, str], Callable[[str], object]] = {
     ("$.strip().lower()", "$.trim().toLowerCase()"): lambda key: key.strip().lower(),
     ("$.strip().upper()", "$.trim().toUpperCase()"): lambda key: key.strip().upper(),
     ("int($)", ""): lambda key: int(key) if key.isdecimal() else key,
+}
+_WAYS = {
+    "lower": "in lower case",
+    "upper": "in upper case",
+    "title": "with capitals",
+    "int(": "as a number",
+    "str(": "as text",
+    "": "without the spaces around it",
 }
 _MISSING_KEY = "A missing or misspelt key no longer shows."
 
@@ -37,7 +45,7 @@ def missing_keys(situation: Situation) -> Iterator[Draft]:
         yield from normalized_keys(situation, mapping, key, wanted)
         yield from _key_defaults(situation, read, mapping, key)
         state = f"$ has no entry for {shown(key)}"
-        if "$" not in key.text and mapping.name != "super":
+        if "$" not in key.text and mapping.name != "super" and is_repeatable(key):
             yield from guards(situation, Hazard(read, mapping, f"{key.operand} not in $", f"{key.operand} in $", state))
 
 
@@ -51,7 +59,8 @@ def normalized_keys(situation: Situation, mapping: Node, key: Node, wanted: obje
         return
     wanted = situation.value(key) if wanted is UNKNOWN else wanted
     for form in _forms(wanted, keys, key.file.is_python) if not is_literal(key) else ():
-        has = "has its keys in that form" if wanted is UNKNOWN else f"has no key {wanted!r}, but has it in that form"
+        way = next(words for call, words in _WAYS.items() if call in form.lower())
+        has = f"has its keys {way}" if wanted is UNKNOWN else f"has no key {wanted!r}, but has it {way}"
         why, risk = f"{shown(mapping)} {has}.", "Keys that differ only in that way are now the same key."
         for place in (key, *(each.right for each in assignments(key)[:1] if each.right)):
             new = form.replace("$", place.operand if form[0] == "$" else place.text)
@@ -64,6 +73,8 @@ def empty_sequences(situation: Situation) -> Iterator[Draft]:
     if situation.says(r"index out of range|(?:pop|choose) from (?:an )?empty"):
         reads = [(each, each.owner) for each in situation.here("subscript") if each.key.type != "slice"]
         reads += [(each, each.callee.owner) for each in situation.here("call") if each.name in ("pop", "popleft")]
+        # A guard computes the index once more.
+        reads = [(read, sequence) for read, sequence in reads if is_repeatable(read.key)]
         for read, sequence in [each for each in reads if each[1] and each[0].key.kind != "string"][:3]:
             hazard = _out_of_range(situation, read, sequence)
             yield from inline(situation, hazard)

@@ -2,6 +2,7 @@
 
 import builtins
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from sleuth.phrasing import listed
@@ -17,6 +18,7 @@ from sleuth.repair.templates.situation import Situation
 from sleuth.repair.templates.source import Splice
 
 MAX_IMPORTED = 8
+UNUSED_NAME = "unused-name"
 
 _UNDEFINED = r"^(?:name '(\w+)'|([\w$]+)) is not defined|^Cannot find name '([\w$]+)'"
 _UNBOUND = r"(?:local|free) variable '(\w+)'"
@@ -49,10 +51,14 @@ def undefined_names(situation: Situation) -> Iterator[Draft]:
         yield from _hoisted(use, known[name])
     stock = dir(builtins) if use.file.is_python else _GLOBALS.split()
     likes = alike(situation, name, known, () if imports else stock)
-    idle = [each for each, places in bindings(use.function).items() if _is_idle(places) and each not in SELVES]
-    likes += [Like(each, Odds.FAIR, "is set here and never used") for each in idle[:3]]
     for like in likes:
         yield from respelt(situation, uses, like, next(iter(known.get(like.name, [])), None), f"{name} is not defined")
+    idle = [each for each, places in bindings(use.function).items() if _is_idle(places) and each not in SELVES]
+    for other in [each for each in idle if each not in (like.name for like in likes)][:3]:
+        like = Like(other, Odds.FAIR, "is set here and never used")
+        risk = f"The two names are not alike, so only the checks suggest that {other} was meant."
+        drafts = respelt(situation, uses, like, None, f"{name} is not defined")
+        yield from (replace(each, kind=UNUSED_NAME, risk=risk) for each in drafts)
     if use.function and name not in known:
         yield from _initialized(situation, use, Odds.FAIR)
 

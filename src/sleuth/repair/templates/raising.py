@@ -83,15 +83,21 @@ def _retyped(situation: Situation, wanted: Wanted, statement: Node) -> Iterator[
         )
 
 
+def _is_a_holder(use: Node) -> bool:
+    return use.parent.owner == use and not use.parent.is_called
+
+
 def _wrapped(situation: Situation, wanted: Wanted, statement: Node, odds: Odds) -> Iterator[Draft]:
     file, function, body = statement.file, statement.function, writing.indented(statement)
     if not body or not function or statement.field("body", "consequence"):
         return
     caught, name = situation.error, unused_name("error", statement)
     known = [each.label.text for each in parameters(function) if each.label.text != "self"]
-    used = next((each.text for each in statement.own("name") if each.text in known), "")
+    # A key says more than its mapping does, and all of a mapping may hold secrets.
+    uses = sorted((each for each in statement.own("name") if each.text in known), key=_is_a_holder)
+    used = uses[0].text if uses else ""
     action, imports = raise_statement(situation, wanted, statement, f"invalid {used or 'input'}", name)
-    if used and not wanted.message and file.is_python:
+    if used and not _is_a_holder(uses[0]) and not wanted.message and file.is_python:
         action = action.replace("(", "(f", 1).replace(f"invalid {used}", f"invalid {used}: {{{used}!r}}", 1)
     if file.is_python:
         caught, needed = _catchable(situation, statement)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sleuth.case.cleanup import Closing, check_removed, has_no_probes, is_explained, is_gone, weakened
 from sleuth.case.code import stale_files
-from sleuth.case.entries import GONE, GUARDED, Check, Closed, Gate, Noted, Topic, Verified
+from sleuth.case.entries import GONE, GUARDED, NO_PLACE, Check, Closed, Gate, Noted, Topic, Verified
 from sleuth.case.fix_account import guard_of
 from sleuth.case.fixes import VERIFIED, Standing
 from sleuth.case.ladder import rung_of
@@ -105,7 +105,7 @@ class _Checker:
         if test:
             return Check(GUARDED, True, f"{test} failed before the fix, and passed after it"), test
         if finding := (closing.no_seam or "").strip() or finding:
-            return Check(GUARDED, True, f"there is no right place for one: {finding}"), None
+            return Check(GUARDED, True, f"{NO_PLACE}: {finding}"), None
         return Check(GUARDED, False, _ASK), None
 
     def _proved_guard(self, recipe: Recipe, is_gone: bool) -> tuple[str, str | None]:

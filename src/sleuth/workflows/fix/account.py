@@ -18,6 +18,7 @@ from sleuth.workflows.fix.finding import Finder
 _MOST_REJECTED = 10
 _FEW_TESTS = 3
 _LEAST_MINUTES = 5
+_RUNNERS = ("pytest", "unittest", "vitest", "test", "--test")
 _NOUNS = {
     Source.TEMPLATE: "template",
     Source.REVERT: "revert",
@@ -74,6 +75,8 @@ def _notes(finder: Finder) -> Iterator[str]:
         return
     if sum(not each.option.silences for each in finder.offers) > 1:
         yield "The command cannot tell these apart. Choose the one that says what the code should do."
+    if unreadable := [str(each.option.number) for each in finder.offers if "\ufffd" in each.option.diff]:
+        yield f"A file is not UTF-8, so git cannot apply the diff of option {listed(unreadable)}. --apply can."
     others = max((len(each.hearing.passing or ()) for each in repairer.verified), default=0)
     others -= len(repairer.sample.targets)
     suite = whole_suite(finder.lab.repository)
@@ -84,7 +87,7 @@ def _notes(finder: Finder) -> Iterator[str]:
 def _is_narrow(finder: Finder, suite: str) -> bool:
     """Whether the command picks tests, or is no test at all."""
     sample = finder.repairer.sample if finder.repairer else None
-    words = [each for each in finder.recipe.command[1:] if each not in suite.split()]
+    words = [each for each in finder.recipe.command[1:] if each not in (*suite.split(), *_RUNNERS)]
     picks = any("::" in each or "test" in each.lower() or each in ("-k", "-t", "-run") for each in words)
     return picks or bool(sample and sample.shown.listed is None)
 
@@ -112,8 +115,16 @@ def _next(finder: Finder) -> Step | None:
         return longer
     if not sample.is_steady:
         return Step("Find what makes it come and go.", sleuth_line(lab, "flaky", *recipe.words()))
-    verify = ("--case", case) if case else recipe.words()
-    return Step("Write the fix by hand, and prove it.", sleuth_line(lab, "verify", *verify))
+    return Step("Write the fix by hand, and check it.", checking_line(finder))
+
+
+def checking_line(finder: Finder) -> str | None:
+    """Against HEAD, `verify` would find nothing to cure in a fault that is not committed."""
+    lab, gate, case = finder.lab, finder.gate, finder.options.case
+    words = ("--case", case) if case and not finder.known.is_narrower else finder.recipe.words()
+    if gate is None or gate.base != gate.versions.store.head or not (lab.repository.root / ".git").exists():
+        return sleuth_line(lab, "run", *words)
+    return sleuth_line(lab, "verify", *(("--suite", finder.options.suite) if finder.options.suite else ()), *words)
 
 
 def _with_more_time(finder: Finder) -> Step | None:

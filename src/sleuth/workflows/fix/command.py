@@ -8,11 +8,11 @@ from sleuth.errors import SleuthError
 from sleuth.phrasing import listed
 from sleuth.repair import shelf
 from sleuth.repair.options import FixReport
-from sleuth.techniques.report import Step, sleuth_line
+from sleuth.techniques.report import Step
 from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.trials.recipe import Recipe
-from sleuth.workflows.fix.account import account_of
+from sleuth.workflows.fix.account import account_of, checking_line
 from sleuth.workflows.fix.finding import AsFirstRead, Finder, FixOptions, Known
 
 
@@ -69,14 +69,8 @@ def _search(
         offers = [replace(offer, option=option) for offer, option in zip(finder.offers, report.options, strict=True)]
         paths = {edit.path for each in offers for edit in each.edits}
         digests = {path: shelf.digest_of(lab.repository.read_bytes(path)) for path in paths}
-        # Against HEAD, a fix of a fault that is not committed would have nothing to cure.
-        is_committed = finder.gate is not None and finder.gate.base == finder.gate.versions.store.head
-        is_the_cases = options.case and not known.is_narrower
-        words = ("--case", options.case) if options.case and is_the_cases else recipe.words()
-        can_verify = is_committed and (repository.root / ".git").exists()
-        verify = sleuth_line(lab, "verify", *words) if can_verify else sleuth_line(lab, "run", *words)
         whole = tuple(shelf.kept(each, digests) for each in offers)
-        shelved = shelf.Shelved(symptom=report.symptom, case=options.case, verify=verify, options=whole)
+        shelved = shelf.Shelved(symptom=report.symptom, case=options.case, verify=checking_line(finder), options=whole)
         stored = replace(shelved, options=tuple(shelf.kept(each, digests, lab.redactor) for each in offers))
         # A search that never started leaves the earlier options standing.
         if finder.repairer:

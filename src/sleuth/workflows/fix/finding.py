@@ -20,6 +20,7 @@ from sleuth.repair.proposal import Source
 from sleuth.repair.regression import Writer, Written
 from sleuth.repair.reverts import reverts
 from sleuth.repair.search import MOST_OPTIONS, RUNS_IN_DOUBT, Repairer, Tried
+from sleuth.repair.templates.names import UNUSED_NAME
 from sleuth.repair.verification.gate import Gate, Standard
 from sleuth.repair.verification.premise import Premise
 from sleuth.repair.verification.rig import WHOLE
@@ -142,7 +143,9 @@ class Finder:
         self.repairer = repairer = Repairer(gate, sample)
         self.clues = clues = self._clues(sample.runs // sample.failed if not sample.is_steady else 0)
         lab.doing("Trying the usual fixes")
-        repairer.consider(templates.proposals(clues), most=MOST_OPTIONS)
+        is_unchecked = self._is_unchecked
+        usual = (each for each in templates.proposals(clues) if not (is_unchecked and each.kind == UNUSED_NAME))
+        repairer.consider(usual, most=MOST_OPTIONS)
         if bisection := self._bisection(gate, is_steady=sample.is_steady):
             lab.doing("Trying reverts")
             repairer.consider(reverts(gate.versions, bisection), most=1)
@@ -151,13 +154,15 @@ class Finder:
         if self.model:
             budget = load_settings(lab.repository.text).budget
             patches = llm.proposals(self.model, clues, budget)
-            repairer.consider(unchecked.guessed(patches) if self._is_unchecked else patches, most=MOST_OPTIONS - 1)
+            repairer.consider(unchecked.guessed(patches) if is_unchecked else patches, most=MOST_OPTIONS - 1)
         if not self.known.searches:
             return
         if not sample.is_steady:
             lab.notes.append("It fails only at times, so small edits were not searched: one would pass by luck.")
         # Beside a line that is mended for a known reason, an edit that happens to pass too would only distract.
-        elif not any(_is_explained(each) for each in repairer.verified):
+        elif not any(
+            _is_certain(each) or (each.size <= 2 and not each.proposal.silences) for each in repairer.verified
+        ):
             self._search_edits(repairer, clues)
 
     def _search_edits(self, repairer: Repairer, clues: Clues) -> None:
@@ -221,7 +226,11 @@ class Finder:
         return unchecked.is_unchecked(self.recipe, sample.shown.failure_of(WHOLE), sample.symptom, self.lab.repository)
 
     def _offer(self, gate: Gate, repairer: Repairer) -> None:
-        best, tests = chosen(repairer.verified), {}
+        fixes = [each for each in repairer.verified if self._is_sensible(repairer, each)]
+        # Nobody would guard against a name that is known to be misspelt.
+        if any(_is_certain(each) for each in fixes):
+            fixes = [each for each in fixes if not each.proposal.silences]
+        best, tests = chosen(fixes), {}
         if self._lacks_a_test and self.clues and best:
             tests = self._tests_for(gate, best, self.clues)
         for each in best:
@@ -231,6 +240,14 @@ class Finder:
                 continue
             offer = offer_of(gate, len(self.offers) + 1, each)
             self.offers.append(with_its_test(gate, offer, written) if written else offer)
+
+    def _is_sensible(self, repairer: Repairer, fix: Tried) -> bool:
+        trials = (each.trial if each else None for each in (repairer.sample.shown, fix.hearing.new))
+        outputs = [each.record.finished.output + each.record.finished.stdout if each else b"" for each in trials]
+        if self._is_unchecked and (text := unchecked.nonsense(*outputs)):
+            self.lab.notes.append(f"An edit that ends the failure was left out, since the command then prints {text}.")
+            return False
+        return True
 
     def _tests_for(self, gate: Gate, fixes: Sequence[Tried], clues: Clues) -> dict[str, Written]:
         writer, done = Writer(gate.versions, self.recipe, clues), {}
@@ -244,9 +261,8 @@ class Finder:
         return done
 
 
-def _is_explained(fix: Tried) -> bool:
-    is_named = fix.proposal.source is Source.TEMPLATE and fix.proposal.kind in _CERTAIN
-    return (fix.size <= 2 or is_named) and not fix.proposal.silences
+def _is_certain(fix: Tried) -> bool:
+    return fix.proposal.source is Source.TEMPLATE and fix.proposal.kind in _CERTAIN and not fix.proposal.silences
 
 
 def model_of(options: FixOptions, lab: Lab) -> llm.Model | None:
