@@ -1,11 +1,12 @@
 """Starts a program, feeds it, waits for it and ends it."""
 
 import contextlib
+import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -53,11 +54,13 @@ def run(
     out, err, both = Capture(limit), Capture(limit), Capture(limit) if limit else None
     source = None if stdin is None else subprocess.PIPE if stdin else subprocess.DEVNULL
     started = time.monotonic()
-    child = subprocess.Popen(
-        command, cwd=cwd, env=env, stdin=source, stdout=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True
-    )
+    child, pipe = None, subprocess.PIPE
     known: list[family.Member] = []
     try:
+        with _signals_held():
+            child = subprocess.Popen(
+                command, cwd=cwd, env=env, stdin=source, stdout=pipe, stderr=pipe, start_new_session=True
+            )
         pumps = [Pump(child.stdout, 1, out, both, echo), Pump(child.stderr, 2, err, both, echo)]
         if stdin:
             _thread(_feed, child.stdin, [stdin] if isinstance(stdin, bytes) else stdin)
@@ -69,7 +72,8 @@ def run(
             known = family.members(child.pid)
             on_timeout(known)
     finally:
-        family.end(child, known)
+        if child:
+            family.end(child, known)
     for each in pumps:
         each.drain()
     content, dropped = (both.content(), both.dropped) if both else (b"", 0)
@@ -88,6 +92,24 @@ def start_detached(command: Sequence[str], *, cwd: Path, env: Mapping[str, str],
     )
     _thread(child.wait)
     return child.pid
+
+
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    """Ctrl-C inside Popen would leave a child that nobody knows of. A mask will not do: the child inherits it."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if is_main and hasattr(signal, name)]
+    handlers = {number: handler for number in numbers if callable(handler := signal.getsignal(number))}
+    came: list[int] = []
+    try:
+        for number in handlers:
+            signal.signal(number, lambda number, frame: came.append(number))
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number in came[:1]:
+            handlers[number](number, None)
 
 
 def _thread(work: Callable[..., object], *args: object) -> threading.Thread:
