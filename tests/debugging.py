@@ -75,7 +75,8 @@ def runs_in(counter):
 
 def regressed(root, prelude="", later=2):
     """A script that a commit broke, among others. Gives that commit."""
-    check = f'{prelude}. ./limits.sh\n[ "$limit" = 3 ] || {{ echo "error: the limit is $limit" >&2; exit 1; }}\n'
+    error = "error: the warehouse refuses pallets stacked $limit crates high"
+    check = f'{prelude}. ./limits.sh\n[ "$limit" = 3 ] || {{ echo "{error}" >&2; exit 1; }}\n'
     commit(root, "Add the check", {"check.sh": check, "limits.sh": "limit=3\n"})
     culprit = commit(root, "Raise the limit", {"limits.sh": "limit=4\n"})
     for number in range(later):

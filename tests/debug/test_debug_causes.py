@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 from carts import RIGHT, TESTS, UNITTEST, WRONG, cart
-from debugging import CHECK, PYTHON, cases, debug, investigate, results, screen, state_of, steps
+from debugging import CHECK, PYTHON, cases, debug, investigate, regressed, results, screen, state_of, steps
 from preloaded import sleuth
 from support import commit, git, shell, write
 
@@ -16,29 +16,28 @@ def follow(root, found):
 
 
 def test_a_regression_is_fixed_verified_closed_and_remembered(tmp_path):
-    cart(tmp_path, RIGHT, **{"notes.txt": "a\n"})
-    culprit = commit(tmp_path, "Skip the last", {"cart.py": WRONG})
+    culprit = regressed(tmp_path, later=1)
     write(tmp_path, {"notes.txt": "stashed\n"})
     git(tmp_path, "stash")
     write(tmp_path, {"staged.txt": "staged\n", "notes.txt": "edited\n", "new.txt": "new\n"})
     git(tmp_path, "add", "staged.txt")
     before = state_of(tmp_path)
-    found = debug(tmp_path, "--", *UNITTEST)
+    found = debug(tmp_path, "--", *CHECK)
     assert (found["level"], found["culprit"]["commit"], state_of(tmp_path)) == (4, culprit, before)
-    assert "+    for index in range(len(prices)):" in found["options"][0]["diff"]
+    assert "+limit=3" in found["options"][0]["diff"]
 
-    first, second, *_ = (text := screen(tmp_path, "--", *UNITTEST)).splitlines()
+    first, second, *_ = (text := screen(tmp_path, "--", *CHECK)).splitlines()
     assert "level 4" in first and second.startswith(f"cause: The failure began with {culprit[:7]}")
     assert found["next"]["command"] in text and "0 runs in" in text
 
-    assert follow(tmp_path, found).returncode == 0 and (tmp_path / "cart.py").read_text() == RIGHT
-    verified = debug(tmp_path, "--", *UNITTEST)
+    assert follow(tmp_path, found).returncode == 0 and (tmp_path / "limits.sh").read_text() == "limit=3\n"
+    verified = debug(tmp_path, "--", *CHECK)
     assert (verified["case"], verified["level"], results(verified)["verify"]) == (found["case"], 4, "found")
     assert follow(tmp_path, verified).returncode == 0
     assert verified["next"]["command"].startswith("sleuth case close")
 
-    write(tmp_path, {"cart.py": WRONG})
-    back = investigate(tmp_path, *UNITTEST, budget=5)
+    write(tmp_path, {"limits.sh": "limit=4\n"})
+    back = investigate(tmp_path, *CHECK)
     assert back["case"] != found["case"] and back["recurrences"][0]["case"] == found["case"]
 
 

@@ -2,7 +2,10 @@
 
 import json
 import os
+import signal
+import subprocess
 import time
+from dataclasses import replace
 
 import pytest
 from carts import fails_at_times
@@ -22,6 +25,12 @@ from debugging import (
 )
 from preloaded import sleuth, sleuth_json
 from support import commit, write
+
+from sleuth import process
+from sleuth.techniques.report import TechniqueReport
+from sleuth.triage.model import FailureClass
+from sleuth.workflows.debug.steps import TECHNIQUES, Technique
+from sleuth.workflows.diagnoser import Diagnoser
 
 
 def signalling(counter, name, at):
@@ -54,15 +63,56 @@ def test_a_dry_run_runs_nothing_and_opens_no_case(tmp_path):
     assert not runs_in(tmp_path / "runs") and not (root / ".sleuth").exists()
 
 
-def test_a_passing_command_is_searched_for_a_rare_failure_and_that_resumes(tmp_path):
-    counter = tmp_path / "runs"
-    write(root := tmp_path / "shop", {"check.sh": signalling(counter, "INT", 150)})
-    assert debug(root, "--", *CHECK)["ending"] == "interrupted"
-    counter.write_text("\n" * 151)
+def test_a_passing_command_claims_nothing(tmp_path):
+    found = investigate(tmp_path, "true", slower_than=30)
+    assert (found["level"], found["summary"], found["findings"][0]["plan"]) == (0, "It passed in 21 runs.", None)
+    assert "Where does it fail?" in found["screen"]
+
+
+def test_the_search_for_a_rare_failure_resumes(tmp_path):
+    write(root := tmp_path / "shop", {"check.sh": signalling(counter := tmp_path / "runs", "INT", 50)})
+    debug(root, "--", *CHECK)
+    counter.write_text("\n" * 20)
     found = debug(root, "--", *CHECK)
-    assert (found["level"], found["cause"], found["ending"]) == (0, "not-observed", "finished")
-    assert steps(found)["flaky"]["replayed"] == 149 - 21 and found["runs"] == runs_in(counter) - 151
-    assert "Where does it fail?" in found["findings"][0]["question"]
+    # 21 runs looked for the failure before the flaky search began, and the 50th never ended.
+    assert (found["ending"], steps(found)["flaky"]["replayed"], found["runs"]) == ("interrupted", 28, 29)
+
+
+def test_a_failure_that_had_to_be_provoked_resumes_with_its_cause(tmp_path):
+    write(tmp_path, {"check.sh": 'case "$TZ" in *[Ii]ST*|*Kolkata) echo "error: half an hour off"; exit 1; esac'})
+    for is_resumed in (False, True):
+        found = investigate(tmp_path, *CHECK)
+        assert (found["level"], found["cause"], found["runs"] == 0) == (3, "timezone", is_resumed)
+        assert "It passes as given" in found["screen"]
+
+
+def test_the_edits_that_were_screened_out_are_not_tried_again(tmp_path):
+    prelude = signalling(counter := tmp_path / "runs", "INT", 20)
+    code = "def total(a, b):\n    return [a, b][(a + b) * 20 - a * b + 1000]\n\n\nprint(total(1, 2))\n"
+    write(
+        root := tmp_path / "shop", {"check.sh": f"{prelude}{' '.join(PYTHON)} total.py | grep never", "total.py": code}
+    )
+    debug(root, "--", *CHECK)
+    trials = next(root.glob(".sleuth/cases/*.trials"))
+    screened_out = trials.read_text().count("true]")
+    counter.write_text("\n" * 7)
+    again = steps(debug(root, "--", *CHECK))["fix"]
+    keys = [json.loads(each)[2] for each in trials.read_text().splitlines() if each.endswith("true]")]
+    assert 0 < screened_out == again["replayed"] < len(keys) == len(set(keys))
+
+
+def test_ctrl_c_as_a_program_starts_leaves_no_process(tmp_path, monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def interrupted(*args, **options):
+        started.append(start(*args, **options))
+        signal.raise_signal(signal.SIGINT)
+        return started[0]
+
+    monkeypatch.setattr(subprocess, "Popen", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        process.run(["sleep", "20"], cwd=tmp_path, timeout=20)
+    assert started[0].poll() is not None
 
 
 @pytest.mark.parametrize("more", [(), ("--timeout", "60")])
@@ -140,3 +190,24 @@ def test_a_secret_is_neither_stored_nor_shown(tmp_path):
         shown += done.stdout + done.stderr + b"".join(each.read_bytes() for each in root.glob(".sleuth/*/*"))
         assert options != ("--json",) or json.loads(done.stdout)["level"] == 4
     assert b"REDACTED" in shown and given[4:].encode() not in shown and printed[4:].encode() not in shown
+
+
+def test_three_steps_without_progress_reclassify_in_writing(tmp_path, monkeypatch):
+    """The class that came second calls for the flaky search, and the first does not."""
+    diagnose = Diagnoser.diagnose
+
+    def with_a_runner_up(*args):
+        found = diagnose(*args)
+        return replace(found, triage=replace(found.triage, runner_up=FailureClass.TIMING_RACE))
+
+    monkeypatch.setattr(Diagnoser, "diagnose", with_a_runner_up)
+    monkeypatch.setitem(TECHNIQUES, "reduce", Technique(TechniqueReport, lambda *_: TechniqueReport(summary="No.")))
+    monkeypatch.setitem(TECHNIQUES, "flaky", TECHNIQUES["reduce"])
+    commit(tmp_path, "Check", {"check.sh": "echo error: no; exit 1\n", "rows.csv": "a\n" * 600})
+    commit(tmp_path, "Note", {"notes.txt": "a\n"})
+    for _ in range(2):
+        found = investigate(tmp_path, *CHECK, "rows.csv")
+        assert [*steps(found)] == ["reproduce", "env", "bisect", "reduce", "flaky"]
+        assert [each[:54] for each in found["notes"] if "brought nothing" in each] == [
+            "Reclassified as timing-race: env, bisect and reduce br"
+        ]
