@@ -109,3 +109,18 @@ def test_an_edit_that_one_test_alone_supports_is_no_best_practice(tmp_path):
 
 def test_an_edit_that_subtracts_a_value_from_itself_is_dropped(tmp_path):
     assert weighed(tmp_path, "assert 11 == 5", {2}, "boundary", "at + 1", "at") == []
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff# é\r\n"])
+def test_the_input_that_a_script_gives_is_not_edited(tmp_path, start):
+    code = start + "from s import cost\r\nfor n in range(7):\r\n    print(cost([3, 4], n))\r\n"
+    clues = Clues(repository=Repository(write(tmp_path, {"s.py": SHIP, "main.py": code.encode()})), symptom="")
+    slips = [slip("main.py", code, "constant", *each) for each in (("3", "2"), ("7", "6"))]
+    assert [each.title for each in Guesses(clues, 1, ("python", "./main.py")).weighed(slips)] == ["6"]
+
+
+def test_removing_the_call_that_fails_only_silences():
+    frames = (Frame(path="s.py", line=2), Frame(path="main.py", line=4))
+    failure, revert = Failure(language="python", kind=next(iter(Kind)), frames=frames), slip("s.py", SHIP, "", "5", "")
+    cuts = [("main.py", range(4, 5)), ("main.py", range(2, 4)), ("s.py", range(2, 3))]
+    assert [unchecked.without_the_call(revert, [each], failure).silences for each in cuts] == [True, False, False]

@@ -1,7 +1,9 @@
 """Small edits that pass a test without being right. The less the tests say of a line, the more of them there are."""
 
+import codecs
+import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -10,6 +12,8 @@ from sleuth.codebase.symbols import enclosing, symbols_in
 from sleuth.failure.model import Failure, Phase
 from sleuth.repair.clues import Clues
 from sleuth.repair.proposal import Approach, Proposal, edited
+from sleuth.repair.templates.nodes import is_literal
+from sleuth.repair.templates.situation import Project
 
 TOO_LOOSE = (
     "The failing test accepts many results, and no other test runs that code, so small edits were not tried there: "
@@ -30,9 +34,10 @@ _WITH_ITSELF = re.compile(
 
 
 class Guesses:
-    def __init__(self, clues: Clues, tests: int | None) -> None:
+    def __init__(self, clues: Clues, tests: int | None, command: Sequence[str] = ()) -> None:
         """`tests` is how many must pass, if that is known."""
-        self._clues, self._tests = clues, tests
+        self._clues, self._tests, self._project = clues, tests, Project(clues)
+        self._scripts = {posixpath.basename(each) for each in command}
         self._symbols = cache(lambda path: symbols_in(path, clues.repository.text(path)))
         self._is_loose = bool(clues.failures) and all(map(self._accepts_many, clues.failures))
         self.left_out = 0
@@ -43,7 +48,7 @@ class Guesses:
             old = self._clues.repository.read_bytes(path) or b""
             line = old.count(b"\n", 0, start) + 1
             before, after = (_line(text, start) for text in (old, edited(old, each.edits) or b""))
-            if _WITH_ITSELF.search(after) and not _WITH_ITSELF.search(before):
+            if (_WITH_ITSELF.search(after) and not _WITH_ITSELF.search(before)) or self._is_an_input(path, line, start):
                 continue
             if self._witnesses(path, line) != 1 or self._is_blamed(path, line):
                 yield each
@@ -62,6 +67,20 @@ class Guesses:
         symbol = enclosing(self._symbols(test.path), test.line)
         lines = self._clues.repository.text(test.path).split("\n")[symbol.start - 1 : symbol.end] if symbol else []
         return bool(lines) and kind_of(test.path) is FileKind.TEST and not any(map(_CHECKS.search, lines))
+
+    def _is_an_input(self, path: str, line: int, at: int) -> bool:
+        """A literal that the command's own script gives to the project. With another, it is another reproduction."""
+        if posixpath.basename(path) not in self._scripts or self._is_blamed(path, line):
+            return False
+        file = self._project.file(path)
+        # The file's own offsets leave out a byte order mark.
+        raw = self._clues.repository.read_bytes(path) or b""
+        at = file.span(line)[0] + len(raw[raw.rfind(b"\n", 0, at) + 1 : at].removeprefix(codecs.BOM_UTF8))
+        calls = (each for each in file.all("call") if each.function.name in ("", "main"))
+        holding = (
+            call for call in calls for each in call.arguments if is_literal(each) and each.start <= at <= each.end
+        )
+        return any(self._project.callees(each) for each in holding)
 
     def _is_blamed(self, path: str, line: int) -> bool:
         return any(each == path and first <= line <= last for each, first, last in self._clues.changed)

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from sleuth.codebase.repository import Repository
@@ -82,6 +82,15 @@ def explaining(proposals: Iterable[Proposal], failure: Failure | None, repositor
 
     possible = proposals if is_miscount or is_misuse or is_refusal else ()
     return guessed(each for each in possible if not each.silences and explains(each))
+
+
+def without_the_call(proposal: Proposal, removed: Sequence[tuple[str, range]], failure: Failure) -> Proposal:
+    """Marked as silencing, if the lines that it removes and does not replace hold a call on the way to the error."""
+    callers = [each for each in failure.frames if each.path][1:]
+    if not any(each.path == path and each.line in lines for each in callers for path, lines in removed):
+        return proposal
+    risk = f"It removes the call that fails, and the code that was called still has the fault. {proposal.risk}"
+    return replace(proposal, silences=True, risk=risk)
 
 
 def nonsense(before: bytes, after: bytes) -> str | None:

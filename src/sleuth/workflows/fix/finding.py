@@ -168,7 +168,7 @@ class Finder:
     def _search_edits(self, repairer: Repairer, clues: Clues) -> None:
         shown, is_unchecked = repairer.sample.shown, self._is_unchecked
         tests = 1 if self._lacks_a_test else len(shown.listed) if shown.listed and not shown.load_error else None
-        guesses = Guesses(clues, None if self.options.suite or is_unchecked else tests)
+        guesses = Guesses(clues, None if self.options.suite or is_unchecked else tests, self.recipe.command)
         small = guesses.weighed(edits.proposals(clues))
         if is_unchecked:
             small = unchecked.explaining(small, shown.failure_of(WHOLE), clues.repository)
@@ -226,7 +226,7 @@ class Finder:
         return unchecked.is_unchecked(self.recipe, sample.shown.failure_of(WHOLE), sample.symptom, self.lab.repository)
 
     def _offer(self, gate: Gate, repairer: Repairer) -> None:
-        fixes = [each for each in repairer.verified if self._is_sensible(repairer, each)]
+        fixes = [self._relabelled(repairer, each) for each in repairer.verified if self._is_sensible(repairer, each)]
         # Nobody would guard against a name that is known to be misspelt.
         if any(_is_certain(each) for each in fixes):
             fixes = [each for each in fixes if not each.proposal.silences]
@@ -240,6 +240,16 @@ class Finder:
                 continue
             offer = offer_of(gate, len(self.offers) + 1, each)
             self.offers.append(with_its_test(gate, offer, written) if written else offer)
+
+    def _relabelled(self, repairer: Repairer, fix: Tried) -> Tried:
+        failure, change = repairer.sample.shown.failure_of(WHOLE), fix.hearing.sides.change
+        cuts = (each.hunk for each in change.pieces if not each.hunk.added)
+        removed = [
+            (change.store.in_project(e.old_path), range(e.old_start, e.old_start + len(e.removed))) for e in cuts
+        ]
+        if failure and self._is_unchecked:
+            return replace(fix, proposal=unchecked.without_the_call(fix.proposal, removed, failure))
+        return fix
 
     def _is_sensible(self, repairer: Repairer, fix: Tried) -> bool:
         trials = (each.trial if each else None for each in (repairer.sample.shown, fix.hearing.new))
