@@ -169,7 +169,8 @@ def test_the_end_of_the_budget_keeps_the_case_and_more_time_goes_on(tmp_path):
     assert (found["level"], found["culprit"]["commit"], steps(found)["reproduce"]["reused"]) == (3, culprit, True)
 
 
-def test_three_steps_without_progress_stop_in_writing(tmp_path):
+def test_three_steps_without_progress_stop_in_writing(tmp_path, monkeypatch):
+    monkeypatch.setitem(TECHNIQUES, "flaky", Technique(TechniqueReport, lambda *_: TechniqueReport(summary="No.")))
     script = f"{fails_at_times(tmp_path / 'runs', '1')}\n"
     commit(root := tmp_path / "shop", "Check", {"check.sh": script.replace("lost an update", "bad seed at 10:30")})
     commit(root, "Note", {"notes.txt": "a\n"})

@@ -22,6 +22,9 @@ def render_debug(report: DebugReport, view: View) -> str:
     for at, finding in enumerate(report.findings):
         sections += _sections(finding, view, is_only=len(report.findings) == 1, is_first=not at)
     sections[-1] = [*note_blocks(report.notes), *sections[-1]]
+    # The count of what is left out must not take a second row.
+    nouns = {"step", "note", "detail"}
+    sections = [[each if each.noun in nouns else replace(each, noun="detail") for each in part] for part in sections]
     effort = f"{counted(report.runs, 'run')} in {duration(report.seconds)}"
     return lay_out(
         [each for each in sections if each], view, [effort, *filter(None, [redaction_tally(report.redacted)])]
