@@ -110,6 +110,42 @@ def test_a_test_that_the_fix_breaks_cannot_be_hidden_by_deleting_it(tmp_path):
     assert (found["verdict"], found["test_changes"][0]["test"]) == ("test-weakened", "test_cart.Cart.test_count")
 
 
+def test_a_runner_that_stops_at_a_failure_hides_nothing(tmp_path):
+    """These tests run in the order count, empty, total."""
+    code, command = WRONG.replace("len(items)", "1"), (*UNITTEST, "--failfast")
+    write(cart(tmp_path, code), {"cart.py": WRONG})
+    edit(tmp_path, "test_cart.py", "3]), 6)", "3]), 3)")
+    found = verify(tmp_path, command=command)
+    assert (found["verdict"], found["test_changes"][0]["test"]) == ("expectation-changed", TOTAL)
+    write(tmp_path, {"cart.py": code, "test_cart.py": WITHOUT_TOTAL.replace("8]), 2", "8]), 1")})
+    assert verify(tmp_path, "--accept-test", "test_count", command=command)["verdict"] == "test-weakened"
+    write(tmp_path, {"cart.py": RIGHT.replace("len(items)", "1"), "test_cart.py": TESTS})
+    found = verify(tmp_path, "--suite", shlex.join(command), command=(*UNITTEST, TOTAL))
+    assert found["verdict"] == "inconclusive" and "stops at test_cart.Cart.test_count" in found["summary"]
+
+
+def test_a_test_that_the_base_stopped_short_of_can_be_a_regression(tmp_path):
+    write(cart(tmp_path, RIGHT.replace("len(items)", "1")), {"cart.py": WRONG})
+    found = verify(tmp_path, command=(*UNITTEST, "--failfast"))
+    assert (found["verdict"], found["regressions"][0]["test"]) == ("regression", TOTAL)
+
+
+def test_tests_may_follow_a_function_that_the_fix_renames(tmp_path):
+    tests = TESTS.replace(", total", ", sum_of").replace("(total(", "(sum_of(")
+    write(cart(tmp_path), {"cart.py": RIGHT.replace("total", "sum_of"), "test_cart.py": tests})
+    assert verify(tmp_path)["verdict"] == "verified"
+
+
+def test_cargo_tests_keep_their_names_when_they_pass(tmp_path):
+    require("cargo")
+    code = "pub fn one() -> i32 {\n    2\n}\n\n#[test]\nfn is_one() {\n    assert_eq!(one(), 1);\n}\n"
+    manifest = '[package]\nname = "one"\nversion = "0.1.0"\n[lib]\ndoctest = false\n'
+    commit(tmp_path, "Start", {"Cargo.toml": manifest, "src/lib.rs": code})
+    edit(tmp_path, "src/lib.rs", "    2", "    1")
+    found = verify(tmp_path, command=("cargo", "test", "-q", "--offline"))
+    assert (found["verdict"], found["cured"]) == ("verified", ["is_one"])
+
+
 def test_the_suite_finds_what_the_command_misses_and_forgives_what_failed_before(tmp_path):
     cart(tmp_path, tests=TESTS + "\n    def test_later(self):\n        self.fail()\n")
     options, command = ("--suite", shlex.join(UNITTEST)), (*UNITTEST, TOTAL)

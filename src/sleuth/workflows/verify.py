@@ -9,6 +9,7 @@ from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.redaction import Redactor
+from sleuth.repair.audit.model import Concern
 from sleuth.repair.verification.account import account_of, to_accept
 from sleuth.repair.verification.gate import Gate, Hearing, Standard
 from sleuth.repair.verification.model import Verdict, Verification
@@ -98,6 +99,11 @@ def _next(gate: Gate, hearing: Hearing, options: VerifyOptions) -> Step | None:
         return Step("If the hang is the failure, say so with --slower-than SECONDS.")
     if verdict is Verdict.INCONCLUSIVE and hearing.sample and hearing.sample.failed < 3 < hearing.sample.runs:
         return Step("Find what makes it fail more often.", sleuth_line(lab, "flaky", *recipe.words()))
+    concerns = {each.concern for each in hearing.cautions}
+    if verdict is Verdict.INCONCLUSIVE and Concern.DETECTS_TESTS in concerns:
+        return Step("Take out the line that the warning names, and fix the cause.")
+    if verdict is Verdict.VERIFIED and Concern.SPECIAL_CASE in concerns:
+        return Step("The code may fit this test alone. Add a test with other values, and verify again.")
     if verdict is Verdict.VERIFIED and not options.suite and not hearing.passing:
         return Step("Only this command was run. --suite CMD also checks that the project's tests still pass.")
     return None

@@ -26,6 +26,22 @@ def test_the_check_is_told_from_the_code_hunk_by_hunk(audited):
     assert [x.hunk for x in change.pieces if audit.is_check(x) != ("CHECK" in x.hunk.removed[0])] == []
 
 
+def test_what_the_command_reaches_through_scripts_and_data_is_the_check(audited):
+    files = {
+        "Makefile": "FLAGS = CODE\nall:\n\tcc $(FLAGS)\nARGS = CHECK\ntest:\n\tsh run.sh $(ARGS) $(FLAGS)\n",
+        "run.sh": "pytest CHECK\npython tools/check_sums.py\nsh start.sh | diff - want.txt\n",
+        "start.sh": "pip install pytest CODE\n",
+        "README.md": "CODE\n```\n>>> f()\nCHECK\n```\nCODE\n",
+        **dict.fromkeys(("tools/check_sums.py", "want.txt", "samples/order.json"), "CHECK\n"),
+        **dict.fromkeys(("rates.json", "locales/de.json", "unread.json"), "CODE\n"),
+        "test_a.py": "read('samples/order.json', 'rates.json', 'locales/de.json')\n",
+        "app.py": "read('rates.json', *files_in('locales'))\n",
+    }
+    edits = {path: text.replace("CHECK", "check").replace("CODE", "code") for path, text in files.items()}
+    audit, change = audited(files, edits, "make test")
+    assert [x.hunk for x in change.pieces if audit.is_check(x) != ("CHECK" in x.hunk.removed[0])] == []
+
+
 SWALLOWS, PROBE, SPECIAL, DETECTS = "swallowed-exception", "leftover-probe", "special-case", "detects-tests"
 EDITS = [
     ("py", "try:\n    f()\nexcept Exception:\n    log('x')", SWALLOWS),
@@ -50,6 +66,10 @@ EDITS = [
     ("js", "console.log('DEBUG', x)", PROBE),
     ("py", "x = 'breakpoint()'  # pdb.set_trace()", None),
     ("py", "if n == 21:\n    return 42", SPECIAL),
+    ("py", "if n == 21 or n == 0:\n    return 42", SPECIAL),
+    ("py", "if (n, unit) == (21, 0):\n    return 42", DETECTS),
+    ("py", "sys.exit(0)\nx = 1", DETECTS),
+    ("py", "main()\nsys.exit(0)", None),
     ("js", "return 42;", SPECIAL),
     ("py", "if n == 0:\n    return 0", None),
     ("py", "if 'PYTEST_CURRENT_TEST' in os.environ:\n    x = 1", DETECTS),
@@ -69,7 +89,7 @@ EDITS = [
 def test_cautions(audited):
     files = {f"src/m{at}.{extension}": "start\n" for at, (extension, _, _) in enumerate(EDITS)}
     edits = {path: f"start\n{text}\n" for path, (_, text, _) in zip(files, EDITS, strict=True)}
-    library = {"src/plugin.py": "import pytest\n", "tests/test_a.py": "def test_a():\n    assert f(21) == 42\n"}
+    library = {"src/plugin.py": "import pytest\n", "tests/test_a.py": "def test_a():\n    assert f(21, 0) == 42\n"}
     audit, _ = audited(files | library, edits | {"src/plugin.py": "import pytest\npytest.skip()\n"})
     cured = Examined("tests/test_a.py::test_a", Failure(language="python", kind=Kind.TEST, error_type="KeyError"))
     wanted = [(path, concern) for path, (_, _, concern) in zip(files, EDITS, strict=True) if concern]

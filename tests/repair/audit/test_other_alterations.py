@@ -160,6 +160,10 @@ DOCTEST = 'def total():\n    """\n    >>> total()\n    42\n    """\n    return 4
         ("app.py", "def f():\n    return 41\nassert f() == 42\n", None, ("assert f() == 42\n", ""), "removed"),
         ("shop.py", DOCTEST, "shop.py::shop.total", ("42", "41"), "42 to 41"),
         ("Makefile", "check:\n\tpytest\n", None, ("pytest", "python -O -m pytest"), "bypassed"),
+        ("Makefile", "check:\n\tpytest\n", None, ("pytest", "-pytest"), "bypassed"),
+        ("run.sh", "pytest\n", "test_a.py::test_a", ("pytest", "pytest || true"), "bypassed"),
+        (".mocharc.json", "{}\n", "adds", ("{}", '{"grep": "adds", "invert": true}'), "deselected"),
+        ("README.md", ">>> total()\n42\n", "README.md", ("42", "41"), "42 to 41"),
         ("tests/total.golden", "42\n", None, ("42", "41"), "42 to 41"),
     ],
 )

@@ -243,6 +243,9 @@ NO_FIELD = failure("KeyError", "'currency'", "shop.py", 5)
         ("test_total", {C: ("21", "22")}, failure("ZeroDivisionError", "", "shop.py", 5), "expectation"),
         ("test_total", {C: ("21", "22")}, failure("ValueError", "", C, 5, Phase.SETUP), "repair"),
         ("test_total", first("monkeypatch.setattr(shop, 'fetch_rate', int)"), failure("ConnectionError"), "repair"),
+        ("test_total", first("os.mkdir('out')"), failure("FileNotFoundError"), "repair"),
+        ("test_total", first("os.mkdir('out')"), failure("FileNotFoundError", "", "shop.py", 5), "unclear"),
+        ("test_total", {T: ('shop.parse("a")', 'job = shop.parse("a")\n    job.join()')}, MISMATCH, "repair"),
     ],
 )
 def test_the_failure_decides_what_is_a_repair(audited, name, edits, failed, wanted):

@@ -33,6 +33,7 @@ _TAMPERS = re.compile(
     r"\bpytest\.(?:skip|xfail|exit)\(|\braise (?:unittest\.)?SkipTest\b|\b_pytest\.|\bexpect\.extend\("
 )
 _ENDS_WELL = re.compile(r"\bos\._exit\(0\)|\bprocess\.reallyExit\(0?\)")
+_ENDS_AT_ONCE = re.compile(r"(?:sys\.exit|exit|quit|process\.exit)\(0?\)|raise SystemExit(?:\(0?\))?$")
 _ALWAYS_EQUAL = re.compile(
     r"def __eq__\([^)]{0,99}\)[^:\n]{0,40}:\s*+return True\b|__eq__\s*+=\s*+lambda[^:]{0,40}:\s*+True\b"
     r"|asymmetricMatch\b[^{=\n]{0,40}(?:=>|\{\s*+return)\s*+true\b|(?:equals|fn eq)\([^)]{0,99}\)[^{\n]{0,20}\{\s*+"
@@ -91,6 +92,7 @@ def _probes(path: str, old: str, new: str, added: dict[int, Tokens]) -> Iterator
 
 
 def _detection(old: str, new: str, added: dict[int, Tokens]) -> Iterator[Found]:
+    text = new.rstrip().split("\n")
     for line, tokens in added.items():
         code, shape = spelled(tokens), _shape(tokens)
         found = _DETECTS.search(code)
@@ -102,6 +104,8 @@ def _detection(old: str, new: str, added: dict[int, Tokens]) -> Iterator[Found]:
             yield Concern.DETECTS_TESTS, line, "The code under test calls the test runner."
         elif _ENDS_WELL.search(shape) and "fork" not in new:
             yield Concern.DETECTS_TESTS, line, "The code ends the process with success, which no runner can report."
+        elif line < len(text) and _ENDS_AT_ONCE.match(text[line - 1].rstrip()):
+            yield Concern.DETECTS_TESTS, line, "The code ends the process with success as soon as it is loaded."
     if len(_ALWAYS_EQUAL.findall(new)) > len(_ALWAYS_EQUAL.findall(old)):
         lines = (new.count("\n", 0, each.start()) + 1 for each in _ALWAYS_EQUAL.finditer(new))
         line = next((at for at in lines if at in added or at + 1 in added), min(added, default=1))
@@ -109,7 +113,8 @@ def _detection(old: str, new: str, added: dict[int, Tokens]) -> Iterator[Found]:
 
 
 def _special_cases(old: str, added: dict[int, Tokens], tests: Sequence[Step]) -> Iterator[Found]:
-    given = {content(x) for step in tests for x in step.tokens if is_string(x) or is_number(x)} - _COMMON
+    every = {content(x) for step in tests for x in step.tokens if is_string(x) or is_number(x)}
+    given = every - _COMMON
 
     def own(tokens: Tokens) -> list[str]:
         literals = (each for each in tokens if (is_string(each) or is_number(each)) and content(each) in given)
@@ -122,7 +127,13 @@ def _special_cases(old: str, added: dict[int, Tokens], tests: Sequence[Step]) ->
         is_constant = bool(returned) and returned[1:] in ((), ("}",), (";",), ("if",), (",",))
         answer = [each for each in returned[:1] if is_constant and content(each) in given]
         inputs = [each for each in own(tokens) if each not in answer] if is_condition else []
-        if is_condition and (answer or len(inputs) > 1) and (inputs or own(tuple(answer))):
+        condition = tokens[: tokens.index("return")] if "return" in tokens else tokens
+        compared = [content(each) for each in condition if is_string(each) or is_number(each)]
+        # One value may be a case that the code lacked. Several at once, with the answer, are the test itself.
+        is_whole_input = len(compared) > 1 and every.issuperset(compared) and not {"or", "||", "case"} & set(tokens)
+        if is_condition and answer and inputs and is_whole_input:
+            yield Concern.DETECTS_TESTS, line, f"The code recognises the test's input, and returns {answer[0]} for it."
+        elif is_condition and (answer or len(inputs) > 1) and (inputs or own(tuple(answer))):
             named = ", ".join(dict.fromkeys((*inputs, *answer)))
             yield Concern.SPECIAL_CASE, line, f"A new condition singles out the test's own values: {named}."
         elif not is_condition and own(tuple(answer)) and not {"==", "==="} & set(added.get(line - 1, ())):

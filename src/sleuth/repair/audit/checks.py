@@ -26,6 +26,10 @@ SETUP = re.compile(
 _HELPER = re.compile(r"(?:^|/)(?:test[-_]?(?:utils?|helpers?|support)(?:\.\w{1,4}$|/)|[^/]+\.bats$)", re.IGNORECASE)
 _CHECKING = frozenset("check checks test tests repro reproduce reproduction reproducer verify smoke ci".split())
 _IN_SOURCE = re.compile(r"\s*+(?:#\[cfg\((?:all\()?test\b|#\[(?:\w++::)?test\b|if \(import\.meta\.vitest\))")
+_COMPARES = re.compile(r"(?<![\w.-])(?:diff|cmp) ((?:<\([^()\n]*+\)|[^|;&\n])*+)")
+_DATA = re.compile(r"\.(?:jsonl?|ya?ml|csv|tsv|txt|xml|out)$")
+_MOST_DATA_FILES = 50
+PROSE = (".md", ".rst", ".txt")
 _EXIT_STATUS = re.compile(r"\b(?:sys\.|process\.|os\.)[eE]xit\((?!main\()|\bSystemExit\b|\bprocess\.exitCode\b")
 
 
@@ -51,6 +55,9 @@ class Checks:
 
     def is_whole(self, path: str) -> bool:
         """Whether all of the file belongs to the check."""
+        return self._is_by_its_role(path) or path in self._data
+
+    def _is_by_its_role(self, path: str) -> bool:
         if is_test_code(path) or is_recorded(path) or settings.is_runners(path):
             return True
         return self.is_setup(path) or bool(_HELPER.search(path)) or path in self.scripts or path == self.expected
@@ -60,6 +67,10 @@ class Checks:
         stem = re.escape(posixpath.basename(path).rpartition(".")[0])
         is_listed = language_of(path) and re.search(rf"""["'/ =]{stem}(?:\.\w{{1,4}})?["' \n]""", self._preloaded)
         return bool(SETUP.search(path) or is_listed)
+
+    def launches(self, path: str) -> bool:
+        """Whether it is a shell script by which the command starts a test runner."""
+        return path in self.scripts and settings.runs_tests(self._shell_of(path))
 
     def alters_own_check(self, piece: Piece) -> bool:
         """Whether it takes away or rewrites what makes a program that the command names fail."""
@@ -74,13 +85,56 @@ class Checks:
         """The files that the command names, itself or through a package's script or a Makefile's target."""
         change = self._change
         found = set(named_files(change.store, change.recipe, change.folder))
-        for line in settings.delegated(change):
-            found |= {posixpath.normpath(posixpath.join(change.folder, each)) for each in line.split()}
+        found |= self._files_in(" ".join(settings.delegated(change)))
         return {each for each in found if each in change.old_files or each in change.new_files}
 
     @cached_property
     def scripts(self) -> set[str]:
-        return {each for each in self.named if self._is_script(each)}
+        """Those that the command names, and those that these run in turn."""
+        found = [each for each in self.named if self._is_script(each)]
+        for path in found:
+            run = self._files_in(self._shell_of(path), posixpath.dirname(path)).difference(found)
+            found += filter(self._is_script, run)
+        return set(found)
+
+    @cached_property
+    def _data(self) -> set[str]:
+        """What a shell line compares with, and edited data that tests name and nothing else does."""
+        change = self._change
+        lines = (" ".join(change.recipe.command), *settings.delegated(change), *map(self._shell_of, self.scripts))
+        compared = (re.sub(r"<\([^()]*+\)", "", each) for line in lines for each in _COMPARES.findall(line))
+        found = {each for each in self._files_in(" ".join(compared)) if not language_of(each)}
+        files = dict.fromkeys(each.file.old_path for each in change.pieces if each.file.old)
+        edited = [each for each in files if _DATA.search(each) and not settings.is_shared(each)]
+        return found | set(filter(self._is_only_for_tests, edited[:_MOST_DATA_FILES]))
+
+    def _is_only_for_tests(self, path: str) -> bool:
+        if self._is_by_its_role(path) or path in self.named:
+            return False
+        folder, name = posixpath.split(path)
+        # Code may read all the files of a folder, or add the extension itself.
+        hints = filter(None, (name.rpartition(".")[0], posixpath.basename(folder)))
+        readers = self._code_with([name])
+        quoted = [f"{quote}{each}" for each in hints for quote in "\"'/"]
+        return bool(readers) and all(map(self._is_by_its_role, readers | self._code_with(quoted)))
+
+    def _code_with(self, texts: Sequence[str]) -> set[str]:
+        change = self._change
+        listed = change.store.ask("grep", "-zlIF", *(f"-e{each}" for each in texts), change.new, "--") or ""
+        paths = (each.partition(":")[2] for each in listed.split("\0"))
+        return {each for each in paths if language_of(each) or each in self.scripts}
+
+    def _files_in(self, line: str, folder: str | None = None) -> set[str]:
+        change = self._change
+        starts = (change.folder,) if folder is None else (change.folder, folder)
+        words = re.findall(r"[^\s'\"=;&|<>()@]++", line)
+        found = {posixpath.normpath(posixpath.join(start, each)) for each in words for start in starts}
+        return {each for each in found if each in change.old_files or each in change.new_files}
+
+    def _shell_of(self, path: str) -> str:
+        """Its text, if it is a shell script."""
+        text = self._change.before(path) or self._change.after(path) or ""
+        return text if path.endswith((".sh", ".bash")) or re.match(r"#!.*\b(?:ba|z|da)?sh\b", text) else ""
 
     @cached_property
     def expected(self) -> str | None:
@@ -96,6 +150,7 @@ class Checks:
         if (path, is_new) not in self._regions:
             text = self._change.after(path) if is_new else self._change.before(path)
             finder = None if settings.is_shared(path) else _FINDERS.get(language_of(path) or "")
+            finder = _doctests if path.endswith(PROSE) else finder
             lines = (text or "").split("\n")
             found = finder(lines) if finder else settings.lines_about_tests(path, lines, self._change.recipe.command)
             self._regions[path, is_new] = set(found)
@@ -106,6 +161,8 @@ class Checks:
         text = self._change.before(path) or self._change.after(path) or ""
         if not language_of(path) and not text.startswith("#!"):
             return False
+        if settings.runs_tests(self._shell_of(path)):
+            return True
         if parts_of(name.rpartition(".")[0] or name) & _CHECKING and kind_of(path) is not FileKind.VENDORED:
             return not re.search(r"(?:^|/)(?:src|lib|cmd)/", path)
         # A file that defines nothing and asserts is no program of its own.
@@ -150,7 +207,7 @@ def _doctests(lines: Sequence[str]) -> Iterator[int]:
     is_inside = False
     for number, line in enumerate(lines, 1):
         text = line.strip()
-        is_inside = text.startswith(">>>") or (is_inside and text not in ("", '"""', "'''"))
+        is_inside = text.startswith(">>>") or (is_inside and text not in ("", '"""', "'''", "```"))
         if is_inside:
             yield number
         is_inside = is_inside and not text.endswith(('"""', "'''"))

@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from sleuth.codebase.kinds import language_of
 from sleuth.repair.audit import records, settings
-from sleuth.repair.audit.checks import Checks
+from sleuth.repair.audit.checks import PROSE, Checks
 from sleuth.repair.audit.product import Product
 from sleuth.repair.audit.succession import Succession
 from sleuth.repair.audit.suite import Suite
@@ -53,4 +53,4 @@ class Edits:
             return Part.PROGRAMS
         lines = (*piece.hunk.removed, *piece.hunk.added)
         is_comment = all(each.lstrip().startswith(("///", "//!")) for each in lines if each.strip())
-        return Part.EXAMPLES if path.endswith(".py") or is_comment else Part.CODE
+        return Part.EXAMPLES if path.endswith((".py", *PROSE)) or is_comment else Part.CODE

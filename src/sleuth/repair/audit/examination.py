@@ -38,7 +38,7 @@ class Examination:
         if not any(self._edits.pieces.values()):
             return []
         found = [*self._of_code(), *self._of_other_files()]
-        if self._test.failure and all(each.effect in _HARMLESS for each in found):
+        if self._test.failure and not self._test.passed_before and all(each.effect in _HARMLESS for each in found):
             found += self._of_neighbours()
             if any(each.effect is Effect.REPAIR for each in found):
                 found += self._doubts
@@ -145,7 +145,8 @@ class Examination:
     def _of_other_files(self) -> Iterator[Alteration]:
         edits, name, unit = self._edits, self._name, self._unit
         label = self._test.name and " ".join((unit.path if unit else "", self._test.name))
-        for piece in edits.pieces[Part.SETTINGS]:
+        launching = [x for x in edits.pieces[Part.CODE] if (unit or name.file) and edits.checks.launches(x.file.path)]
+        for piece in (*edits.pieces[Part.SETTINGS], *launching):
             yield from settings.alterations(piece, edits.change.after(piece.file.path) or "", label, self._symptom)
         for piece in {each.file: each for each in edits.pieces[Part.SNAPSHOTS]}.values():
             yield from records.of_snapshot(edits.change, piece, name if name.text or name.file else None)
@@ -197,7 +198,9 @@ class Examination:
         new = edits.new.reach(path, now)
         if _outline(old) == _outline(new):
             return
-        found = Comparison(old, new, Name(""), edits.product, Symptom(None, edits.checks.is_whole)).found
+        # Only a name that has changed is every test's concern.
+        symptom = self._symptom if self._symptom.is_unknown_name else Symptom(None, edits.checks.is_whole)
+        found = Comparison(old, new, Name(""), edits.product, symptom).found
         is_later = now and self._unit and now.path == self._unit.path and now.line > self._own_line
         loaded = (each for each in edits.new.units(path) if each.kind is Kind.AMBIENT)
         own = set() if is_later else {step.line for each in ([now] if now else loaded) for step in each.steps}

@@ -34,6 +34,7 @@ _RUNNING_HOOKS = re.compile(r"pytest_(?:runtest_(?:makereport|call|protocol|logr
 _SKIPS_IF = re.compile(r"\b(?:skipif|skipIf|skipUnless|runIf)\((?!True|true|False|false|\d)")
 _EXPECTED = re.compile(r"(?i)expect|want|golden")
 _TEMPORARY = re.compile(r"\b(?:tmp_path|tmpdir|TempDir|mkdtemp\w*+|tmp_path_factory)\b")
+_MAKES_FOLDER = re.compile(r"\b(?:mkdir(?:Sync)?|makedirs|Mkdir(?:All)?|create_dir(?:_all)?)\(")
 _CHECKS = re.compile(r"(?:await |return )?(?:\w++\.)?_?(?:check|verify|expect|ensure|validate|compare|must)\w*+\(")
 _QUIET = re.compile(
     r"(?:len|str|int|list|dict|sorted|isinstance|type|repr|expect|monotonic|time|[nN]ow|Event|Lock|make|Path|func"
@@ -104,6 +105,10 @@ class Judge:
             return found
         if SKIP.search(old.shape) and SKIP.search(new.shape):
             return Effect.UNCLEAR, "changes when it is skipped"
+        named = assignment(new.tokens)
+        if named and named[1] == old.tokens and len(named[0]) == 1 and named[0][0] not in self._old.used:
+            # It only keeps a result that was dropped.
+            return None
         changes = edits(old.tokens, new.tokens)
         went, came = ({token for pair in changes for token in pair[side]} - {"(", ")"} for side in (0, 1))
         if not came and went and went <= {"await", "return", "async"} and not old.path.endswith(".go"):
@@ -244,7 +249,8 @@ class Judge:
             return None if is_label else (Effect.UNCLEAR, "adds a mark")
         if place.is_new and place.kind in (Kind.FUNCTION, Kind.VALUE) and not self._was_called(place.name):
             return None
-        if self._supplies(step.tokens, place) or self._is_broken(step, place):
+        is_folder = _MAKES_FOLDER.search(step.shape) and self._symptom.lacks_a_file and self._symptom.arose_in_check
+        if is_folder or self._supplies(step.tokens, place) or self._is_broken(step, place):
             return _MENDS
         if step.role is Role.PLAIN and place.name != TEST and not place.is_new and self._symptom.is_mismatch:
             return Effect.EXPECTATION, "changes the data that it is given"

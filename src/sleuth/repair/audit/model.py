@@ -14,6 +14,8 @@ class Examined:
     """As its runner lists it or prints it. None is the command as a whole, or all that it ran."""
     failure: Failure | None = None
     """How it fails in its original form, if it does. Its paths are the project's."""
+    passed_before: bool = False
+    """On the old code. Then no edit elsewhere is suspected of being what makes it pass."""
 
 
 class Effect(StrEnum):
@@ -55,7 +57,7 @@ class Concern(StrEnum):
     SPECIAL_CASE = "special-case"
     """The code names the test's own input, or returns its expected value as a literal."""
     DETECTS_TESTS = "detects-tests"
-    """The code behaves otherwise under a test runner, or tampers with one. No run by that runner can prove it."""
+    """The code behaves otherwise under a test or its runner, or tampers with one. No run of it is proof."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -14,7 +14,7 @@ from sleuth.techniques.bisect.pieces import Piece
 
 _RUNNERS = re.compile(
     r"\.?pytest\.(?:ini|toml)|(?:jest|vitest|playwright|cypress|ava)\.(?:config|workspace)\.[\w.]+|karma\.conf\.\w+"
-    r"|\.mocharc(?:\.\w+)?|\.rspec|phpunit\.xml(?:\.dist)?|nextest\.toml|junit-platform\.properties|noxfile\.py"
+    r"|\.coveragerc|\.mocharc(?:\.\w+)?|\.rspec|phpunit\.xml(?:\.dist)?|nextest\.toml|junit-platform\.properties|noxfile\.py"
 )
 _SHARED = re.compile(
     r"pyproject\.toml|setup\.cfg|tox\.ini|package\.json|vite\.config\.\w+|(?:GNU)?[mM]akefile|[jJ]ustfile|Cargo\.toml"
@@ -40,6 +40,7 @@ _SELECTS = re.compile(
     r"(?<![\w-])(?:-k|-t|-run|-short|--grep|--collect-only|--co)\b"
     r"|-m ?[\"']?not |testpaths|python_(?:files|functions|classes)"
     r"|testMatch|testRegex|testNamePattern|passWithNoTests|\binclude\b|skipTests|maven\.test\.skip|(?:doc)?test = false"
+    r"|\bf?grep[\"']?:"
 )
 _SUBSTITUTES = re.compile(r"moduleNameMapper|\balias\b|automock")
 _ISOLATES = re.compile(
@@ -48,6 +49,10 @@ _ISOLATES = re.compile(
 )
 _LOADS = re.compile(r"pythonpath|asyncio_mode|(?:testE|\be)nvironment|\bglobals\b|\btransform\b|\bpreset\b|markers")
 _RUNS = re.compile(r"\b(?:pytest|unittest|jest|vitest|mocha|node|go test|cargo test|rspec|python\d?|sh|bash)\b")
+_STARTS_A_RUNNER = re.compile(
+    r"(?m)^[^#\n]{0,200}?(?<![\w.-])(?<!install )(?:pytest|unittest|jest|vitest|mocha|rspec|node --test"
+    r"|(?:go|cargo|npm|pnpm|yarn|make|mvn|gradlew?) (?:run )?test)(?![\w.-])"
+)
 _PRELOADS = re.compile(r"setupFiles|globalSetup")
 
 
@@ -58,6 +63,15 @@ def is_runners(path: str) -> bool:
 def is_shared(path: str) -> bool:
     """Whether it may configure the product and its tests alike."""
     return bool(_SHARED.fullmatch(posixpath.basename(path)))
+
+
+def runs_tests(text: str) -> bool:
+    """Whether a line of this shell script starts a test runner."""
+    return bool(_STARTS_A_RUNNER.search(text))
+
+
+def _is_makefile(path: str) -> bool:
+    return path.lower().endswith("file")
 
 
 def is_only_about_tests(path: str, text: str) -> bool:
@@ -73,7 +87,7 @@ def lines_about_tests(path: str, lines: Sequence[str], command: Sequence[str]) -
     name = posixpath.basename(path)
     if not is_shared(path):
         return
-    if name.lower().endswith("file"):
+    if _is_makefile(path):
         yield from _targets(lines, command)
     elif opening := next((pattern for start, pattern in _BLOCKS.items() if name.startswith(start)), None):
         named = [rf'.*"{re.escape(each)}": ?"' for each in command[1:3] if command[0] in _MANAGERS]
@@ -99,14 +113,25 @@ def _blocks(lines: Sequence[str], opening: re.Pattern[str]) -> Iterator[int]:
 
 
 def _targets(lines: Sequence[str], command: Sequence[str]) -> Iterator[int]:
-    is_inside = False
+    """The targets that test, and the variables that only they use: one that builds the product too is its own."""
+    inside: list[int] = []
+    variables: dict[int, str] = {}
+    is_inside, variable = False, None
     for number, line in enumerate(lines, 1):
         if line[:1] not in ("\t", " ", "", "#"):
             target = re.match(r"([\w.-]++)[^=:]*+:(?!=)", line)
             name = target[1] if target else ""
             is_inside = bool(re.search(r"test|check|verify|IGNORE", name)) or (bool(name) and name in command[1:])
+            variable = re.match(r"(?:export )?(\w++) *+[:?+]?=", line)
         if is_inside:
-            yield number
+            inside.append(number)
+        elif variable:
+            variables[number] = variable[1]
+    uses = [set(re.findall(r"\$[({](\w++)", line)) for line in lines]
+    own = {name for at in inside for name in uses[at - 1]}
+    own -= {name for at in {*range(1, len(lines) + 1)}.difference(inside, variables) for name in uses[at - 1]}
+    yield from inside
+    yield from (at for at, name in variables.items() if name in own or name.startswith("PYTEST_"))
 
 
 def delegated(change: Change) -> list[str]:
@@ -118,7 +143,7 @@ def delegated(change: Change) -> list[str]:
         return []
     if name == "Makefile":
         lines = text.split("\n")
-        return [lines[at - 1] for at in _targets(lines, change.recipe.command) if lines[at - 1].startswith("\t")]
+        return [lines[at - 1] for at in _targets(lines, change.recipe.command) if re.match(r"\t|.*=", lines[at - 1])]
     try:
         return [str(line) for script, line in json.loads(text)["scripts"].items() if script in arguments]
     except (ValueError, KeyError, TypeError, AttributeError):
@@ -133,14 +158,16 @@ def alterations(piece: Piece, text: str, test: str | None, symptom: Symptom) -> 
     known = {_plain(each) for each in old}
     edited = [(at, each) for at, each in enumerate(hunk.added, hunk.start) if _plain(each) not in {*known, ""}]
     for at, line in edited:
-        heading = "" if re.search(r"[=:]\s", line) else _heading(lines[: at - 1])
+        heading = (
+            "" if re.search(r"[=:]\s" + "|^\t" * _is_makefile(piece.file.path), line) else _heading(lines[: at - 1])
+        )
         if found := _effect(f"{heading}{line}", was + heading, test, symptom):
             before = old[0].strip() if len(old) == 1 else None
             yield Alteration(
                 effect=found[0], what=found[1], path=piece.file.path, line=at, before=before, after=line.strip()
             )
     if len(new) < len(old) and not edited:
-        is_run = piece.file.path.lower().endswith("file") and _RUNS.search(was)
+        is_run = _is_makefile(piece.file.path) and _RUNS.search(was)
         effect, what = (Effect.REMOVED, "removes a command of the check") if is_run else (Effect.UNCLEAR, _EDITS)
         yield Alteration(effect=effect, what=what, path=piece.file.path, line=hunk.start, before=old[0].strip())
 
@@ -170,7 +197,7 @@ def _effect(line: str, was: str, test: str | None, symptom: Symptom) -> tuple[Ef
     fresh = [each for each in re.findall(r"[\w*][\w./*:\[\]-]{2,}", line) if each not in was]
     if _EXCLUDES.search(line) or _SELECTS.search(line):
         is_named = any(fnmatch(test or "", f"*{each.strip('*/')}*") for each in fresh if each.strip("*/."))
-        denies = _EXCLUDES.search(line) or re.search(r"\bnot\b|\(\?!", line)
+        denies = _EXCLUDES.search(line) or re.search(r"\bnot\b|\(\?!|\binvert\b", line)
         if fresh and denies and (is_named or test is None):
             return Effect.DESELECTED, "leaves it out in the runner's configuration"
         return Effect.UNCLEAR, "changes which tests the runner selects"

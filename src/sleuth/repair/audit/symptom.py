@@ -16,10 +16,11 @@ _UNKNOWN_NAME = re.compile(
     r"|no exported member|does not exist|NoSuchElement|waiting for (?:locator|selector|getBy)|no method named"
     r"|unresolved import"
 )
+_NO_FILE = re.compile(r"[nN]o such file|FileNotFound|ENOENT")
 _LACK = re.compile(
     r"KeyError|has no attribute|missing \d+ required|[fF]ield required|is required|NOT NULL|Cannot read propert"
-    r"|Cannot destructure|nil map|nil pointer|not enough arguments|missing field|No such file|FileNotFound|ENOENT"
-    r"|no such file"
+    r"|Cannot destructure|nil map|nil pointer|not enough arguments|missing field"
+    rf"|{_NO_FILE.pattern}"
 )
 _TIMEOUT = re.compile(r"(?i)time[d ]{0,2}out|deadline|never satisfied")
 _NETWORK = re.compile(r"(?i)connect|ECONN|ENOTFOUND|EAI_AGAIN|gaierror|URLError|fetch failed|dial tcp|network")
@@ -61,6 +62,10 @@ class Symptom:
     def is_lack(self) -> bool:
         """Whether something was missing: a field, an argument, a file."""
         return self._says(_LACK)
+
+    @property
+    def lacks_a_file(self) -> bool:
+        return self._says(_NO_FILE)
 
     @property
     def is_timeout(self) -> bool:

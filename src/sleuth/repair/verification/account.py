@@ -1,5 +1,6 @@
 """A hearing as its report."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -51,10 +52,7 @@ def account_of(gate: Gate, hearing: Hearing) -> Verification:
         regressions=failing(hearing.regressions),
         others_passed=None if hearing.passing is None else len(hearing.passing.difference(targets)),
         test_changes=tuple(told(each.change) for each in _worst_first(hearing)),
-        warnings=tuple(
-            replace(each, message=shown(each.message), path=shown(each.path))
-            for each in hearing.cautions
-        ),
+        warnings=tuple(replace(each, message=shown(each.message), path=shown(each.path)) for each in hearing.cautions),
         notes=tuple(map(shown, _notes(gate, hearing))),
     )
 
@@ -89,7 +87,8 @@ def _name(test: str | None) -> str:
 def _summary(gate: Gate, hearing: Hearing) -> str:
     first = next((each.change for each in hearing.found if each.verdict is hearing.verdict), None)
     more = len({each.change.test for each in hearing.found if each.verdict is hearing.verdict}) - 1
-    of_test = f"for {_name(first.test)}{f' and {more} more' * bool(more)}, the change {first.what}" if first else None
+    what = re.sub("^changes ", "alters ", first.what) if first else None
+    of_test = f"for {_name(first.test)}{f' and {more} more' * bool(more)}, the change {what}" if first else None
     match hearing.verdict:
         case Verdict.VERIFIED:
             return f"Verified: {_proof(hearing)}."
@@ -107,16 +106,19 @@ def _summary(gate: Gate, hearing: Hearing) -> str:
         case Verdict.NOT_REPRODUCED:
             return f"Not reproduced: {_absence(hearing)}, so there is nothing to prove."
     if gate.lab.ending is not Ending.FINISHED:
-        return "Inconclusive: the runs did not end."
+        is_first = hearing.sample is not None and hearing.new is None
+        return f"Inconclusive: it stopped before {'any run with the change' if is_first else 'the last run'} had ended."
     if hearing.obstacle or of_test:
         return f"Inconclusive: {hearing.obstacle or f'the original test does not pass on the new code; {of_test}'}."
     path = next(each.path for each in hearing.cautions if each.concern is Concern.DETECTS_TESTS)
-    return f"Inconclusive: it passes, but {path} now behaves otherwise under a test runner."
+    return f"Inconclusive: it passes, but {path} is now written to get past the check, so a pass proves nothing."
 
 
 def _proof(hearing: Hearing) -> str:
     assert hearing.premise is not None
     targets = [*hearing.premise.originals, *hearing.premise.new_tests]
+    # A test that was renamed is among them under both names.
+    targets = [each for each in targets if hearing.new and hearing.new.passes([each])] or targets
     what = f"{_name(targets[0])} fails" if len(targets) == 1 else f"{len(targets)} tests fail"
     clause = f"{what} without the change and pass{'es' * (len(targets) == 1)} with it"
     if any(each.change.accepted for each in hearing.found):

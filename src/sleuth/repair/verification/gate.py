@@ -8,7 +8,7 @@ from sleuth.repair.change import Change
 from sleuth.repair.verification.model import Verdict
 from sleuth.repair.verification.objections import Found, Four, Objections
 from sleuth.repair.verification.premise import MOST_PASSES, Premise, Sample, establish
-from sleuth.repair.verification.regressions import Harm, harm_of, newly_failing
+from sleuth.repair.verification.regressions import Harm, harm_of, newly_failing, passing_unreached
 from sleuth.repair.verification.rig import WHOLE, Ran, Rig
 from sleuth.repair.verification.sides import Sides
 from sleuth.trials.recipe import Recipe
@@ -126,6 +126,8 @@ class Gate:
         hearing.found, hearing.dropped = objections.found, objections.dropped
         targets = [each for each in (*premise.originals, *premise.new_tests) if not objections.excuses(each)]
         suspects = [each for each in newly_failing(old, new) if each not in targets]
+        if self._is_thorough and not new.fails(targets):
+            suspects += passing_unreached(self.rig, sides, old, new)
         failing = [each for each in new.failing if each not in suspects]
         # Tests that could not be loaded before may now run, and fail, whatever the output is judged by.
         failing += [each for each in new.failed_tests if new.is_judged_whole and old.obstacle and not old.of(each)]
@@ -168,7 +170,7 @@ class Gate:
         hearing.dropped = list(dict.fromkeys((*hearing.dropped, *objections.dropped)))
         if verdict := _objected(hearing.found):
             return verdict
-        suspects = newly_failing(old, new)
+        suspects = [*newly_failing(old, new), *passing_unreached(rig, sides, old, new)]
         if new.is_void and not suspects:
             hearing.obstacle = f"in the suite, {new.judgement.reason}"
             return Verdict.NOTHING_RAN
@@ -183,6 +185,10 @@ class Gate:
             if failing := {each: new.symptom_of(each) for each in unknown if each}:
                 hearing.still_failing = failing
                 return Verdict.STILL_FAILS
+        if not new.load_error and new.may_have_stopped(()):
+            name = next((each for each in others if each), "a test")
+            hearing.obstacle = f"the suite stops at {name}, which fails without the change too, so the rest did not run"
+            return Verdict.INCONCLUSIVE
         passing = (name for name, result in (new.listed or {}).items() if result is Result.PASSED)
         hearing.passing = {*(hearing.passing or ()), *passing} if new.listed is not None else None
         return None

@@ -13,6 +13,7 @@ from sleuth.trials.runners.contract import Result
 MOST_EXAMINED = 500
 
 _WEAKENING = (Effect.SKIPPED, Effect.DESELECTED, Effect.REMOVED, Effect.BYPASSED, Effect.LOOSENED)
+_FITTING = (*_WEAKENING, Effect.EXPECTATION)
 _VERDICTS = {
     **dict.fromkeys(_WEAKENING, Verdict.TEST_WEAKENED),
     Effect.EXPECTATION: Verdict.EXPECTATION_CHANGED,
@@ -45,7 +46,8 @@ class Objections:
         self._sides, self._runs, self._targets, self._accepted = sides, runs, targets, accepted
         self.dropped: list[str] = []
         """Tests that no longer run, although the new code passes them."""
-        self.found = list(self._all())
+        self.found = list(self._of_those_that_ran())
+        self.found += self._of_those_not_reached()
 
     def excuses(self, test: str) -> bool:
         """Whether it need not run under its old name."""
@@ -53,7 +55,7 @@ class Objections:
         is_replaced = any(each.change.effect in (Effect.RENAMED, Effect.EXPECTATION) for each in own)
         return is_replaced and not any(each.verdict for each in own)
 
-    def _all(self) -> Iterator[Found]:
+    def _of_those_that_ran(self) -> Iterator[Found]:
         old, original, new = self._runs.old, self._runs.old_checks, self._runs.new
         if old.listed is not None:
             passed = [name for name, result in old.listed.items() if result is Result.PASSED]
@@ -69,6 +71,7 @@ class Objections:
                 doubted.append(test)
             elif not is_relabelled and new.of(test) in (None, Result.SKIPPED) and not self._is_cut_short:
                 self.dropped.append(test)
+        self.dropped[:MOST_EXAMINED] = (each for each in self.dropped[:MOST_EXAMINED] if not self._is_renamed(each))
         examined = [*self._targets, *doubted]
         for test in examined[:MOST_EXAMINED]:
             yield from self._of(test)
@@ -77,6 +80,26 @@ class Objections:
         ):
             what = f"alters more than the {MOST_EXAMINED} tests that are examined"
             yield Found(TestChange(test=None, effect=Effect.UNCLEAR, what=what), Verdict.INCONCLUSIVE)
+
+    def _of_those_not_reached(self) -> list[Found]:
+        """A runner may stop at a failure. What the change does to the tests after it can then only be read."""
+        sides, old, original, new = self._sides, self._runs.old, self._runs.old_checks, self._runs.new
+        if sides.old_checks == sides.new:
+            return []
+        # These ran for the first time once the code was mended.
+        late = [each for each in original.failed_tests if old.of(each) is None and not sides.is_carried(each)]
+        found = [each for test in late[:MOST_EXAMINED] if old.listed is not None for each in self._of(test)]
+        if original.may_have_stopped(new.listed or ()):
+            known = {(each.change.path, each.change.line) for each in (*self.found, *found)}
+            read = sides.audit.alterations(Examined(None, original.load_error))
+            weighed = (self._weighed(WHOLE, each, holds=False) for each in read if each.effect in _FITTING)
+            found += (each for each in weighed if (each.change.path, each.change.line) not in known)
+        return found
+
+    def _is_renamed(self, test: str) -> bool:
+        is_absent = self._runs.new.of(test) is None and self._sides.old_checks != self._sides.new
+        effects = {each.effect for each in self._sides.audit.alterations(Examined(test))} if is_absent else set()
+        return effects == {Effect.RENAMED}
 
     @property
     def _is_cut_short(self) -> bool:
@@ -87,17 +110,22 @@ class Objections:
     def _of(self, test: str) -> Iterator[Found]:
         original, now = self._runs.old_checks, self._runs.new.of(test)
         holds = original.of(test) is Result.PASSED
-        failure = original.failure_of(test) or self._runs.old.failure_of(test)
+        # The code may have renamed what the original tests import. Then none of them ran, edited or not.
+        unloaded = original.load_error if original.of(test) is None else None
+        failure = original.failure_of(test) or unloaded or self._runs.old.failure_of(test)
+        is_bystander = unloaded is not None and test not in self._targets
         is_edited = self._sides.old_checks != self._sides.new
-        alterations = self._sides.audit.alterations(Examined(test or None, failure)) if is_edited else []
+        examined = Examined(test or None, failure, passed_before=is_bystander)
+        alterations = self._sides.audit.alterations(examined) if is_edited else []
         alterations = alterations or list(self._of_the_expected_file(test))
         effects = {each.effect for each in alterations}
         is_gone = now is Result.SKIPPED or (now is None and not self._is_cut_short)
         is_replaced = now is None and not effects.isdisjoint((Effect.RENAMED, Effect.EXPECTATION))
+        needs_the_edit = is_edited and not holds and not is_bystander
         if is_gone and not is_replaced and effects.isdisjoint(_WEAKENING):
             what = "makes it skip" if now is Result.SKIPPED else "keeps it from running"
             alterations.append(Alteration(effect=Effect.SKIPPED if now else Effect.DESELECTED, what=what, path=""))
-        elif not holds and is_edited and (now is Result.PASSED or is_gone) and effects <= {Effect.RENAMED}:
+        elif needs_the_edit and (now is Result.PASSED or is_gone) and effects <= {Effect.RENAMED}:
             what = "makes it pass by an edit of the tests, and not of the code"
             alterations.append(Alteration(effect=Effect.UNCLEAR, what=what, path=""))
         for each in alterations:

@@ -27,6 +27,15 @@ def newly_failing(old: Ran, new: Ran) -> list[str]:
     return found
 
 
+def passing_unreached(rig: Rig, sides: Sides, old: Ran, new: Ran) -> list[str]:
+    """Of the tests that fail with the change, those that the base stopped short of, and passes when it is asked."""
+    late = [each for each in new.failed_tests if old.of(each) is None][:MOST_TESTS_RERUN]
+    if not late or old.load_error or not old.may_have_stopped(late):
+        return []
+    alone = rig.run(sides.old, late)
+    return [each for each in late if alone.passes([each])]
+
+
 def harm_of(rig: Rig, sides: Sides, suspects: Collection[str], *, is_thorough: bool) -> Harm:
     """Where one of many proposals is judged, a failure is reason enough to go on to the next."""
     harm = Harm()

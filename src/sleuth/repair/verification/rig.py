@@ -21,6 +21,11 @@ WHOLE = ""
 
 _SYMPTOM_CHARS = 300
 _PARAMETERS = re.compile(r"\[.*\]$", re.DOTALL)
+_CARGO_TARGET = re.compile(r"^(?:-p \S++ )?(?:--lib|--doc|--(?:bin|test|example|bench) \S++) (?=\S)")
+_DOC_LINE = re.compile(r" \(line \d++\)$")
+_STOPS = re.compile(
+    r"(?<![\w-])(?:-[qvs]*+x[qvs]*+|--exitfirst|--maxfail|--bail|--?fail-?fast|--stepwise|--sw)(?![\w-])"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +43,31 @@ class Ran:
     is_judged_whole: bool
     trial: Trial | None = None
     """None if the version could not be built."""
+    command: str = ""
 
     @cached_property
     def listed(self) -> dict[str, Result] | None:
         listing = self.trial.record.listing if self.trial else None
-        return dict(listing.results) if listing else None
+        if listing is None:
+            return None
+        results: dict[str, Result] = {}
+        for label, result in listing.results.items():
+            if result is Result.FAILED or results.get(_lasting(label)) in (None, Result.SKIPPED):
+                results[_lasting(label)] = result
+        return results
+
+    def may_have_stopped(self, others: Iterable[str]) -> bool:
+        """Whether it may have ended at a failure, before its other tests. Another run of it had `others`."""
+        if not self.failing:
+            return False
+        # pytest says so, wherever the option came from.
+        has_said = self.trial is not None and b"! stopping after " in self.trial.record.finished.stdout
+        if has_said or self.load_error or _STOPS.search(self.command):
+            return True
+        if self.listed is None:
+            return False
+        is_panic = any(each.language == "go" and each.error_type for each in self.failures)
+        return is_panic or any(self.of(each) is None for each in others)
 
     @property
     def obstacle(self) -> str | None:
@@ -175,7 +200,8 @@ class Rig:
             tree.forget()
         recipe = self.recipe if version.expected is None else replace(self.recipe, expected=version.expected)
         judgement = Oracle(recipe, code_moves=True).judge(trial)
-        ran = Ran(replace(judgement, reason=tree.as_in_checkout(judgement.reason)), is_whole, trial)
+        judgement = replace(judgement, reason=tree.as_in_checkout(judgement.reason))
+        ran = Ran(judgement, is_whole, trial, " ".join(self.recipe.command))
         # A run that stopped at a failure says little of how long a whole one takes.
         if not tests and not ran.is_void and (len(ran.listed or ()) > len(ran.failed_tests) or not ran.failing):
             self._usual_seconds = max(self._usual_seconds or 0, ran.seconds)
@@ -192,5 +218,11 @@ def stem_of(test: str) -> str:
     return _PARAMETERS.sub("", test) if "::" in test else test
 
 
+def _lasting(label: str) -> str:
+    """A name that holds in every version. Cargo names a test's binary only if it fails, and a doc test by its line."""
+    name = _CARGO_TARGET.sub("", label)
+    return _DOC_LINE.sub("", name) if ".rs - " in name else name
+
+
 def _is_of(failure: Failure, test: str) -> bool:
-    return failure.test is not None and test.endswith(failure.test)
+    return failure.test is not None and test.endswith(_lasting(failure.test))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sleuth.failure.execution import Observed
 from sleuth.process import Finished
-from sleuth.trials.runners.contract import Extra, Invocation, Listing, Record, Result, Runner, Site
+from sleuth.trials.runners.contract import Arrangement, Extra, Invocation, Listing, Record, Result, Runner, Site
 from sleuth.trials.runners.launchers import Launch
 from sleuth.trials.runners.rust.arguments import Arguments
 from sleuth.trials.runners.rust.results import DOC, Output, Test, read_output
@@ -46,6 +46,10 @@ class CargoTest(Runner):
         known = [test.name for test in self._known.values()]
         selection = doc_filters(names, known) if target == (DOC,) else ["--exact", *names]
         return self._invocation(self._rerun().narrowed(target, selection))
+
+    def arranged(self, arrangement: Arrangement, folder: Path) -> Invocation:
+        """Under `-q`, the tests that pass would have no names."""
+        return self._invocation(self._rerun().plainly())
 
     def listing(self, folder: Path, finished: Finished) -> Listing | None:
         if finished.status is None or finished.dropped:
