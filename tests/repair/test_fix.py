@@ -8,10 +8,15 @@ from support import commit, git, require, write
 
 from sleuth.codebase.saving import replace_all
 from sleuth.errors import SleuthError
-from sleuth.repair.proposal import Edit, edited
+from sleuth.render.fix import render_fixes
+from sleuth.render.view import View
+from sleuth.repair.options import FixReport, Option, RegressionTest, Touched
+from sleuth.repair.proposal import Approach, Edit, Source, edited
+from sleuth.repair.verification.model import Verdict
+from sleuth.techniques.report import Step
 
 CHECK = ("sh", "-c", '[ "$(grep -c "^limit = 10" limits.conf)" = 1 ]')
-LIMITS = "retries = 2\r\nlimit = 10\r\nname = shop\r\n"
+LIMITS = "\ufeffretries = 2\r\nlimit = 10\r\n\fname = shop\r\n"
 
 
 def fix(root, *options, command=UNITTEST):
@@ -44,7 +49,7 @@ def test_a_revert_takes_back_only_the_guilty_line_in_any_language(tmp_path):
 
 
 def test_a_line_that_was_edited_again_has_only_the_guilty_change_undone(tmp_path):
-    later = b"# Limits\r\nretries = 3\r\nlimit = 1  # for each day\r\nname = shop\r\n"
+    later = b"# Limits\r\nretries = 3\r\nlimit = 1  # for each day\r\n\fname = shop\r\n"
     commit(regressed(tmp_path), "Explain", {"limits.conf": later})
     assert fix(tmp_path, "--apply", "1", command=CHECK)["applied"] == 1
     assert (tmp_path / "limits.conf").read_bytes() == later.replace(b"= 1 ", b"= 10 ")
@@ -119,3 +124,13 @@ def test_files_are_made_removed_and_replaced_all_or_none(tmp_path):
     assert {each.name: each.read_text() for each in tmp_path.rglob("*") if each.is_file()} == {"a": "1", "b": "2"}
     replace_all(tmp_path, {**edits, "b": (b"2", None)})
     assert {each.name: each.read_text() for each in tmp_path.rglob("*") if each.is_file()} == {"a": "3", "c": "4"}
+
+
+def test_a_full_screen_keeps_the_first_risk_and_names_each_new_test():
+    diff = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,2 @@\n-a\n-b\n+c\n+d\n"
+    given = {"approach": Approach.QUICK, "source": Source.SEARCH, "verdict": Verdict.VERIFIED, "diff": diff}
+    given |= {"touches": (Touched(path="a.py", start=1, end=2),), "title": "Edit", "kind": "", "why": "", "proof": ""}
+    test = RegressionTest(path="test_a.py", finding="")
+    options = [Option(number=n, risk=f"Risk {n}.", silences=n > 1, regression_test=test, **given) for n in (1, 2, 3)]
+    screen = render_fixes(FixReport(summary="3", symptom="x", options=tuple(options), next=Step("a", "b")), View())
+    assert "Risk 1." in screen and "with a test in test_a.py" in screen and screen.count("\n") < 24

@@ -94,11 +94,18 @@ def test_no_edit_is_fitted_to_a_lone_check_that_accepts_many(tmp_path, loose):
     assert weighed(tmp_path, loose, {2}, "constant", "5", "6") == [Approach.BEST_PRACTICE]
 
 
-@pytest.mark.parametrize(("body", "kept"), [("cost([], 0)", 0), ("assert cost([], 0) == 5", 1)])
-def test_no_edit_is_fitted_to_a_lone_test_that_asserts_nothing(tmp_path, body, kept):
+@pytest.mark.parametrize(
+    ("body", "error", "kept"),
+    [
+        ("cost([], 0)", "IndexError", 0),
+        ("assert cost([], 0) == 5", "IndexError", 1),
+        ("same(cost, 5)", "AssertionError", 1),
+    ],
+)
+def test_no_edit_is_fitted_to_a_lone_test_that_asserts_nothing(tmp_path, body, error, kept):
     write(tmp_path, {"s.py": SHIP, "test_s.py": f"def test_cost():\n    {body}\n"})
     frames = (Frame(path="s.py", line=2), Frame(path="test_s.py", line=2))
-    failure = Failure(language="python", kind=next(iter(Kind)), test="test_cost", frames=frames)
+    failure = Failure(language="python", kind=next(iter(Kind)), test="test_cost", error_type=error, frames=frames)
     guesses = Guesses(Clues(repository=Repository(tmp_path), symptom="", failures=(failure,)), 1)
     assert len(list(guesses.weighed([slip("s.py", SHIP, "constant", "5", "6")]))) == kept
 

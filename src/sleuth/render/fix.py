@@ -27,9 +27,13 @@ def option_blocks(option: Option, view: View, *, is_first: bool) -> list[Block]:
     need = Need.HIGH if is_first else Need.MEDIUM
     blocks = [
         Block([head, *silences]),
-        *([Block(list(_patch(option.diff)))] if view.full else _changes(option)),
+        *(
+            [Block(list(_patch(option.diff)))]
+            if view.full
+            else _changes(option, is_spared=option.silences and not is_first)
+        ),
         Block([_field("why", option.why)], need, "reason"),
-        Block([_field("risk", option.risk)], Need.HIGH, "risk"),
+        Block([_field("risk", option.risk)], Need.ALWAYS if is_first else Need.HIGH, "risk"),
         Block([_field("proof", option.proof)], Need.LOW, "proof"),
     ]
     if test := option.regression_test:
@@ -47,7 +51,7 @@ def _patch(diff: str) -> Iterator[Line]:
         yield line((text, colour), fit=Fit.KEEP)
 
 
-def _changes(option: Option) -> Iterator[Block]:
+def _changes(option: Option, *, is_spared: bool) -> Iterator[Block]:
     """The changed lines of the fix itself. Its test is long, and says little about the choice."""
     places, shown = iter(option.touches), 0
     test = option.regression_test.path if option.regression_test else None
@@ -59,7 +63,7 @@ def _changes(option: Option) -> Iterator[Block]:
             where = f"   {place.path}:{place.start}" + (f", with a test in {test}" if test and not shown else "")
             lines = [line((where, "dim")), *diff_lines(removed, added)]
             room = max(_CHANGED_LINES - shown, 0) + bool(not shown)
-            yield from [Block(lines[:room], Need.HIGH if shown else Need.ALWAYS, "hunk")] * bool(room)
+            yield from [Block(lines[:room], Need.HIGH if shown or is_spared else Need.ALWAYS, "hunk")] * bool(room)
             yield from (Block([each], Need.FULL_ONLY, "line") for each in lines[max(room, 1) :])
             shown += len(lines)
 

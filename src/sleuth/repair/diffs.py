@@ -16,5 +16,11 @@ def diff_between(versions: Versions, old: str, new: str, most_chars: int | None 
         kept = text[:most_chars].rpartition("\n")[0]
         text = f"{kept}\n… and {text.count(chr(10), len(kept)) - 1:,} more lines\n"
     shown = versions.lab.shown(text).split("\n")
-    ends = ["\r" * line.endswith("\r") for line in text.split("\n")]
-    return "\n".join(map(str.__add__, shown, ends) if len(shown) == len(ends) else shown)
+    raw = text.split("\n")
+    return "\n".join(map(_applicable, raw, shown) if len(shown) == len(raw) else shown)
+
+
+def _applicable(raw: str, shown: str) -> str:
+    """With the line's byte order mark, page break and carriage return, which hide nothing and which git compares."""
+    rest = raw[1:].lstrip("\ufeff\f")
+    return shown[:1] + raw[1 : len(raw) - len(rest)] + shown[1:] + "\r" * raw.endswith("\r")

@@ -11,6 +11,7 @@ from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.symbols import enclosing, symbols_in
 from sleuth.failure.model import Failure, Phase
 from sleuth.repair.clues import Clues
+from sleuth.repair.edits.hints import is_crash
 from sleuth.repair.proposal import Approach, Proposal, edited
 from sleuth.repair.templates.nodes import is_literal
 from sleuth.repair.templates.situation import Project
@@ -61,12 +62,15 @@ class Guesses:
         """It checks a bound alone, or only that nothing is raised."""
         if _LOOSE.search(failure.message.strip().partition("\n")[0][:500]):
             return True
-        test = next((each for each in failure.frames[::-1] if each.path), None) if failure.test else None
-        if not (test and test.path and test.line) or failure.phase in (Phase.SETUP, Phase.TEARDOWN):
+        if not (failure.test and is_crash(failure)) or failure.phase in (Phase.SETUP, Phase.TEARDOWN):
             return False
-        symbol = enclosing(self._symbols(test.path), test.line)
-        lines = self._clues.repository.text(test.path).split("\n")[symbol.start - 1 : symbol.end] if symbol else []
-        return bool(lines) and kind_of(test.path) is FileKind.TEST and not any(map(_CHECKS.search, lines))
+        tests = [(each.path, each.line or 0) for each in failure.frames if each.path]
+        codes = [self._function_at(path, line) for path, line in tests if kind_of(path) is FileKind.TEST]
+        return bool(codes) and all(each and not _CHECKS.search(each) for each in codes)
+
+    def _function_at(self, path: str, line: int) -> str:
+        symbol = enclosing(self._symbols(path), line)
+        return "\n".join(self._clues.repository.text(path).split("\n")[symbol.start - 1 : symbol.end]) if symbol else ""
 
     def _is_an_input(self, path: str, line: int, at: int) -> bool:
         """A literal that the command's own script gives to the project. With another, it is another reproduction."""
@@ -88,7 +92,7 @@ class Guesses:
     def _witnesses(self, path: str, line: int) -> int | None:
         """A constant is read by whichever test runs its file."""
         runs = [each for each in self._clues.executed if each.test]
-        if self._tests in (None, 1) or len(runs) < 2:
+        if self._tests is None or self._tests == 1 or len(runs) < self._tests:
             return self._tests
         symbol = enclosing(self._symbols(path), line)
         if symbol is None:

@@ -115,7 +115,9 @@ def _next(finder: Finder) -> Step | None:
         return longer
     if not sample.is_steady:
         return Step("Find what makes it come and go.", sleuth_line(lab, "flaky", *recipe.words()))
-    return Step("Write the fix by hand, and check it.", checking_line(finder))
+    suspect = next(iter(finder.clues.suspects if finder.clues else ()), None)
+    start = f" The first suspect is {lab.shown(suspect.path)}:{suspect.line}." if suspect else ""
+    return Step(f"Write the fix by hand, and check it.{start}", checking_line(finder))
 
 
 def checking_line(finder: Finder) -> str | None:

@@ -29,6 +29,7 @@ from sleuth.techniques.bisect.investigation import BisectOptions
 from sleuth.techniques.bisect.model import Bisection
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.trials.recipe import Recipe
+from sleuth.trials.runners.contract import Result
 from sleuth.trials.scratch.tree import Versions
 from sleuth.workflows.bisect import bisect
 from sleuth.workflows.fix.clues import Reproduced, reproduce
@@ -167,7 +168,8 @@ class Finder:
 
     def _search_edits(self, repairer: Repairer, clues: Clues) -> None:
         shown, is_unchecked = repairer.sample.shown, self._is_unchecked
-        tests = 1 if self._lacks_a_test else len(shown.listed) if shown.listed and not shown.load_error else None
+        ran = sum(each is not Result.SKIPPED for each in (shown.listed or {}).values())
+        tests = 1 if self._lacks_a_test else ran if ran and not shown.load_error else None
         guesses = Guesses(clues, None if self.options.suite or is_unchecked else tests, self.recipe.command)
         small = guesses.weighed(edits.proposals(clues))
         if is_unchecked:
