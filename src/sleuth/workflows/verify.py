@@ -13,6 +13,7 @@ from sleuth.repair.audit.model import Concern
 from sleuth.repair.verification.account import account_of, to_accept
 from sleuth.repair.verification.gate import Gate, Hearing, Standard
 from sleuth.repair.verification.model import Verdict, Verification
+from sleuth.repair.verification.premise import Premise
 from sleuth.techniques.report import Step, finished, sleuth_line
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.trials.oracle import Ground
@@ -93,17 +94,25 @@ def _next(gate: Gate, hearing: Hearing, options: VerifyOptions) -> Step | None:
         and store.ask("rev-parse", f"{gate.base}~")
     ):
         return Step("If the fix is committed, name the commit before it.", again(base=f"{options.base or 'HEAD'}~1"))
+    return _advice(gate, hearing, premise)
+
+
+def _advice(gate: Gate, hearing: Hearing, premise: Premise) -> Step | None:
+    """Where the runs gave no failure to follow."""
+    lab, recipe, verdict = gate.lab, gate.recipe, hearing.verdict
     if verdict is Verdict.NOT_REPRODUCED and not hearing.obstacle:
         return Step("Add a test that fails without the change. For a rare failure, give --repeat more runs.")
     if verdict is Verdict.NOTHING_RAN and premise.old.judgement.ground is Ground.TIME:
         return Step("If the hang is the failure, say so with --slower-than SECONDS.")
     if verdict is Verdict.INCONCLUSIVE and hearing.sample and hearing.sample.failed < 3 < hearing.sample.runs:
         return Step("Find what makes it fail more often.", sleuth_line(lab, "flaky", *recipe.words()))
+    if hearing.is_suite_cut_short:
+        return Step("Leave that test out of --suite, or let it go on: no -x or --bail, and --no-fail-fast for Cargo.")
     concerns = {each.concern for each in hearing.cautions}
     if verdict is Verdict.INCONCLUSIVE and Concern.DETECTS_TESTS in concerns:
         return Step("Take out the line that the warning names, and fix the cause.")
     if verdict is Verdict.VERIFIED and Concern.SPECIAL_CASE in concerns:
         return Step("The code may fit this test alone. Add a test with other values, and verify again.")
-    if verdict is Verdict.VERIFIED and not options.suite and not hearing.passing:
+    if verdict is Verdict.VERIFIED and not gate.standard.suite and not hearing.passing:
         return Step("Only this command was run. --suite CMD also checks that the project's tests still pass.")
     return None

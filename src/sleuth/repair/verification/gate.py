@@ -52,6 +52,7 @@ class Hearing:
     flaky: list[str] = field(default_factory=list)
     failing_anyway: list[str] = field(default_factory=list)
     """In the wider suite."""
+    is_suite_cut_short: bool = False
     cautions: list[Caution] = field(default_factory=list)
 
     @property
@@ -187,7 +188,8 @@ class Gate:
                 return Verdict.STILL_FAILS
         if not new.load_error and new.may_have_stopped(()):
             name = next((each for each in others if each), "a test")
-            hearing.obstacle = f"the suite stops at {name}, which fails without the change too, so the rest did not run"
+            hearing.obstacle = f"the suite stops at {name}, which fails without the change too"
+            hearing.is_suite_cut_short = True
             return Verdict.INCONCLUSIVE
         passing = (name for name, result in (new.listed or {}).items() if result is Result.PASSED)
         hearing.passing = {*(hearing.passing or ()), *passing} if new.listed is not None else None

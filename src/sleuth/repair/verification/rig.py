@@ -23,9 +23,8 @@ _SYMPTOM_CHARS = 300
 _PARAMETERS = re.compile(r"\[.*\]$", re.DOTALL)
 _CARGO_TARGET = re.compile(r"^(?:-p \S++ )?(?:--lib|--doc|--(?:bin|test|example|bench) \S++) (?=\S)")
 _DOC_LINE = re.compile(r" \(line \d++\)$")
-_STOPS = re.compile(
-    r"(?<![\w-])(?:-[qvs]*+x[qvs]*+|--exitfirst|--maxfail|--bail|--?fail-?fast|--stepwise|--sw)(?![\w-])"
-)
+_CARGO_STOPS = re.compile(r"\bcargo test\b(?!.*--no-fail-fast)")
+_STOPS = re.compile(r"(?<![\w-])(?:-[qvs]*+x[qvs]*+|--bail|--?fail-?fast|--stepwise|--sw)(?![\w-])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +61,7 @@ class Ran:
             return False
         # pytest says so, wherever the option came from.
         has_said = self.trial is not None and b"! stopping after " in self.trial.record.finished.stdout
-        if has_said or self.load_error or _STOPS.search(self.command):
+        if has_said or self.load_error or _STOPS.search(self.command) or _CARGO_STOPS.search(self.command):
             return True
         if self.listed is None:
             return False
