@@ -19,6 +19,7 @@ BEGIN, END = (f"-----{mark} RSA PRIVATE " + "KEY-----" for mark in ("BEGIN", "EN
 
 SHAPED = [
     "gh" + "p_" + FILL[:36],
+    "gh" + "p_" + FILL[:8] + "..." + FILL[23:36],
     "github" + "_pat_" + FILL[:22] + "_" + FILL[:40],
     "gl" + "pat-" + FILL[:20],
     "AK" + "IA" + FILL[:16].upper(),

@@ -7,6 +7,7 @@ from sleuth.failure.redaction.secret import WORD_START, Secret, looks_generated
 
 # The minimum lengths are below the issuers' own, because runners shorten the values that they print.
 _ISSUED = (
+    r"(?:gh[pousr]_|github_pat_|glpat-|A[KS]IA|AIza|xox[abeprs]-|sk-|hf_|npm_)[\w-]{1,15}+\.\.\.[\w-]{8,}+",
     r"gh[pousr]_[A-Za-z0-9]{16,}+",
     r"github_pat_\w{16,}+",
     r"gl(?:pat|rt|dt|ptt|cbt|oas|sa)[-_][\w-]{16,}+",
