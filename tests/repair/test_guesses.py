@@ -25,7 +25,9 @@ def slip(path, code, kind, old, new):
     return Proposal(edits=edits, source=Source.SEARCH, kind=kind, approach=best, title=new, why="", risk="")
 
 
-@pytest.mark.parametrize("refusal", ["raise ValueError('too little')", "assert False", "raise TypeError('no')"])
+@pytest.mark.parametrize(
+    "refusal", ["raise ValueError('too little')", "assert False", "raise TypeError('expected less, got 9')"]
+)
 def test_a_guard_in_the_product_checks_no_result_and_only_its_limit_may_move(tmp_path, refusal):
     code = BANK.format(refusal)
     program = Program(tmp_path, {"bank.py": code, "pay.py": "from bank import withdraw\nwithdraw(9, 9)\n"})
@@ -55,7 +57,12 @@ def test_output_that_no_program_means_speaks_against_a_fix():
 
 @pytest.mark.parametrize(
     "script",
-    ["assert 1 == 2\n", "if 1 != 2:\n    raise ValueError('no')\n", "def main():\n    assert 1 == 2\nmain()\n"],
+    [
+        "assert 1 == 2\n",
+        "if 1 != 2:\n    raise ValueError('no')\n",
+        "def demo():\n    assert 1 > 2\ndemo()\n",
+        "def same(a, b):\n    assert a == b\nsame(1, 2)\n",
+    ],
 )
 def test_a_scripts_own_assertion_is_a_check(tmp_path, script):
     program = Program(tmp_path, {"pay.py": script})
@@ -66,6 +73,8 @@ def test_a_scripts_own_assertion_is_a_check(tmp_path, script):
     ("recipe", "symptom", "is_unchecked"),
     [
         (SCRIPT, "error: insufficient funds", True),
+        (Recipe(command=("sh", "-c", "cd app && python pay.py")), "error: insufficient funds", True),
+        (SCRIPT, "it exited with status 1 and printed nothing", False),
         (SCRIPT, "wrong total: 30", False),
         (Recipe(command=("node", "check.js")), "30", False),
         (Recipe(command=("sh", "-c", "./pay | grep 45")), "", False),

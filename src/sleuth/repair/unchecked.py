@@ -4,7 +4,9 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
+from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
 from sleuth.codebase.symbols import enclosing, symbols_in
 from sleuth.failure.model import Failure
@@ -26,12 +28,17 @@ _NUDGES = ({b"<", b"<="}, {b">", b">="})
 _SIGN = re.compile(rb"[<>=!]++")
 _REFUSES = re.compile(r"\b(?:raise|throw|assert|sys\.exit)\b")
 _CHECKER = re.compile(r"(?i)check|test|verif|assert|expect|repro|smoke|spec\b")
-_VERDICT = re.compile(r"(?i)\b(?:wrong|got|want(?:ed)?|should|mismatch|differs?|incorrect|not ok)\b|[!=]=|\bFAIL\b")
+_COMPARES = re.compile(r"\b(?:grep|diff|cmp|jq)\b|\[ ")
+# A function that takes nothing cannot be guarding its arguments.
+_OWN_CHECK = re.compile(r"\A[^\n(]*+\(\)|\bassert\b[^\n]{0,200}?(?:==|[eE]qual)")
+# A product explains why it refuses, so an exit without a word is a check's.
+_VERDICT = re.compile(
+    r"(?i)\b(?:wrong|got|want(?:ed)?|should|mismatch|differs?|incorrect|not ok|fail)\b|assert|[!=]=|printed nothing$"
+)
 _NONSENSE = re.compile(
     rb"(?i:\[object \w++\])|\bNaN\b|\b[A-Za-z]{1,20}+ undefined\b"
     rb"|<(?:[\w.]++ object|function|bound method|coroutine)\b"
 )
-_INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*+|node|tsx|ts-node|vite-node|bun|deno")
 
 
 def is_unchecked(recipe: Recipe, failure: Failure | None, symptom: str, repository: Repository) -> bool:
@@ -42,16 +49,23 @@ def is_unchecked(recipe: Recipe, failure: Failure | None, symptom: str, reposito
         return True
     frames = [each for each in failure.frames if each.path] if failure else []
     if not (failure and frames):
-        # What a shell line or a build tool checks cannot be seen from here.
-        is_a_script = _INTERPRETER.fullmatch(posixpath.basename(recipe.command[0]))
-        is_a_check = any(_CHECKER.search(posixpath.basename(each)) for each in recipe.command[1:3])
-        return bool(is_a_script) and not is_a_check and not _VERDICT.search(symptom) and "assert" not in symptom.lower()
+        return not (_VERDICT.search(symptom) or _is_a_check(recipe.command, repository))
     if not _is_deliberate(failure, repository):
         return True
-    inner, function = frames[0], (frames[0].function or "").rpartition(".")[2]
-    is_the_scripts = function in ("", "main") or function.startswith("<") or bool(_CHECKER.search(function))
-    is_in_a_check = _CHECKER.search(posixpath.basename(inner.path or "")) and len(frames) == 1
-    return not (is_in_a_check or (inner.path == frames[-1].path and is_the_scripts) or _VERDICT.search(symptom))
+    path, function = frames[0].path or "", (frames[0].function or "").rpartition(".")[2]
+    if path != frames[-1].path:
+        return kind_of(path) is not FileKind.TEST
+    is_the_scripts = function in ("", "main") or function.startswith("<") or _CHECKER.search(function)
+    return not (
+        is_the_scripts or any(_OWN_CHECK.search(text) for _, _, text in islice(_running(failure, repository), 1))
+    )
+
+
+def _is_a_check(command: Sequence[str], repository: Repository) -> bool:
+    """By its name, or by what its shell line or shell script does."""
+    words = [posixpath.basename(each) if " " not in each else each for each in command]
+    scripts = [path for each in words if each.endswith(".sh") for path in repository.named(each)[:1]]
+    return any(_CHECKER.search(each) or _COMPARES.search(each) for each in (*words, *map(repository.text, scripts)))
 
 
 def explaining(proposals: Iterable[Proposal], failure: Failure | None, repository: Repository) -> Iterator[Proposal]:
