@@ -49,12 +49,13 @@ def test_order_dependence_names_the_polluter_and_resumes_with_it(tmp_path):
             def test_a(self): SEEN.append(1)
             def test_b(self): pass
             def test_c(self): self.assertEqual(SEEN, [])
+            def test_d(self): self.assertFalse(SEEN)
     """
     write(tmp_path, {"test_seen.py": tests})
     for is_resumed in (False, True):
         found = investigate(tmp_path, *UNITTEST)
         assert (found["level"], found["cause"], found["polluters"]) == (3, "order", ["test_seen.Seen.test_a"])
-        assert (found["runs"] == 0) == is_resumed
+        assert (found["runs"] == 0) == is_resumed and len(found["findings"]) == 1
     assert "FAILED" in shell(found["next"]["command"], tmp_path).stdout
 
 

@@ -165,7 +165,7 @@ def _next(inquiry: Inquiry, plan: str | None) -> Step | None:
 
 def _notes(work: Investigation) -> Iterator[str]:
     if work.left:
-        yield f"Not investigated, and of another cause: {listed([each.test or each.headline() for each in work.left])}."
+        yield f"Neither explained nor investigated: {listed([each.test or each.headline() for each in work.left])}."
     for inquiry in work.inquiries:
         yield from inquiry.notes
         turns = inquiry.folder.read().since_the_reproduction(Reclassified)
@@ -179,7 +179,9 @@ def _notes(work: Investigation) -> Iterator[str]:
         yield f"{counted(replayed, 'trial')} of an unfinished step did not run again."
     for inquiry in work.inquiries:
         yield from filter(None, [inquiry.stop_reason])
-        yield from (note for name in ("fix", "bisect") if name in inquiry.results for note in _own(inquiry, name))
+        bisection = inquiry.result("bisect", Bisection)
+        yield from _own(inquiry, "fix") if "fix" in inquiry.results else ()
+        yield from _own(inquiry, "bisect") if bisection and bisection.hunks else ()
     # They are about the ranking, which a confirmed cause has overtaken.
     if not work.inquiries[0].has_cause:
         yield from work.inquiries[0].reproduced.report.notes

@@ -1,6 +1,7 @@
 """Which of several failing tests have another cause than the first, and the command that runs just those."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sleuth.case.findings import proves_a_cause
@@ -10,11 +11,12 @@ from sleuth.repair.trees import tree_with
 from sleuth.repair.verification.rig import Rig, Version
 from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.environment.model import WITHHELD, EnvReport
+from sleuth.techniques.flaky.model import Dependence, FlakyReport
 from sleuth.triage.model import Shape
 from sleuth.triage.rerun import rerun_of
 from sleuth.trials.bench import Bench
 from sleuth.trials.lab import Lab
-from sleuth.trials.model import Outcome
+from sleuth.trials.model import Outcome, Verdict
 from sleuth.trials.oracle import Oracle
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import failing_tests
@@ -23,7 +25,7 @@ from sleuth.trials.scratch.tree import Versions
 from sleuth.workflows.debug.inquiry import Inquiry
 
 MOST_TESTS_NAMED = 300
-_TOP_SUSPECTS = 2
+_TOP_SUSPECTS, _MOST_TRIES = 2, 6
 
 
 def unexplained(inquiry: Inquiry, whole: Inquiry, others: Sequence[Failure], lab: Lab) -> list[Failure]:
@@ -36,21 +38,18 @@ def unexplained(inquiry: Inquiry, whole: Inquiry, others: Sequence[Failure], lab
     if not others:
         return []
     lab.doing("Checking which other failures have this cause")
-    failing = _with_the_hunks_reverted(inquiry, whole.recipe, lab) or _with_the_variables_set(
-        inquiry, whole.recipe, lab
-    )
-    if failing is not None and own and not _is_among(own, failing):
-        return [each for each in others if _is_among(each, failing)]
-    # Order and chance are causes of one test.
-    return others if inquiry.has_cause and "flaky" in inquiry.results else _unrelated(inquiry, whole, others)
+    for undo in (_without_the_polluters, _until_it_passes, _with_the_hunks_reverted, _with_the_variables_set):
+        failing = undo(inquiry, whole.recipe, lab)
+        if failing is not None and own and not _is_among(own, failing):
+            return [each for each in others if _is_among(each, failing)]
+    return _unrelated(inquiry, whole, others)
 
 
 def narrowed(recipe: Recipe, failure: Failure, others: Sequence[Failure], lab: Lab) -> Recipe | None:
     """A command that shows this failure and none of the others. Each way to write it is tried."""
     bench = lab.bench(recipe)
     lab.doing("Finding a command for that test alone")
-    trial = lab.run(bench, lambda folder: bench.runner.arranged(Arrangement(), folder))
-    results = trial.record.listing.results if trial and trial.record.listing else {}
+    results = _results(bench, Arrangement(), lab)
     own = [name for name in results if _is_among(failure, [name])][:1]
     company = [name for name, result in results.items() if name in own or result is Result.PASSED]
     choices = [own, *[company] * (1 < len(company) <= MOST_TESTS_NAMED)] if own else []
@@ -73,6 +72,35 @@ def _is_among(failure: Failure, tests: Sequence[str]) -> bool:
     return failure.test is not None and any(each.endswith(failure.test) for each in tests)
 
 
+def _without_the_polluters(inquiry: Inquiry, recipe: Recipe, lab: Lab) -> list[str] | None:
+    found = inquiry.result("flaky", FlakyReport)
+    if not (found and found.confirmed and found.dependence is Dependence.FAILS_AFTER):
+        return None
+    bench = lab.bench(recipe)
+    # Go's are named without their package and run with their subtests. A module pollutes for all its tests.
+    polluter = re.compile(rf"(?:^| )(?:{'|'.join(map(re.escape, found.polluters))})(?:$|/|::)")
+    kept = [each for each in _results(bench, Arrangement(), lab) if not polluter.search(each)]
+    results = _results(bench, Arrangement(tests=tuple(kept)), lab) if kept else {}
+    return [name for name, result in results.items() if result is Result.FAILED] if results else None
+
+
+def _until_it_passes(inquiry: Inquiry, recipe: Recipe, lab: Lab) -> list[str] | None:
+    """For a failure that comes and goes: those that fail in a run in which it does not."""
+    own, is_by_chance = inquiry.failure, inquiry.reproduced.report.reproduction.verdict is Verdict.INTERMITTENT
+    bench = lab.bench(recipe)
+    for _ in range(_MOST_TRIES if is_by_chance else 0):
+        results = _results(bench, Arrangement(), lab)
+        failing = [name for name, result in results.items() if result is Result.FAILED]
+        if not results or not (own and _is_among(own, failing)):
+            return failing if results else None
+    return None
+
+
+def _results(bench: Bench, arrangement: Arrangement, lab: Lab) -> Mapping[str, Result]:
+    trial = lab.run(bench, lambda folder: bench.runner.arranged(arrangement, folder))
+    return trial.record.listing.results if trial and trial.record.listing else {}
+
+
 def _with_the_hunks_reverted(inquiry: Inquiry, recipe: Recipe, lab: Lab) -> list[str] | None:
     bisection = inquiry.result("bisect", Bisection)
     if bisection is None or not proves_a_cause(bisection):
@@ -80,7 +108,7 @@ def _with_the_hunks_reverted(inquiry: Inquiry, recipe: Recipe, lab: Lab) -> list
     versions = Versions(lab)
     revert = next((each for each in reverts(versions, bisection) if each.kind == "hunk"), None)
     ran = Rig(versions, recipe, "").run(Version(tree_with(versions, revert.edits))) if revert else None
-    return None if ran is None or ran.obstacle else ["", *ran.failed_tests]
+    return None if ran is None or ran.obstacle else ran.failed_tests
 
 
 def _with_the_variables_set(inquiry: Inquiry, recipe: Recipe, lab: Lab) -> list[str] | None:
@@ -91,7 +119,7 @@ def _with_the_variables_set(inquiry: Inquiry, recipe: Recipe, lab: Lab) -> list[
     env = {**lab.site.env, **{each.name: each.passing for each in flips}}
     site = replace(lab.site, env={name: value for name, value in env.items() if value is not None})
     trial = lab.run(lab.bench(recipe, site))
-    return ["", *(each.test for each in trial.reading.failures if each.test)] if trial else None
+    return [each.test for each in trial.reading.failures if each.test] if trial else None
 
 
 def _unrelated(inquiry: Inquiry, whole: Inquiry, others: Sequence[Failure]) -> list[Failure]:
