@@ -32,7 +32,7 @@ from sleuth.workflows.debug.routing import FIX, HYPOTHESES, MOST_WITHOUT_PROGRES
 from sleuth.workflows.debug.stepping import OutOfTime, Stepper, page_of
 from sleuth.workflows.debug.steps import TECHNIQUES
 from sleuth.workflows.fix.command import find_fixes, is_shelved
-from sleuth.workflows.fix.finding import FixOptions, Known
+from sleuth.workflows.fix.finding import FixOptions, Known, is_editable
 from sleuth.workflows.verify import VerifyOptions
 
 MOST_FAILURES = 4
@@ -213,8 +213,9 @@ class Investigation:
         folder, options, bisection = inquiry.folder, self._options, inquiry.result("bisect", Bisection)
         recipe, suite = inquiry.alone or inquiry.recipe, inquiry.suite or options.suite
         places = [place for each in folder.read().since_the_reproduction(Applied) for place in each.places]
-        # Where the cause is the order, a seed or a variable, an edit that happens to pass mends nothing.
-        is_in_the_code = not inquiry.has_cause or bool(places) or "hypotheses" in inquiry.results
+        paths = [each.path for each in (*places, *(bisection.hunks if bisection else ()))]
+        # Where the cause is the order, a seed, a variable or a setting, an edit that happens to pass mends nothing.
+        is_in_the_code = not inquiry.has_cause or any(map(is_editable, paths)) or "hypotheses" in inquiry.results
         known = Known(
             reproduced=inquiry.reproduced,
             bisection=None if bisection and is_of_the_test(bisection) else bisection,

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from sleuth.codebase.changes.window import Timeline
-from sleuth.codebase.kinds import language_of
+from sleuth.codebase.kinds import FileKind, kind_of, language_of
 from sleuth.codebase.repository import MAX_FILE_BYTES, Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.redaction import Redactor
@@ -126,7 +126,7 @@ class Finder:
         if known.reproduced is None or self.model or (known.bisection and any(reverts(versions, known.bisection))):
             return True
         clues = known.reproduced.clues(self.lab.repository)
-        is_searched = known.searches and any(language_of(each.path) in _EDITED for each in clues.suspects)
+        is_searched = known.searches and any(is_editable(each.path) for each in clues.suspects)
         return is_searched or any(templates.proposals(clues))
 
     def _search(self, gate: Gate) -> None:
@@ -275,6 +275,11 @@ class Finder:
 
 def _is_certain(fix: Tried) -> bool:
     return fix.proposal.source is Source.TEMPLATE and fix.proposal.kind in _CERTAIN and not fix.proposal.silences
+
+
+def is_editable(path: str) -> bool:
+    """Whether the search of small edits can change it."""
+    return language_of(path) in _EDITED and kind_of(path) is not FileKind.TEST
 
 
 def model_of(options: FixOptions, lab: Lab) -> llm.Model | None:
