@@ -1,5 +1,7 @@
 """Edits that would pass a command without being right."""
 
+from dataclasses import replace
+
 import pytest
 from support import write
 from templating import Program
@@ -87,20 +89,21 @@ def test_a_failure_without_a_trace(tmp_path, recipe, symptom, is_unchecked):
     assert unchecked.is_unchecked(recipe, None, symptom, Repository(tmp_path)) is is_unchecked
 
 
-def weighed(root, message, lines_of_another_test, *edit):
+def weighed(root, message, lines_of_another_test, *edit, changed=()):
     failure = Failure(language="python", kind=next(iter(Kind)), message=message)
     runs = (("a", True, {2}), ("b", False, lines_of_another_test))
     executed = tuple(Executed(test=name, failed=failed, lines={"s.py": frozenset(at)}) for name, failed, at in runs)
     clues = Clues(
         repository=Repository(write(root, {"s.py": SHIP})), symptom="", failures=(failure,), executed=executed
     )
+    clues = replace(clues, changed=changed)
     return [each.approach for each in Guesses(clues, 2).weighed([slip("s.py", SHIP, *edit)])]
 
 
 @pytest.mark.parametrize("loose", ["assert 11 > 11", "11 not greater than 11", "expected 11 to be greater than 11"])
 def test_no_edit_is_fitted_to_a_lone_check_that_accepts_many(tmp_path, loose):
     assert weighed(tmp_path, loose, {6}, "constant", "5", "6") == []
-    assert weighed(tmp_path, loose, {2}, "constant", "5", "6") == [Approach.BEST_PRACTICE]
+    assert weighed(tmp_path, loose, {2}, "constant", "5", "6") == [Approach.QUICK]
 
 
 @pytest.mark.parametrize(
@@ -119,8 +122,11 @@ def test_no_edit_is_fitted_to_a_lone_test_that_asserts_nothing(tmp_path, body, e
     assert len(list(guesses.weighed([slip("s.py", SHIP, "constant", "5", "6")]))) == kept
 
 
-def test_an_edit_that_one_test_alone_supports_is_no_best_practice(tmp_path):
-    assert weighed(tmp_path, "assert 11 == 12", {6}, "constant", "5", "6") == [Approach.QUICK]
+@pytest.mark.parametrize("lines", [{6}, {2}])
+def test_only_an_edit_of_the_line_that_brought_the_failure_is_best_practice(tmp_path, lines):
+    known = (tmp_path, "assert 11 == 12", lines, "constant", "5", "6")
+    assert weighed(*known) == [Approach.QUICK]
+    assert weighed(*known, changed=(("s.py", 2, 2),)) == [Approach.BEST_PRACTICE]
 
 
 def test_an_edit_that_subtracts_a_value_from_itself_is_dropped(tmp_path):

@@ -21,6 +21,7 @@ TOO_LOOSE = (
     "a wrong one would pass too. Assert the exact result."
 )
 
+_TRIED = "It was found by trial, and may only make up for a fault elsewhere."
 _ALONE = "Only the failing check runs this code, and the edit may merely fit it."
 _LOOSE = re.compile(
     r"^(?:assert )?-?[\d.]++ (?:[<>]=?|!=) -?[\d.]++$|not (?:less|greater) than|toBe(?:Greater|Less)Than"
@@ -51,8 +52,10 @@ class Guesses:
             before, after = (_line(text, start) for text in (old, edited(old, each.edits) or b""))
             if (_WITH_ITSELF.search(after) and not _WITH_ITSELF.search(before)) or self._is_an_input(path, line, start):
                 continue
-            if self._witnesses(path, line) != 1 or self._is_blamed(path, line):
+            if self._is_blamed(path, line):
                 yield each
+            elif self._witnesses(path, line) != 1:
+                yield replace(each, approach=Approach.QUICK, risk=f"{_TRIED} {each.risk}")
             elif self._is_loose:
                 self.left_out += 1
             else:
