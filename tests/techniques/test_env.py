@@ -282,3 +282,11 @@ def test_tests_that_crash_while_loading_and_ctrl_c(tmp_path):
     assert flips(report) == [[("REGION", "eu", None)]]
     assert (report.exit_status, report.causes[0].confirmed) == (130, False)
     assert report.causes[0].symptom == "KeyError: 'REGION'"
+
+
+def test_gos_cache_does_not_hide_a_variable(tmp_path, monkeypatch):
+    source = 'package shop\nimport ("os"; "testing")\n'
+    source += 'func TestMode(t *testing.T) { if os.Getenv("MODE") != "" { t.Fatal("strict") } }\n'
+    write(tmp_path, {"go.mod": "module shop\n", "shop_test.go": source})
+    monkeypatch.setenv("MODE", "strict")
+    assert flips(asked(line=(require("go"), "test", "./..."))) == [[("MODE", None, "strict")]]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sleuth.errors import SleuthError
@@ -18,7 +19,7 @@ from sleuth.trials.lab import Lab
 from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import Attempt
-from sleuth.trials.runners.contract import Runner
+from sleuth.trials.runners.contract import Arrangement, Runner
 from sleuth.trials.subject import Subject
 from sleuth.trials.workspace import MARK
 
@@ -244,7 +245,8 @@ class Flipping:
         bench = lab.bench(self._recipe, site)
         if self._is_plain:
             bench.runner = Runner(self._recipe.command, site)
-        return self._subject.attempt(bench)
+        # Each bench is new, and a runner leaves its first run as the user gave it, which Go may answer from its cache.
+        return self._subject.attempt(bench, partial(bench.runner.arranged, Arrangement()))
 
 
 def _clause(flip: Flip) -> str:
