@@ -213,7 +213,7 @@ class Investigation:
         folder, options, bisection = inquiry.folder, self._options, inquiry.result("bisect", Bisection)
         recipe, suite = inquiry.alone or inquiry.recipe, inquiry.suite or options.suite
         places = [place for each in folder.read().since_the_reproduction(Applied) for place in each.places]
-        paths = [each.path for each in (*places, *(bisection.hunks if bisection else ()))]
+        paths = [each.path for each in places] + [each.path for each in (bisection.hunks if bisection else ())]
         # Where the cause is the order, a seed, a variable or a setting, an edit that happens to pass mends nothing.
         is_in_the_code = not inquiry.has_cause or any(map(is_editable, paths)) or "hypotheses" in inquiry.results
         known = Known(
