@@ -12,6 +12,7 @@ from sleuth.codebase.repository import Repository
 from sleuth.phrasing import listed
 from sleuth.techniques.report import Step
 from sleuth.triage.shell import as_path, command
+from sleuth.trials.environment import site_in
 
 WAYS_TO_REPRODUCE = (
     "a failing test, at a seam that the user's path goes through",
@@ -48,7 +49,7 @@ def next_step(
         return Step(f"{first} the experiment.", line("test"))
     if rung.level >= ROOT_CAUSE:
         action = f"Fix the cause and prove that with `sleuth verify --case {case.name}`, or let Sleuth look for a fix."
-        return Step(action, command("sleuth", "fix", *repository.option(), f"--case={case.name}"))
+        return Step(action, _with_the_case(case, repository, "fix"))
     if planned is None:
         return Step("Write three rival hypotheses before you test any. This starts the plan.", line("draft"))
     verdicts, tested = {rulings[name].verdict for name in names}, case.last(Tested)
@@ -66,9 +67,19 @@ def next_step(
     return Step("Add an observation that separates those that stand, and freeze it.", again)
 
 
+def _with_the_case(case: Case, repository: Repository, name: str, *words: str) -> str | None:
+    """Such a command runs the case's own, and so must be given in its folder."""
+    folder = (repository.root / (case.reproduction.command.folder if case.reproduction else ".")).resolve()
+    if folder == site_in(repository).cwd:
+        return command("sleuth", name, *repository.option(), f"--case={case.name}", *words)
+    move = command("cd", str(folder))
+    line = command("sleuth", name, "--repo", str(repository.root), f"--case={case.name}", *words)
+    return move and line and f"{move} && {line}"
+
+
 def _about_the_fix(case: Case, rung: Rung, fix: Fix | None, repository: Repository) -> Step | None:
     def line(name: str, *words: str) -> str | None:
-        return command("sleuth", name, *repository.option(), f"--case={case.name}", *words)
+        return _with_the_case(case, repository, name, *words)
 
     last = next((each for each in reversed(case.since_it_was_opened()) if not isinstance(each, Noted)), None)
     if fix and fix.changed_since:

@@ -31,13 +31,14 @@ def replace_all(root: Path, edits: Mapping[str, tuple[bytes | None, bytes | None
             done.append(path)
             _put(root / path, drafts.get(path))
     except BaseException as error:
-        for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
-        for each in done:
+        # A draft that is still there has replaced nothing.
+        for each in [each for each in done if each not in drafts or not drafts[each].exists()]:
             with suppress(OSError):
                 old = edits[each][0]
                 _put(root / each, None if old is None else _draft(root / each, old))
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
         if isinstance(error, OSError):
             remedy = "Nothing is edited. Make it and its folder writable, and run it again."
             raise SleuthError("not-writable", f"{path} cannot be replaced: {error.strerror}.", remedy) from None

@@ -30,7 +30,7 @@ _LOOSE = re.compile(
 _CHECKS = re.compile(r"(?i)assert|expect|raises|should|check|verif|snapshot|\bfail|\bt\.\w|throw|raise")
 # As in `x - x`. `x != x` is how NaN is found.
 _WITH_ITSELF = re.compile(
-    rb"(?:[(\[,=:]|\b(?:return|if|while|and|or|not)\b|&&|\|\|)\s*+([A-Za-z_$][\w.$]*+(?:\[[^\[\]]*+\]|\([^()]*+\))?+)"
+    rb"(?:[(\[,=:]|\b(?:return|if|while|and|or|not)\b|&&|\|\|)\s*+([A-Za-z_$][\w.$]*+(?>\[[^\[\]]*+\]|\([^()]*+\))?+)"
     rb"\s*+(?:-|//?|%|\^|===?|[<>]=?)\s*+\1\s*+(?:[)\],:;]|$|and\b|or\b|&&|\|\|)"
 )
 
