@@ -284,7 +284,7 @@ def test_tests_that_crash_while_loading_and_ctrl_c(tmp_path):
     assert report.causes[0].symptom == "KeyError: 'REGION'"
 
 
-def test_gos_cache_does_not_hide_a_variable(tmp_path, monkeypatch):
+def test_a_variable_is_found_although_go_names_no_passing_test(tmp_path, monkeypatch):
     source = 'package shop\nimport ("os"; "testing")\n'
     source += 'func TestMode(t *testing.T) { if os.Getenv("MODE") != "" { t.Fatal("strict") } }\n'
     write(tmp_path, {"go.mod": "module shop\n", "shop_test.go": source})

@@ -245,7 +245,7 @@ class Flipping:
         bench = lab.bench(self._recipe, site)
         if self._is_plain:
             bench.runner = Runner(self._recipe.command, site)
-        # Each bench is new, and a runner leaves its first run as the user gave it, which Go may answer from its cache.
+        # Each bench is new, and in a first run as the user gave it, `go test` does not name the tests that pass.
         return self._subject.attempt(bench, partial(bench.runner.arranged, Arrangement()))
 
 
