@@ -49,8 +49,7 @@ class Shelved:
 
 
 def key_of(recipe: Recipe, folder: str) -> str:
-    asked = (recipe.command, recipe.fails_if, recipe.passes_if, recipe.expected, recipe.slower_than, recipe.serve)
-    return hashlib.sha256(json.dumps([folder, *asked]).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps([folder, *recipe.check]).encode()).hexdigest()[:16]
 
 
 def kept(offer: Offer, digests: dict[str, str | None], redactor: Redactor | None = None) -> Kept:

@@ -79,6 +79,11 @@ class Recipe:
         """Whether the failure is defined by the output or the time of the whole command, and not by its tests."""
         return any(each is not None for each in (self.fails_if, self.passes_if, self.expected, self.slower_than))
 
+    @property
+    def check(self) -> tuple[object, ...]:
+        """What it asks. How a trial is prepared and how long it may take are no part of that."""
+        return self.command, self.fails_if, self.passes_if, self.expected, self.slower_than, self.serve
+
     def words(self) -> tuple[str, ...]:
         """The end of a Sleuth command line that gives this recipe again, from its options to the command."""
         return (*self.options(), "--", *self.command)

@@ -106,9 +106,7 @@ def record_options(
 
 
 def is_same_check(one: Recipe, other: Recipe) -> bool:
-    """How a trial is prepared and how long it may take do not change what it asks."""
-    asked = ("command", "fails_if", "passes_if", "expected", "slower_than", "serve")
-    return all(getattr(one, each) == getattr(other, each) for each in asked)
+    return one.check == other.check
 
 
 def _suite(folder: Folder, options: VerifyOptions) -> str | None:
