@@ -42,3 +42,8 @@ def test_an_install_holds_all_that_it_needs(source, tmp_path, kind):
 def test_a_project_whose_modules_are_named_like_dependencies_does_not_break_the_command(tmp_path):
     write(tmp_path, {"click.py": "1 / 0", "src/click/__init__.py": "1 / 0"})
     assert sleuth("--version", cwd=tmp_path, env={"PYTHONPATH": "src"}).stdout.startswith(b"sleuth")
+
+
+def test_a_run_that_passes_need_not_import_numpy():
+    code = "import sys, sleuth.workflows.run; print('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

@@ -9,6 +9,7 @@ import os
 import time
 from pathlib import Path
 
+from sleuth.codebase.home import cache_home
 from sleuth.codebase.index.arrays import Arrays, is_intact, pack, unpack
 
 MAX_BYTES = 2 * 1024**3
@@ -79,14 +80,6 @@ class Cache:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # CI systems often keep their caches inside the checkout.
             (self.folder / ".gitignore").write_text("*\n")
-
-
-def cache_home() -> Path:
-    if chosen := os.environ.get("SLEUTH_CACHE_DIR"):
-        return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 - Path's version raises for an unknown user
-    from platformdirs import user_cache_path
-
-    return user_cache_path("sleuth", appauthor=False)
 
 
 def _is_ours(name: str) -> bool:

@@ -5,10 +5,17 @@ import os
 import tempfile
 from pathlib import Path
 
-from sleuth.codebase.cache import cache_home
 from sleuth.errors import SleuthError
 
 NAME = ".sleuth"
+
+
+def cache_home() -> Path:
+    if chosen := os.environ.get("SLEUTH_CACHE_DIR"):
+        return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 - Path's version raises for an unknown user
+    from platformdirs import user_cache_path
+
+    return user_cache_path("sleuth", appauthor=False)
 
 
 def homes_of(root: Path) -> tuple[Path, Path]:

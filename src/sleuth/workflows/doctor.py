@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from sleuth.codebase.cache import cache_home
 from sleuth.codebase.git import git
+from sleuth.codebase.home import cache_home
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.techniques.profile.spy import find_py_spy

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from sleuth import process
-from sleuth.codebase.cache import cache_home
+from sleuth.codebase.home import cache_home
 
 _SECONDS = 60
 
