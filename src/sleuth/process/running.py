@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from sleuth.process import family
-from sleuth.process.capture import Capture, Echo, Pump
+from sleuth.process.capture import Capture, Echo, Stream, pumps
 
 
 class Stopped(Exception):
@@ -61,7 +61,8 @@ def run(
             child = subprocess.Popen(
                 command, cwd=cwd, env=env, stdin=source, stdout=pipe, stderr=pipe, start_new_session=True
             )
-        pumps = [Pump(child.stdout, 1, out, both, echo), Pump(child.stderr, 2, err, both, echo)]
+        assert child.stdout and child.stderr
+        pumping = pumps([Stream(child.stdout, 1, out), Stream(child.stderr, 2, err)], both, echo)
         if stdin:
             _thread(_feed, child.stdin, [stdin] if isinstance(stdin, bytes) else stdin)
         # Popen's own timed wait polls, which would add up to 50 ms to every call.
@@ -74,7 +75,7 @@ def run(
     finally:
         if child:
             family.end(child, known)
-    for each in pumps:
+    for each in pumping:
         each.drain()
     content, dropped = (both.content(), both.dropped) if both else (b"", 0)
     return Finished(status, out.content(), err.content(), content, dropped, seconds)
