@@ -47,7 +47,7 @@ def _formats(*names: str) -> Decorator:
 
 
 output = _together(_formats("text", "json"), as_json, _full)
-document = _together(_formats("text", "markdown", "json"), as_json, _full)
+document = _together(_formats("text", "markdown", "html", "json"), as_json, _full)
 
 diagnosis = _together(
     severity,
@@ -56,7 +56,9 @@ diagnosis = _together(
         "--budget", type=click.IntRange(min=0), metavar="TOKENS", help="Quote at most this much code. Default: 10000."
     ),
     click.option("--semantic/--no-semantic", default=None, help="Rerank with an embedding model (an extra), or never."),
-    document,
+    _formats("text", "markdown", "html", "json", "sarif", "github"),
+    as_json,
+    _full,
     click.option("--explain", is_flag=True, help="Show each signal's part in each suspect's score."),
 )
 

@@ -12,6 +12,10 @@ def render(diagnosis: Diagnosis, output_format: str, view: View) -> str:
         from sleuth.render.markdown import render_markdown
 
         return render_markdown(diagnosis, view)
+    if output_format == "html":
+        from sleuth.render.html.diagnosis import render_html
+
+        return render_html(diagnosis, view)
     from sleuth.render.terminal import render_terminal
 
     return render_terminal(diagnosis, view)

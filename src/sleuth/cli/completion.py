@@ -1,0 +1,5 @@
+"""`sleuth completion`."""
+
+import click
+
+command = click.Command("completion")
