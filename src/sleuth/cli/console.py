@@ -57,22 +57,34 @@ def show(text: str) -> None:
     click.echo(text, color=True)
 
 
+def show_in_utf8(text: str) -> None:
+    """For a reader that takes UTF-8 whatever the locale, and to whom a stand-in could mean something else."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="sleuth-plain")
+    show(text)
+
+
 def say(text: str) -> None:
     """A remark on work that is under way. It takes the place of the progress line."""
-    from sleuth.failure.inert import inert
-
-    click.echo("\r\x1b[K" * sys.stderr.isatty() + inert(text), err=True)
+    click.echo("\r\x1b[K" * sys.stderr.isatty() + _harmless(text), err=True)
 
 
 def show_error(error: SleuthError, *, as_json: bool) -> None:
-    from sleuth.failure.inert import inert
     from sleuth.render.json import render_json_error
 
     if as_json:
         # The error may be that standard output cannot be written.
         with suppress(OSError):
             show(render_json_error(error))
-    click.echo(inert(f"error: {error.message}\nhelp: {error.remedy}"), err=True)
+    click.echo(_harmless(f"error: {error.message}\nhelp: {error.remedy}"), err=True)
+
+
+def _harmless(text: str) -> str:
+    """To a terminal, and to GitHub's runner, which takes commands from standard error too."""
+    from sleuth.failure.inert import inert
+    from sleuth.render.workflow_commands import defused
+
+    return defused(inert(text))
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import console, options, reporting
 from sleuth.errors import SleuthError
 
 
@@ -37,7 +37,6 @@ def command(files: tuple[str, ...], repo: str | None, logs: tuple[str, ...], exa
     # Nothing here is large enough for threads, and starting them takes longer than the sums do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sleuth.codebase.repository import Repository
-    from sleuth.render.report import render
     from sleuth.telemetry.files.sources import find_sources
     from sleuth.workflows.diagnose import diagnose_inputs
     from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY, opened
@@ -59,4 +58,4 @@ def command(files: tuple[str, ...], repo: str | None, logs: tuple[str, ...], exa
             from sleuth.workflows.log_history import with_logs
 
             diagnosis = with_logs(diagnosis, sources, console.stdin(), repository, progress)
-    console.show(render(diagnosis, options.format_from(given), options.view_from(given)))
+    reporting.show_diagnosis(diagnosis, repository, given)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from sleuth.cli import console, options, remote_options
+from sleuth.cli import console, options, remote_options, reporting
 from sleuth.errors import SleuthError
 
 if TYPE_CHECKING:
@@ -218,7 +218,6 @@ def _diagnose(event: int | None, **given: Any) -> None:
     """Give a stored error to 'sleuth diagnose': the one with this ID, or else the latest that meets the filters."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in `diagnose`: starting threads takes longer than the sums.
     from sleuth.codebase.repository import Repository
-    from sleuth.render.report import render
     from sleuth.workflows.logs_diagnose import diagnose_event, jaeger_error, stored_error
 
     search = _search(given)
@@ -228,9 +227,10 @@ def _diagnose(event: int | None, **given: Any) -> None:
         error = stored_error(search, event)
     else:
         error = jaeger_error(given["jaeger"], search.query, given["headers"], given["timeout"])
+    repository = Repository(search.root)
     with console.progress_line() as progress:
-        diagnosis = diagnose_event(error, Repository(search.root), options.options_from(given), progress)
-    console.show(render(diagnosis, options.format_from(given), options.view_from(given)))
+        diagnosis = diagnose_event(error, repository, options.options_from(given), progress)
+    reporting.show_diagnosis(diagnosis, repository, given)
 
 
 def _search(given: Mapping[str, Any]) -> "Search":

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import console, options, reporting
 
 
 @click.command(
@@ -43,7 +43,7 @@ def command(repo: str | None, report: str | None, repeat: int | None, capture: b
 
     recipe, repository = options.recipe_from(given), Repository.open(repo)
     output_format = options.format_from(given)
-    relay = Relay(for_a_program=output_format != "text")
+    relay = Relay(for_a_program=output_format != "text", for_github=output_format == "github")
     end_like_ctrl_c()
     with opened([report] if report else [], console.stdin()) as inputs, console.progress_line() as progress:
         stdin = standard_input(is_repeated=(repeat or 1) > 1)
@@ -58,8 +58,6 @@ def command(repo: str | None, report: str | None, repeat: int | None, capture: b
         finally:
             relay.close()
     if output_format != "text" or not result.passed or repeat or report or capture:
-        from sleuth.render.report import render
-
         gap = "\n" * (relay.has_shown and output_format == "text")
-        console.show(gap + render(result, output_format, options.view_from(given)))
+        reporting.show_diagnosis(result, repository, given, gap)
     return result.exit_status

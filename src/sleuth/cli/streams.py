@@ -7,17 +7,20 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NoReturn
 
 from sleuth.failure.redaction.stream import StreamRedactor
+from sleuth.render.workflow_commands import StreamDefuser
 
 
 class Relay:
     """Shows the command's output as it comes.
 
     For a person it passes untouched. When a program asked for a format, standard output is the report's alone, and
-    what reaches standard error is redacted like the report.
+    what reaches standard error is redacted like the report. For GitHub it also gives the runner no orders.
     """
 
-    def __init__(self, *, for_a_program: bool) -> None:
+    def __init__(self, *, for_a_program: bool, for_github: bool = False) -> None:
         self._redactors = {number: StreamRedactor() for number in (1, 2)} if for_a_program else {}
+        self._defuser = StreamDefuser() if for_github else None
+        self._is_mid_line = False
         self.has_shown = False
 
     def __call__(self, number: int, data: bytes) -> None:
@@ -27,10 +30,14 @@ class Relay:
     def close(self) -> None:
         for number, redactor in self._redactors.items():
             self._write(number, redactor.rest())
+        if self._defuser and self._is_mid_line:
+            # Where both streams go to one log, the report's first line would finish this one.
+            self._write(2, b"\n")
 
     def _write(self, number: int, data: bytes) -> None:
         # Not through `sys.stdout`: a thread that holds its lock would keep the interpreter from ending.
-        view = memoryview(data)
+        view = memoryview(self._defuser.feed(data) if self._defuser else data)
+        self._is_mid_line = not data.endswith(b"\n") if data else self._is_mid_line
         while view:
             view = view[os.write(2 if self._redactors else number, view) :]
 

@@ -1,0 +1,88 @@
+"""What may come next on a command line. A parameter's metavar says what it takes, so a new flag needs no entry."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+
+import click
+from click.shell_completion import CompletionItem, ShellComplete, split_arg_string
+
+from sleuth.cli.operands import WithOperands
+from sleuth.errors import SleuthError
+
+_CURSOR = "\0"
+_TAKES_FILES = re.compile(r"\b(?:FILES?|PATHS?|GOOD|BAD|A)\b")
+
+
+class Kind(StrEnum):
+    """The shell itself lists all but words."""
+
+    WORDS = "words"
+    FILES = "files"
+    FOLDERS = "folders"
+    PROGRAMS = "programs"
+
+
+def complete(root: click.Command, line: str) -> tuple[Kind, list[str]]:
+    """`line` ends at the cursor. A word may be followed by a tab and its description."""
+    *args, incomplete = [each.removesuffix(_CURSOR) for each in split_arg_string(line + _CURSOR)[1:]] or [""]
+    if "--" in args:
+        return Kind.PROGRAMS if args.index("--") == len(args) - 1 else Kind.FILES, []
+    for command in _commands_named(root, args):
+        for parameter in command.params:
+            if parameter.type in (click.STRING, click.UNPROCESSED):
+                parameter.type = _Completing()
+    items = ShellComplete(root, {}, "sleuth", "").get_completions(args, incomplete)
+    if items and items[0].type in tuple(Kind):
+        return Kind(items[0].type), []
+    return Kind.WORDS, ["\t".join(filter(None, (each.value, _first_sentence(each.help)))) for each in items]
+
+
+def _commands_named(command: click.Command, args: list[str]) -> Iterator[click.Command]:
+    """Only these are imported."""
+    for arg in args:
+        context = click.Context(command, resilient_parsing=True)
+        if isinstance(command, click.Group) and (inner := command.get_command(context, arg)):
+            yield (command := inner)
+
+
+def _first_sentence(text: str | None) -> str:
+    return " ".join((text or "").split()).partition(". ")[0].removesuffix(".")
+
+
+class _Completing(click.types.StringParamType):
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+        if _takes_a_case(ctx, param):
+            return [CompletionItem(each) for each in _cases(ctx) if each.startswith(incomplete)]
+        kind = _kind(ctx, param)
+        return [CompletionItem(incomplete, type=kind)] if kind else []
+
+
+def _takes_a_case(context: click.Context, parameter: click.Parameter) -> bool:
+    if isinstance(parameter, click.Option):
+        return parameter.name == "case"
+    if context.info_name == "patterns":
+        return context.params.get("words") == ("learn",)
+    is_of_a_case = context.parent is not None and context.parent.info_name == "case"
+    return is_of_a_case and parameter.name in ("name", "command") and not context.params.get("operands")
+
+
+def _kind(context: click.Context, parameter: click.Parameter) -> Kind | None:
+    takes = parameter.metavar or str(parameter.name).upper()
+    if isinstance(parameter, click.Argument) and isinstance(context.command, WithOperands):
+        takes = (context.command.options_metavar or "").partition("[OPTIONS]")[0]
+    if takes == "DIR":
+        return Kind.FOLDERS
+    if "-- CMD" in takes:
+        return Kind.FILES if context.params.get(str(parameter.name)) else Kind.PROGRAMS
+    return Kind.FILES if _TAKES_FILES.search(takes) else None
+
+
+def _cases(context: click.Context) -> list[str]:
+    from sleuth.case.journal import case_names
+    from sleuth.codebase.root import root_of
+
+    try:
+        return case_names(root_of(context.params.get("repo")))
+    except (SleuthError, OSError):
+        return []
