@@ -1,0 +1,127 @@
+"""The work of `diagnose` and `logs`."""
+
+import io
+from typing import TYPE_CHECKING
+
+from sleuth.errors import SleuthError
+from sleuth.mcp.arguments import FILTERS
+from sleuth.mcp.work.job import Job, Shown
+
+if TYPE_CHECKING:
+    from sleuth.workflows.logs_search import Search
+
+_QUERY = f"{FILTERS} before after"
+_FULL_LIMIT = 200
+
+
+def diagnose(job: Job) -> Shown:
+    from sleuth.reading.reader import Input
+    from sleuth.render.terminal import render_terminal
+    from sleuth.telemetry.files.sources import find_sources
+    from sleuth.workflows.diagnose import diagnose_inputs
+    from sleuth.workflows.inputs import opened
+
+    if not job.those("text files"):
+        raise SleuthError(
+            "bad-argument", "There is nothing to diagnose.", "Give the failure as `text`, or its `files`."
+        )
+    texts = [Input("text", io.BytesIO(job.get("text").encode(errors="replace")))] if "text" in job else []
+    sources = find_sources(job.get("logs", ()))
+    with opened(job.get("files", ()), io.BytesIO()) as files:
+        found = diagnose_inputs([*texts, *files], job.repository, job.options(), job.progress)
+    if sources:
+        from sleuth.workflows.log_history import with_logs
+
+        found = with_logs(found, sources, io.BytesIO(), job.repository, job.progress)
+    return Shown(found, render_terminal(found, job.view))
+
+
+def logs_events(job: Job) -> Shown:
+    from sleuth.render.logs import render_listing
+    from sleuth.workflows.logs import list_events
+
+    search, most = _search(job), _most(job, 20)
+    if "trace" in job and not job.those(_QUERY).keys() - {"trace", "run", "project"}:
+        from sleuth.render.logs_trace import render_trace
+        from sleuth.workflows.logs_trace import stored_trace
+
+        trace = stored_trace(search, most)
+        return Shown(trace.listing, render_trace(trace, search, job.view, most, fit=_fits(job)))
+    found = list_events(search, most)
+    return Shown(found, render_listing(found, search, job.view, fit=_fits(job)))
+
+
+def logs_errors(job: Job) -> Shown:
+    from sleuth.render.logs_errors import render_errors
+    from sleuth.workflows.logs_errors import list_errors
+
+    found = list_errors(search := _search(job), _most(job, 6), job.get("context", 3))
+    return Shown(found, render_errors(found, search, job.view, fit=_fits(job)))
+
+
+def logs_show(job: Job) -> Shown:
+    from sleuth.render.logs_errors import render_event
+    from sleuth.workflows.logs_errors import show_event
+
+    found = show_event(search := _search(job), job.get("id"), job.get("context", 3))
+    return Shown(found, render_event(found, search, job.view))
+
+
+def logs_timeline(job: Job) -> Shown:
+    from sleuth.render.logs_timeline import render_timeline
+    from sleuth.workflows.logs_trace import timeline
+
+    found = timeline(_search(job), job.get("by"), _most(job, 8))
+    return Shown(found, render_timeline(found, job.view, fit=_fits(job)))
+
+
+def logs_runs(job: Job) -> Shown:
+    from sleuth.render.logs import render_runs
+    from sleuth.workflows.logs import list_runs
+
+    found = list_runs(search := _search(job), _most(job, 18))
+    return Shown(found, render_runs(found, search, job.view))
+
+
+def logs_diagnose(job: Job) -> Shown:
+    from sleuth.render.terminal import render_terminal
+    from sleuth.workflows.logs_diagnose import diagnose_event, stored_error
+
+    for name in job.those(FILTERS):
+        job.either("id", name)
+    found = diagnose_event(stored_error(_search(job), job.get("id")), job.repository, job.options(), job.progress)
+    return Shown(found, render_terminal(found, job.view))
+
+
+def logs_summary(job: Job) -> Shown:
+    from sleuth.render.logs_summary import render_summary
+    from sleuth.workflows.logs_summary import summarize
+
+    filters = job.those("run since until")
+    found = summarize(job.get("files", ()), io.BytesIO(), job.repository, **filters, progress=job.progress)
+    return Shown(found, render_summary(found, job.view))
+
+
+def logs_diff(job: Job) -> Shown:
+    from sleuth.render.logs_diff import render_comparison
+    from sleuth.workflows.logs_diff import compare
+
+    if len(job.get("files")) != 2:
+        raise SleuthError("bad-argument", "diff compares two logs.", "Give `files` the passing one, then the failing.")
+    good, bad = job.get("files")
+    found = compare(good, bad, io.BytesIO(), job.repository, job.progress)
+    return Shown(found, render_comparison(found, job.view))
+
+
+def _search(job: Job) -> "Search":
+    from sleuth.workflows.logs_search import Search, query_from
+
+    return Search(job.root, query_from(**job.those(_QUERY)))
+
+
+def _most(job: Job, screen: int) -> int:
+    return int(job.get("limit", _FULL_LIMIT if job.view.full else screen))
+
+
+def _fits(job: Job) -> bool:
+    return not job.those("limit full")
