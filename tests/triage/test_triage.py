@@ -165,7 +165,7 @@ def test_a_slow_test_gets_a_profile(tmp_path):
 
 def test_every_phrase_can_match():
     """A slot's words must be words that a sentence can hold."""
-    for section in ("classes", "impact", "tests"):
+    for section in ("classes", "impact", "people", "tests"):
         for phrase in (phrase for rule in phrases.rules(section) for phrase in rule.phrases):
             slots = [slot for slot in phrase.split() if slot not in ("..", "...", "&", "!")]
             for word in {word for slot in slots for word in phrases.slot_words(slot)} - {"#"}:

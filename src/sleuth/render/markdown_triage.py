@@ -27,10 +27,13 @@ def triage_section(diagnosis: Diagnosis) -> Iterator[str]:
                 for each in triage.compounds
             ),
             ("Evidence still missing", text("; ".join(triage.missing_evidence))),
-            *(("Call", f"{each.to}, {each.when}. {each.step}") for each in triage.handoffs),
+            *(("Call", text(f"{each.to}, {each.when}. {each.step}")) for each in triage.handoffs),
             ("Technique", f"{triage.technique.name} ({triage.technique.cost}). {triage.technique.action}"),
         ]
     )
+    if template := triage.technique.template:
+        yield fenced(template, "sh")
+        yield wording.to_fill_in(template) + " Until then:" * bool(triage.technique.command)
     if triage.technique.command:
         yield fenced(triage.technique.command, "sh")
     for each in triage.experiments:
@@ -54,6 +57,7 @@ def test_section(account: TestFailure | None) -> Iterator[str]:
             ("Proposed fix, not tried", f"{code(f'{fix.path}:{fix.line}')}: {text(fix.change)}" if fix else None),
             ("Why minimal", fix.why_minimal if fix else None),
             ("Question", text(account.question or "")),
+            ("Verification", f"{code(account.rerun)} should pass" if account.rerun and fix else None),
             ("Next", account.next_step),
         ]
     )

@@ -118,8 +118,12 @@ def next_blocks(diagnosis: Diagnosis) -> Iterator[Block]:
     own_step = account is not None and (bool(account.changes) or account.refusal is not None)
     if technique:
         text = f"{technique.action} ({technique.name}, {technique.cost})"
-        lines = _step("technique" if own_step else "next", text, technique.command)
+        lines = _step("technique" if own_step else "next", text, technique.template or technique.command)
         yield Block(lines, Need.FULL_ONLY if own_step else Need.ALWAYS)
+        if technique.template:
+            meanwhile = f" Until then: {technique.command}" if technique.command else ""
+            row = line((f"      {wording.to_fill_in(technique.template)}{meanwhile}", "dim"), fit=Fit.KEEP)
+            yield Block([row], Need.FULL_ONLY if own_step else Need.HIGH)
     if account:
         lines = _step("next" if own_step else "then", account.next_step, account.command)
         yield Block(lines, Need.ALWAYS if own_step else Need.FULL_ONLY)

@@ -60,3 +60,7 @@ def signal_text(signal: Signal) -> str:
 def redaction_tally(redacted: Mapping[str, int]) -> str | None:
     total = sum(redacted.values())
     return f"{counted(total, 'value')} redacted ({', '.join(redacted)})" if total else None
+
+
+def to_fill_in(template: str) -> str:
+    return "CMD is a command that shows it." if template.endswith(" CMD") else "The capitals stand for files."

@@ -5,23 +5,28 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sleuth.codebase.changes.window import Timeline
+from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure, Kind
 from sleuth.locate.budget import Suspect
 from sleuth.locate.model import Confidence
 from sleuth.triage import routes
-from sleuth.triage.classify import classify
+from sleuth.triage.classify import Classification, classify
 from sleuth.triage.compounds import compounds
 from sleuth.triage.evidence import missing_evidence
-from sleuth.triage.experiments import experiments, own_experiment
-from sleuth.triage.first_step import first_check, first_command
+from sleuth.triage.experiments import Setting, experiments
+from sleuth.triage.first_step import first_step
+from sleuth.triage.handover import Handover
 from sleuth.triage.intake import Intake
-from sleuth.triage.model import Advice, FailureClass, Handoff, Severity, Technique, Triage
+from sleuth.triage.language.phrases import find
+from sleuth.triage.model import Advice, Compound, FailureClass, Handoff, Severity, Shape, Triage
 from sleuth.triage.rerun import rerun_of
 from sleuth.triage.severity import ESCALATION, assess
+from sleuth.triage.stages import WATCHED_LANGUAGES, stages
 
 _SYNTAX_ERROR = re.compile(r"(?:Syntax|Indentation|Tab|Parse) ?[eE]rror$")
 _STRUCTURAL = re.compile(r"circular|cycl")
+_MEMORY = re.compile(r"memory|\b(?:oom|heap|rss|ram)", re.IGNORECASE)
 
 
 def triage(
@@ -39,9 +44,8 @@ def triage(
     suspect = next(iter(suspects), None)
     rerun = rerun_of(failure, repository, was_run=intake.was_run) if failure else None
     handover = intake.handover or (rerun.handover if rerun else None)
-    check, own = first_check(found.class_, own_advice), own_experiment(found.class_, handover, timeline)
-    command = check or first_command(found.class_, suspect, rerun, in_git=timeline.has_commits)
-    technique = Technique(name=route.technique, cost=route.cost, action=route.action, command=command)
+    shapes = tuple(compounds(intake.failures, intake.causes, intake.remarks))
+    setting = _setting(found, intake, handover, shapes, suspects, repository, timeline)
     severity, reason = assess(severity, intake.sentences)
     return Triage(
         failure=intake.lead,
@@ -51,15 +55,40 @@ def triage(
         runner_up=found.runner_up,
         category=route.category,
         level=_level(found.class_, suspects, failure),
-        technique=replace(technique, action=own.action, command=own.command) if own and not check else technique,
+        technique=first_step(route, setting, own_advice, rerun, suspect),
         missing_evidence=missing_evidence(route, intake, good_is_known=timeline.knows_good),
         severity=severity,
         severity_reason=reason,
         escalation=ESCALATION[severity],
-        compounds=tuple(compounds(intake.failures, intake.causes, intake.remarks)),
-        handoffs=tuple(_handoffs(route, severity, own_advice)),
+        compounds=shapes,
+        handoffs=(*_handoffs(route, severity, own_advice), *_for_a_person(intake)),
         advice=tuple(advice),
-        experiments=experiments(found.class_, handover, timeline),
+        experiments=experiments(setting),
+    )
+
+
+def _setting(
+    found: Classification,
+    intake: Intake,
+    handover: Handover | None,
+    shapes: Sequence[Compound],
+    suspects: Sequence[Suspect],
+    repository: Repository,
+    timeline: Timeline,
+) -> Setting:
+    failure = intake.lead_failure
+    languages = (failure.language if failure else None, *(language_of(each.path) for each in suspects[:1]))
+    language = next((each for each in languages if each and each != "unknown"), None)
+    return Setting(
+        class_=found.class_,
+        handover=handover,
+        timeline=timeline,
+        was_run=intake.was_run,
+        has_failure=failure is not None,
+        is_profiled=language is None or language in WATCHED_LANGUAGES,
+        is_about_memory=language == "python" and any(_MEMORY.search(each.quote) for each in found.signals),
+        depends_on_the_place=any(each.shape is Shape.ENVIRONMENT_GHOST for each in shapes),
+        stages=stages(suspects, repository) if found.class_ in routes.DATA_FLOW else (),
     )
 
 
@@ -68,7 +97,7 @@ def _route(class_: FailureClass, intake: Intake) -> routes.Route:
     if class_ is FailureClass.TOOLING and failure and _is_bad_syntax(failure):
         return routes.DOES_NOT_COMPILE
     if class_ is FailureClass.RUNTIME_CRASH and not any(each.frames for each in intake.failures):
-        return replace(route, action=routes.GET_A_STACK)
+        return replace(route, action=routes.GET_A_STACK, can_be_handed_over=False)
     if class_ is FailureClass.UNCLASSIFIED and intake.was_run:
         return replace(route, action=routes.MAKE_IT_SPEAK)
     return route
@@ -88,6 +117,13 @@ def _level(class_: FailureClass, suspects: Sequence[Suspect], failure: Failure |
     raised_there = origin and origin.path == first.path and first.start <= (origin.line or 0) <= first.end
     sure = first.confidence is Confidence.HIGH or (raised_there and first.confidence is Confidence.MEDIUM)
     return 2 if sure else 1
+
+
+def _for_a_person(intake: Intake) -> Iterator[Handoff]:
+    for hit in find("people", [each for each in intake.sentences if each.by_person]):
+        handoff = routes.BEYOND_EXPERIMENTS[hit.rule.label]
+        if not hit.denied:
+            yield replace(handoff, when=f'{handoff.when}, since {hit.rule.meaning} ("{hit.quote}")')
 
 
 def _handoffs(route: routes.Route, severity: Severity, advice: Sequence[Advice]) -> Iterator[Handoff]:

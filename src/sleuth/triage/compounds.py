@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure, Kind
 from sleuth.triage.language.phrases import Hit
-from sleuth.triage.model import Compound, Shape
+from sleuth.triage.model import Compound, FailureClass, Shape
 
 MAX_CAUSES = 60
 
@@ -22,6 +23,10 @@ _AFTERMATH = re.compile(
 )
 _NAMED = re.compile(r"""(?<!\w)['"`]([\w./:-]{4,80})['"`]|\b([A-Za-z]{1,12}[-_]?\d{3,20}|\d{4,20})\b""")
 _TYPE_NAMES = frozenset("NoneType float list dict tuple bytes bool string number object undefined null length".split())
+_SYMPTOM_WEIGHT = 2.4
+# The other classes say when or where it fails, and so go with any symptom.
+_OF_A_SYMPTOM = set(FailureClass) - {FailureClass.TIMING_RACE, FailureClass.CONFIGURATION, FailureClass.TOOLING}
+_BESIDES = frozenset({"also", "plus", "separately", "additionally", "besides", "meanwhile"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +46,13 @@ def compounds(failures: Sequence[Failure], causes: Sequence[Cause], remarks: Seq
             reason=f'it depends on where it runs: "{ghost.quote}"',
             action="Compare the two places: runtime and package versions, variables, flags, data, DNS and TLS.",
         )
+    if not failures and (pair := next(filter(_are_apart, permutations(filter(_is_a_symptom, remarks), 2)), None)):
+        named = (f'"{each.quote}" ({each.rule.label.replace("-", " ")})' for each in pair)
+        yield Compound(
+            shape=Shape.SEVERAL_CLASSES,
+            reason=f"it names two kinds of symptom: {' and '.join(named)}",
+            action="Test the earlier one in the data's path. If mending it leaves the other, they are two bugs.",
+        )
     families = _families([_traits(failures, cause) for cause in causes[:MAX_CAUSES]])
     for members, link in families:
         if link:
@@ -58,6 +70,23 @@ def compounds(failures: Sequence[Failure], causes: Sequence[Cause], remarks: Seq
             action="Treat them as separate bugs, unless fixing one changes another.",
             groups=tuple(tuple(sorted(place for each in members for place in each.positions)) for members in placed),
         )
+
+
+def _is_a_symptom(hit: Hit) -> bool:
+    return hit.by_person and not hit.denied and hit.rule.weight >= _SYMPTOM_WEIGHT and hit.rule.label in _OF_A_SYMPTOM
+
+
+def _are_apart(pair: tuple[Hit, ...]) -> bool:
+    """Most reports describe one symptom twice over. Another is brought in with "also", or ends a list."""
+    first, second = pair
+    if first.rule.label == second.rule.label:
+        return False
+    words = second.sentence.words
+    if first.sentence is not second.sentence:
+        return not _BESIDES.isdisjoint(words[: second.words.start]) and _BESIDES.isdisjoint(first.sentence.words)
+    between = words[first.words.stop : second.words.start]
+    is_list = "and" in between and "," in between[: between.index("and") - 1]
+    return is_list or not _BESIDES.isdisjoint(between)
 
 
 def _traits(failures: Sequence[Failure], cause: Cause) -> _Traits:

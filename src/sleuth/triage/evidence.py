@@ -4,7 +4,7 @@ import re
 
 from sleuth.failure.model import Kind
 from sleuth.triage.intake import Intake
-from sleuth.triage.routes import BOTH_VALUES, ENVIRONMENT, EXACT_ERROR, FULL_TRACE, LAST_GOOD, STEPS, Route
+from sleuth.triage.routes import BOTH_VALUES, ENVIRONMENT, EXACT_ERROR, FULL_TRACE, LAST_GOOD, STEPS, UNIVERSAL, Route
 
 _SEARCHED_CHARS = 30_000
 
@@ -23,6 +23,6 @@ def missing_evidence(route: Route, intake: Intake, *, good_is_known: bool) -> tu
     text = intake.text[:_SEARCHED_CHARS].lower()
     return tuple(
         need.what
-        for need in (EXACT_ERROR, STEPS, LAST_GOOD, ENVIRONMENT, *route.needs)
+        for need in (*UNIVERSAL, *route.needs)
         if not read.get(need) and not re.search(need.shown_by, text, re.MULTILINE)
     )

@@ -39,6 +39,8 @@ class Shape(StrEnum):
     CASCADE = "cascade"
     COINCIDENCE = "coincidence"
     ENVIRONMENT_GHOST = "environment-ghost"
+    SEVERAL_CLASSES = "several-classes"
+    """A report names symptoms of two classes, and does not show whether they are a cascade or a coincidence."""
 
 
 AFTER_OTHER_TESTS = "it fails only after other tests"
@@ -89,6 +91,8 @@ class Technique:
     action: str
     command: str | None
     """A shell line to be run from the repository's root."""
+    template: str | None = None
+    """A better line than `command`, once its words in capitals are filled in. CMD is a command that shows the fault."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -21,7 +21,12 @@ class Route:
     category: Category | None
     needs: tuple[Need, ...] = ()
     handoff: Handoff | None = None
+    can_be_handed_over: bool = True
+    """Whether enough is known of the failure for experiments on it."""
 
+
+DATA_FLOW = (FailureClass.LOGIC_ERROR, FailureClass.DATA_INTEGRITY, FailureClass.SECURITY)
+"""The classes whose technique is to follow a value."""
 
 FULL_TRACE = Need("the full stack trace", r"traceback \(most|^\s{1,12}at \S")
 BOTH_VALUES = Need("the expected and the actual output", r"\bexpected\b|instead of|should (?:be|return|have)")
@@ -36,6 +41,7 @@ ENVIRONMENT = Need(
     "the runtime's version and the environment",
     r"\b(?:python|node(?:\.js)?|go|java|jdk|ruby|php|rustc|\.net|version)[ :/v]{0,3}\d{1,3}\.\d",
 )
+UNIVERSAL = (EXACT_ERROR, STEPS, LAST_GOOD, ENVIRONMENT)
 
 ROUTES = {
     FailureClass.RUNTIME_CRASH: Route(
@@ -165,6 +171,7 @@ ROUTES = {
         "5 min",
         "Get the exact error or wrong output and the steps that lead to it, and diagnose those.",
         None,
+        can_be_handed_over=False,
     ),
 }
 
@@ -183,6 +190,29 @@ INCIDENT = Handoff(
     when="now for SEV1; after 10 minutes for SEV2",
     step="Roll back the last deploy or switch the feature off, and keep the logs.",
 )
+BEYOND_EXPERIMENTS = {
+    "access": Handoff(
+        to="whoever has that access",
+        when="now",
+        step="Send them the evidence so far and the one query or log that you need.",
+    ),
+    "private-data": Handoff(
+        to="the data's owner",
+        when="before real users' data is copied",
+        step="Ask for a masked sample, or have them shrink the input with `sleuth reduce`.",
+    ),
+    "intent": Handoff(
+        to="the product's owner",
+        when="before any fix",
+        step="Show them both results, and have them say which is meant.",
+    ),
+    "breaking": Handoff(
+        to="the interface's owners",
+        when="before the fix is made",
+        step="List the callers that it would break, and agree on how they move.",
+    ),
+}
+"""By the labels of `language/people.toml`."""
 ARCHITECTURE = Handoff(
     to="the code's maintainers",
     when="if the fix changes a public interface or how modules depend on each other",

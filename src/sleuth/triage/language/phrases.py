@@ -42,6 +42,9 @@ class Hit:
     denied: bool
     """The text says that this is not so, as in "it is not slow"."""
     by_person: bool
+    sentence: Sentence
+    words: range
+    """The positions of the words that matched."""
 
 
 def find(section: str, sentences: Sequence[Sentence]) -> list[Hit]:
@@ -52,7 +55,7 @@ def find(section: str, sentences: Sequence[Sentence]) -> list[Hit]:
     for rule in rules(section):
         possible = [phrase for phrase in rule.phrases if _could_match(phrase, everything)]
         found = (
-            Hit(rule, sentence.quote(first, last), denied, sentence.by_person)
+            Hit(rule, sentence.quote(first, last), denied, sentence.by_person, sentence, range(first, last + 1))
             for sentence, words in known
             for phrase in possible
             if _could_match(phrase, words)

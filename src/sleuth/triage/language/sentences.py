@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sleuth.failure.redaction import PLACEHOLDER
+from sleuth.triage.language.settings import without_settings
 
 MAX_CHARS = 12_000
 """Of a longer text, this much of its start is read. Symptoms are stated early."""
@@ -35,6 +36,7 @@ _PROGRAM_LINE = re.compile(
     r"|^(?:\t| {2,40}+)(?![-*] |\d{1,2}\. )|^(?:error|warning|note|help|hint|fatal|make)[:\[]|^npm (?:error|warn|ERR!) "
     r"|^\d{1,6} (?:passed|failed|flaky)\b"
 )
+_FIELD = re.compile(r"[\w.-]{1,60}+(?:: \S|=\S)")
 _COMMENT = re.compile(r"<!--[^>]{0,2000}-->")
 
 
@@ -59,7 +61,8 @@ def of_prose(prose: str) -> list[Sentence]:
     """The sentences of a report, and the lines of a log that are not routine."""
     sentences, room = [], MAX_CHARS
     for paragraph, by_person in _paragraphs(_COMMENT.sub("", prose)):
-        sentences += [_sentence(text, text, by_person) for text in _SENTENCE_END.split(paragraph[:room]) if text]
+        texts = filter(None, _SENTENCE_END.split(paragraph[:room]))
+        sentences += [_sentence(text, without_settings(text), by_person) for text in texts]
         room -= len(paragraph)
         if room <= 0:
             break
@@ -70,7 +73,13 @@ def of_error(error_type: str | None, message: str, first_lines: int = 4) -> list
     """An error's first lines. Its quoted names are the program's own, and say nothing of what went wrong."""
     lines = f"{error_type}: {message}" if error_type and message else error_type or message
     texts = (line.strip()[:400] for line in lines.split("\n")[:first_lines])
-    return [_sentence(text, _QUOTED.sub(_masked, text), by_person=False) for text in texts if text]
+    return [_sentence(text, _of_the_error(text, error_type or ""), by_person=False) for text in texts if text]
+
+
+def _of_the_error(text: str, error_type: str) -> str:
+    """`ReadTimeout: 5` is no setting."""
+    kept = error_type if text.startswith(error_type) else ""
+    return _QUOTED.sub(_masked, kept + without_settings(text)[len(kept) :])
 
 
 def _paragraphs(prose: str) -> Iterator[tuple[str, bool]]:
@@ -80,7 +89,7 @@ def _paragraphs(prose: str) -> Iterator[tuple[str, bool]]:
         line = written.strip()
         skipped = not line or _ROUTINE.search(line[:400]) or _CODE_LINE.search(line[:400])
         by_person = not skipped and not _PROGRAM_LINE.search(written[:400])
-        if pending and by_person and len(pending) < MAX_CHARS and len(pending) > 50 and line[0].isalnum():
+        if by_person and 50 < len(pending) < MAX_CHARS and line[0].isalnum() and not _FIELD.match(line):
             pending += f" {line}"
             continue
         if pending:
