@@ -1,6 +1,9 @@
+import contextlib
 import gc
 import os
 import signal
+import sys
+from importlib.machinery import PathFinder
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +15,25 @@ settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+with contextlib.suppress(ImportError):
+    from hypothesis.internal.conjecture import providers
+
+    # Hypothesis draws on the constants of whatever modules are loaded, so a seed would give each worker other examples.
+    providers.is_local_module_file = lambda path: False
+
+# Collection makes many objects and little garbage.
+gc.set_threshold(50_000)
+
+
+class PlainImports:
+    """pytest would compile all of Sleuth anew in each worker, to rewrite its assertions, since it holds a plugin."""
+
+    @staticmethod
+    def find_spec(name, path, target=None):
+        return PathFinder.find_spec(name, path) if name.startswith("sleuth.") else None
+
+
+sys.meta_path.insert(0, PlainImports)
 
 # The tests start programs by the thousand, and each start would pay for these.
 QUICK_STARTS = {

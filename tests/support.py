@@ -46,9 +46,10 @@ def write(root, files):
 
 
 def git(root, *args, env=None):
-    identity = ["-c", "user.name=Sleuth tests", "-c", "user.email=tests@example.com"]
+    # Each commit would start a second git, to see whether housekeeping is due.
+    settings = ["-c", "user.name=Sleuth tests", "-c", "user.email=tests@example.com", "-c", "maintenance.auto=false"]
     done = subprocess.run(
-        ["git", *identity, *args], cwd=root, env=os.environ | (env or {}), capture_output=True, check=True
+        ["git", *settings, *args], cwd=root, env=os.environ | (env or {}), capture_output=True, check=True
     )
     return done.stdout.decode().strip()
 

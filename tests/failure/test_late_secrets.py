@@ -1,7 +1,8 @@
 """Secrets that no name marks where they first appear."""
 
 import pytest
-from support import sleuth_json, write
+from preloaded import sleuth_json
+from support import write
 
 from sleuth.failure.redaction import Redactor
 

@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 
 import pytest
-from support import commit, git, require, shell, sleuth, write
+from preloaded import sleuth
+from support import commit, git, require, shell, write
 
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError

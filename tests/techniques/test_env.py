@@ -9,7 +9,8 @@ from dataclasses import asdict
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import commit, require, shell, sleuth, write
+from preloaded import sleuth
+from support import commit, require, shell, write
 
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import missing, require, shell, sleuth, write
+from preloaded import sleuth
+from support import missing, require, shell, write
 
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError

@@ -7,7 +7,8 @@ import runpy
 import sys
 
 import pytest
-from support import ROOT, commit, git, require, shell, sleuth, write
+from preloaded import sleuth
+from support import ROOT, commit, git, require, shell, write
 
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError

@@ -4,13 +4,14 @@ import subprocess
 import sys
 
 from pattern_support import OWN_PATTERN
-from support import ROOT, sleuth, sleuth_json, write
+from preloaded import sleuth, sleuth_json
+from support import ROOT, write
 
 FILE = "sleuth-patterns.toml"
 
 
 def patterns(root, *args):
-    done = sleuth("patterns", "--repo", root, *args, env={"PYTHONUTF8": "1"})
+    done = sleuth("patterns", "--repo", root, *args)
     assert done.stderr == b""
     return done.returncode, done.stdout.decode().replace("\r\n", "\n")
 
