@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from sleuth.locate.model import Basis, Candidate, Confidence, Contribution
+from sleuth.locate.model import Basis, Candidate, Confidence, Contribution, Coverage
 
 CHARS_PER_TOKEN = 4
 FRAME_WINDOW = 20
@@ -45,6 +45,8 @@ class Suspect:
     omitted_lines: int
     """How many lines from `start` to `end` are not in `code`."""
     signals: tuple[Contribution, ...]
+    coverage: Coverage | None = None
+    """None unless a failing test was seen to run its lines."""
 
     def quoted_line(self) -> str | None:
         """The text of `line`, if it was quoted."""
@@ -133,4 +135,5 @@ def _suspect(candidate: Candidate, numbers: set[int], lines: Sequence[str]) -> S
         ),
         omitted_lines=len(set(range(candidate.start, candidate.end + 1)) - numbers),
         signals=candidate.contributions,
+        coverage=candidate.coverage,
     )

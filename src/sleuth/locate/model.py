@@ -58,6 +58,29 @@ class Contribution:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Stretch:
+    """Consecutive lines, each of which this many tests were seen to run."""
+
+    start: int
+    end: int
+    failing: int
+    passing: int
+    suspicion: float
+    """The Ochiai score by which they were ranked, from 0 to 1."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Coverage:
+    failing: int
+    passing: int
+    """These two count all the tests that were observed."""
+    untraced: int
+    """How many of them entered this code without their lines being recorded. `lines` does not count them."""
+    lines: tuple[Stretch, ...]
+    """Only those that a failing test ran."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Candidate:
     """One function or method, or a short span outside any, as the ranker placed it."""
 
@@ -75,6 +98,7 @@ class Candidate:
     """In words, the evidence that put it here; clauses are joined by " · "."""
     basis: Basis
     contributions: tuple[Contribution, ...] = ()
+    coverage: Coverage | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -102,6 +102,7 @@ class _Lister:
             reason=_reason(found),
             basis=Basis.FRAME if Signal.FRAMES in found else Basis.SEARCH,
             contributions=tuple(replace(each, value=round(each.value, 3)) for each in parts if each.value),
+            coverage=self._spectrum.coverage(unit),
         )
 
     def _line(self, unit: Unit, found: dict[Signal, Finding]) -> int:

@@ -3,11 +3,12 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.failure.execution import Executed
 from sleuth.locate.executed.units import Finding, Findings, Unit, Units
+from sleuth.locate.model import Coverage, Stretch
 
 FAINTEST = 0.005
 """A score at which a line is no more suspect than one that never ran: one failing test to 40,000 passing."""
@@ -67,6 +68,22 @@ class Spectrum:
         """The units with a line that tells the outcomes apart: the failing tests run it, and no passing one."""
         scores = self.line_scores if self._passed else {}
         return {unit: Finding(1) for unit, lines in scores.items() if max(lines.values()) >= NEARLY_PERFECT}
+
+    def coverage(self, unit: Unit) -> Coverage | None:
+        if unit not in self._failing or not self._failing[unit].lines:
+            return None
+        failing, passing = self._failing[unit], self._passing[unit]
+        lines: list[Stretch] = []
+        for line, score in self.line_scores[unit].items():
+            counts = failing.lines[line], passing.lines[line]
+            if lines and (lines[-1].end + 1, lines[-1].failing, lines[-1].passing) == (line, *counts):
+                lines[-1] = replace(lines[-1], end=line)
+            else:
+                lines.append(
+                    Stretch(start=line, end=line, failing=counts[0], passing=counts[1], suspicion=round(score, 3))
+                )
+        untraced = sum(each.entered - each.traced for each in (failing, passing))
+        return Coverage(failing=self._failed, passing=self._passed, untraced=untraced, lines=tuple(lines))
 
     def _count(self, executed: Sequence[Executed], paths: set[str]) -> dict[Unit, Tally]:
         """Most tests run the very same lines of a file as many others, so each such set is looked at once."""
