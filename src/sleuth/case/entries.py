@@ -62,6 +62,15 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Sign:
+    """Words of the symptom or the output that point to a class."""
+
+    failure_class: str
+    quote: str
+    meaning: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Diagnosed:
     headline: str
     failure_class: str
@@ -78,6 +87,9 @@ class Diagnosed:
     """As `diagnose --json` gives it, from which a later algorithm can compute its fingerprint again."""
     origin_code: str | None = None
     """The line at its origin, which most traces do not quote."""
+    signs: tuple[Sign, ...] = ()
+    quoted: tuple[dict[str, Any], ...] = ()
+    """The first suspects as `diagnose --json` gives them, with a few lines of their code as it was then."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -85,11 +85,13 @@ def list_(**given: Any) -> None:
 @options.repo
 @options.document
 def show(name: str, **given: Any) -> int:
-    """Show where a case stands, and its next step. As Markdown, the written record with its cards."""
+    """Show where a case stands, and its next step. As Markdown or HTML, the written record with its cards."""
     from sleuth.render.case.session import render_session
     from sleuth.render.case.terminal import render_case
     from sleuth.workflows.case.folder import Folder
 
+    if options.format_from(given) == "html":
+        return _show_page(name, given)
     is_markdown = options.format_from(given) == "markdown"
     found = Folder(name, _repository(given)).report()
     return _show(found, given, (lambda report, _: render_session(report)) if is_markdown else render_case)
@@ -192,10 +194,14 @@ def test(name: str, repeat: int | None, skip: tuple[str, ...], reason: str | Non
 @click.option("--pull-request", is_flag=True, help="Print the text for a pull request instead.")
 @options.document
 def report(name: str, pull_request: bool, **given: Any) -> int:
-    """Print the root-cause analysis, in Markdown."""
+    """Print the root-cause analysis, in Markdown. As HTML, the same page as 'sleuth case show'."""
     from sleuth.render.case.analysis import render_analysis, render_pull_request
     from sleuth.workflows.case.folder import Folder
 
+    if options.format_from(given) == "html":
+        if pull_request:
+            raise click.UsageError("The text for a pull request is Markdown. Give --pull-request or --format html.")
+        return _show_page(name, given)
     found = Folder(name, _repository(given)).report()
     texts = {"analysis": render_analysis(found), "pull_request": render_pull_request(found)}
     return _show(found, given, lambda *_: texts["pull_request" if pull_request else "analysis"], **texts)
@@ -254,6 +260,15 @@ def _repository(given: Mapping[str, Any]) -> "Repository":
     from sleuth.codebase.repository import Repository
 
     return Repository.open(given["repo"])
+
+
+def _show_page(name: str, given: Mapping[str, Any]) -> int:
+    from sleuth.render.html.case import render_case_html
+    from sleuth.workflows.case.exhibits import exhibits_of
+    from sleuth.workflows.case.folder import Folder
+
+    console.show(render_case_html(exhibits_of(Folder(name, _repository(given))), options.view_from(given)))
+    return 0
 
 
 def _show(

@@ -1,11 +1,16 @@
 """`sleuth debug`."""
 
 import sys
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from sleuth.cli import console, options, technique
+from sleuth.cli import console, options, reporting, technique
+
+if TYPE_CHECKING:
+    from sleuth.codebase.repository import Repository
+    from sleuth.workflows.debug.model import DebugReport, DryRun
 
 
 @click.command(
@@ -41,14 +46,15 @@ def command(repo: str | None, report: str | None, dry_run: bool, **given: Any) -
     """
     from sleuth.codebase.repository import Repository
     from sleuth.render.case.analysis import render_analysis
-    from sleuth.render.debug import render_debug, render_dry_run
-    from sleuth.render.json import render_json
     from sleuth.workflows.debug import command as workflow
     from sleuth.workflows.debug.model import DebugOptions
     from sleuth.workflows.inputs import expected_output
 
+    if dry_run and (output_format := options.format_from(given)) in ("sarif", "github"):
+        raise click.UsageError(
+            f"--dry-run finds nothing for --format {output_format} to report. Leave one of them out."
+        )
     recipe, repository = options.recipe_from(given), Repository.open(repo)
-    output_format, view = options.format_from(given), options.view_from(given)
     chosen = DebugOptions(
         diagnosis=options.options_from(given),
         write_up=render_analysis,
@@ -59,15 +65,44 @@ def command(repo: str | None, report: str | None, dry_run: bool, **given: Any) -
     )
     with technique.conditions_from(given) as conditions:
         if dry_run:
-            foreseen = workflow.dry_run(recipe, repository, chosen, conditions)
-            console.show(render_json(foreseen) if output_format == "json" else render_dry_run(foreseen, view))
+            _show_dry_run(workflow.dry_run(recipe, repository, chosen, conditions), given)
             return 0
         found = workflow.debug(recipe, repository, chosen, conditions, tuple(sys.argv[1:]))
     console.say("")
-    if output_format == "markdown":
-        from sleuth.workflows.case.folder import Folder
-
-        console.show("\n\n".join(render_analysis(Folder(e.case, repository).report()) for e in found.findings))
-    else:
-        console.show(render_json(found) if output_format == "json" else render_debug(found, view))
+    _show(found, repository, given)
     return found.exit_status
+
+
+def _show_dry_run(foreseen: "DryRun", given: Mapping[str, Any]) -> None:
+    from sleuth.render.debug import render_dry_run
+    from sleuth.render.json import render_json
+
+    match options.format_from(given):
+        case "json":
+            console.show(render_json(foreseen))
+        case "html":
+            from sleuth.render.html.debug import render_dry_run_html
+
+            console.show(render_dry_run_html(foreseen))
+        case _:
+            console.show(render_dry_run(foreseen, options.view_from(given)))
+
+
+def _show(found: "DebugReport", repository: "Repository", given: Mapping[str, Any]) -> None:
+    from sleuth.render.case.analysis import render_analysis
+    from sleuth.render.debug import render_debug
+    from sleuth.workflows.case.exhibits import exhibits_of
+    from sleuth.workflows.case.folder import Folder
+
+    folders, view = [Folder(each.case, repository) for each in found.findings], options.view_from(given)
+    match options.format_from(given):
+        case "text":
+            console.show(render_debug(found, view))
+        case "markdown":
+            console.show("\n\n".join(render_analysis(each.report()) for each in folders))
+        case "html":
+            from sleuth.render.html.debug import render_debug_html
+
+            console.show(render_debug_html(found, [exhibits_of(each) for each in folders], view))
+        case _:
+            reporting.show_diagnosis(found, repository, given)

@@ -3,12 +3,14 @@
 import io
 import os
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 
 from sleuth.case import commands
 from sleuth.case.code import code_of, plan_files
-from sleuth.case.entries import Diagnosed, Entry, Opened, Place, Reproduced, StoredCommand
+from sleuth.case.entries import Diagnosed, Entry, Opened, Place, Reproduced, Sign, StoredCommand
 from sleuth.case.model import CaseReport
+from sleuth.case.routing import handoff_text
 from sleuth.case.state import Case
 from sleuth.codebase.git import git_text
 from sleuth.codebase.quoting import Quoter
@@ -19,6 +21,7 @@ from sleuth.failure.redaction import PLACEHOLDER
 from sleuth.phrasing import shortened
 from sleuth.reading.reader import Input, Reading, read
 from sleuth.techniques.environment.snapshot import take
+from sleuth.triage.model import Triage
 from sleuth.trials.environment import site_in
 from sleuth.trials.fidelity import nearest
 from sleuth.trials.lab import Conditions, Lab
@@ -27,6 +30,7 @@ from sleuth.trials.oracle import marks_of
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import failing_tests
 from sleuth.trials.subject import Subject
+from sleuth.workflows.case.exhibits import to_keep
 from sleuth.workflows.case.folder import Folder
 from sleuth.workflows.diagnoser import Diagnoser, Options
 from sleuth.workflows.diagnosis import Diagnosis, RunReport
@@ -35,7 +39,7 @@ from sleuth.workflows.run import INTERRUPTED, RunOptions, run
 MOST_TRIES, TRYING_SECONDS = 20, 20
 """How long a failure is looked for, if the first run passes."""
 
-_MOST_VARIABLES = 4
+_MOST_VARIABLES, _MOST_SIGNS = 4, 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -116,11 +120,20 @@ def diagnosed(
         ),
         missing=triage.missing_evidence,
         compounds=tuple(f"{each.shape}: {each.reason}. {each.action}" for each in triage.compounds),
-        handoffs=tuple(f"{each.to}, {each.when}. {each.step}" for each in triage.handoffs),
+        handoffs=tuple(map(handoff_text, triage.handoffs)),
         prevention=tuple(each.prevention for each in triage.advice if each.failure == triage.failure)[:1],
         failure=asdict(failure) if failure else None,
         origin_code=shortened(code[0], 500) if code else None,
+        signs=tuple(_signs(triage)),
+        quoted=to_keep(diagnosis.suspects),
     )
+
+
+def _signs(triage: Triage) -> Iterator[Sign]:
+    """A denial stands among those against under the very class that it denies, and would read as support."""
+    others = [each for each in triage.against if each.class_ is not triage.class_]
+    for each in (*triage.signals[:_MOST_SIGNS], *others[:_MOST_SIGNS]):
+        yield Sign(failure_class=each.class_.value, quote=each.quote, meaning=each.meaning)
 
 
 def _check(before: Case, framing: Framing, recipe: Recipe | None) -> None:
