@@ -87,7 +87,7 @@ UNITTEST = {
 }
 
 
-def javascript(runner, header="", options=""):
+def javascript(runner, header="", options="", settings=None):
     start = f"""
         {header}
         const NAME = {QUOTED};
@@ -104,7 +104,7 @@ def javascript(runner, header="", options=""):
         }});
     """
     other = f"{start}    describe('cart (v2)', () => {{ it(NAME, () => mark('elsewhere')); }});"
-    manifest = json.dumps({"name": "shop", "devDependencies": {runner: "*"}})
+    manifest = json.dumps({"name": "shop", "devDependencies": {runner: "*"}} | (settings or {}))
     return {"package.json": manifest, "test/c+rt.test.js": cart, "test/old-test/c+rt.test.js": other}
 
 
@@ -285,7 +285,7 @@ PROJECTS = {
             + "\n        if __name__ == '__main__': unittest.main()\n"
         },
     ),
-    "jest": Project(("jest",), f"{BIN}/jest", javascript("jest")),
+    "jest": Project(("jest",), f"{BIN}/jest", javascript("jest", settings={"jest": {"transform": {}}})),
     "vitest": Project(
         ("vitest",),
         f"{BIN}/vitest run --reporter=default --reporter=junit --outputFile=report.xml",

@@ -75,7 +75,9 @@ def test_each_command_runs_the_failed_test_and_not_its_neighbours(tmp_path, name
     measuring = checkout.rerun(output, was_run=False).closer_look
     assert (measuring not in lines) == name.startswith(("pytest", "unittest", "jest", "vitest", "go-test"))
     if measuring not in lines and name not in SAME_AS_ANOTHER:
-        done, ran = checkout.run(measuring)
+        # One rerun shows that the runner takes the command. pytest's line runs as it is.
+        line = measuring if name == "pytest" else measuring.replace("sleuth run ", "sleuth run --repeat 2 ", 1)
+        done, ran = checkout.run(line)
         assert {"target", "prefix"} <= set(ran) and "elsewhere" not in ran, f"{measuring}\n{done.stdout}"
         assert "deterministic" in done.stdout
 
