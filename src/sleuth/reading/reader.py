@@ -23,6 +23,7 @@ from sleuth.reading.excerpt import Excerpt
 from sleuth.reading.findings import Findings, Listing
 from sleuth.reading.formats import FORMATS
 from sleuth.reading.intake import excerpts
+from sleuth.reading.own_section import without_own_section
 from sleuth.reading.sifting.repeats import Repeats
 from sleuth.reading.stream import Stream
 from sleuth.reading.unwrapping.unwrap import unwrap
@@ -98,6 +99,8 @@ class _Reader:
         if code_page:
             self.notes.append(f"'{name}' is not all UTF-8; the rest was read as {code_page}.")
         streams = unwrap(text, numbers)
+        for stream in streams:
+            stream.lines = without_own_section(stream.lines)
         text = self._redact(streams)
         placed = settle_streams(streams)
         listings = self._list_failures(name, [each for each in placed if each.first in excerpt.owned])

@@ -1,0 +1,25 @@
+"""The terminal report, as a section of pytest's summary."""
+
+import re
+from dataclasses import replace
+
+from sleuth.errors import SleuthError
+from sleuth.failure.inert import inert
+from sleuth.reading.own_section import MORE
+from sleuth.render.terminal import render_terminal
+from sleuth.render.view import View
+from sleuth.workflows.diagnosis import Diagnosis
+
+_FLAG = re.compile(r"--full(?>\s|\x1b\[\d++m)++shows ?(?!.*--full)", re.DOTALL)
+
+
+def render_summary(diagnosis: Diagnosis, view: View, root: str | None) -> str:
+    """`root` is given where pytest was started in another folder."""
+    if root:
+        diagnosis = replace(diagnosis, notes=(f"Paths and commands are for {root}.", *diagnosis.notes))
+    # The report ends by offering a flag that pytest does not have.
+    return _FLAG.sub(MORE, render_terminal(diagnosis, view))
+
+
+def render_refusal(error: SleuthError) -> str:
+    return inert(f"No diagnosis: {error}")
