@@ -1,0 +1,34 @@
+"""`sleuth setup`."""
+
+import click
+
+from sleuth.cli import console, options
+
+
+@click.command("setup", short_help="Show, or write, the configuration that gives Sleuth to a coding agent.")
+@click.argument("client", type=click.Choice(["claude", "cursor", "codex", "vscode"], case_sensitive=False))
+@click.option("--write", is_flag=True, help="Merge it into the project's files, keeping what is there.")
+@click.option("--allow-run", is_flag=True, help="Let the server offer the tools that run commands.")
+@options.repo
+@options.as_json
+def command(client: str, write: bool, allow_run: bool, repo: str | None, as_json: bool) -> None:
+    """Show the project's configuration for an agent: the MCP server, the skill and, for Claude Code, the hook.
+
+    Only --write changes files. Other servers and hooks, comments, and your own edits to Sleuth's parts stay.
+
+    \b
+    Examples:
+      sleuth setup claude
+      sleuth setup claude --write
+      sleuth setup vscode --write --allow-run
+    """
+    from sleuth.codebase.repository import Repository
+    from sleuth.render.json import render_json
+    from sleuth.render.setup import render_setup
+    from sleuth.render.view import View
+    from sleuth.workflows.setup.command import setup
+
+    repository = Repository.open(repo)
+    result = setup(client, repository.root, allow_run=allow_run, write=write, repo_option=repository.option())
+    view = View(colour=console.wants_colour(), width=console.width())
+    console.show(render_json(result) if as_json else render_setup(result, view))
