@@ -20,6 +20,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from sleuth.case.entries import KINDS, Entry
+from sleuth.case.soundness import flaw_in
 from sleuth.codebase.home import home_of, homes_of
 from sleuth.errors import SleuthError
 
@@ -27,6 +28,7 @@ FORMAT = 1
 
 _FOLDER, _SUFFIX = "cases", ".jsonl"
 _NAME = re.compile(r"\w[\w.-]{0,79}")
+_COUNT = re.compile(r"[0-9]{1,18}")
 _PATIENCE_SECONDS = 30
 _NAMES = {kind: name for name, kind in KINDS.items()}
 
@@ -42,7 +44,9 @@ class Record:
 
 def case_names(root: Path) -> list[str]:
     files = (file for home in homes_of(root) for file in (home / _FOLDER).glob(f"*{_SUFFIX}"))
-    return sorted({file.stem for file in files if _NAME.fullmatch(file.stem) and file.stat().st_size})
+    return sorted(
+        {file.stem for file in files if _NAME.fullmatch(file.stem) and file.is_file() and file.stat().st_size}
+    )
 
 
 class Journal:
@@ -121,9 +125,11 @@ class Journal:
         hashes: list[str] = []
         for text in filter(bytes.strip, whole.split(b"\n")):
             line = self._checked(text, hashes)
-            records.append(self._record(line))
+            records.append(self._record(line, len(records) + 1))
             hashes.append(line["hash"])
-        if hashes and len(head) == 2 and head[0].isdecimal() and hashes[int(head[0]) - 1 :][:1] != head[1:]:
+        is_counted = len(head) == 2 and _COUNT.fullmatch(head[0])
+        # A file of which no line can be read would otherwise pass for a torn first entry, and be written over.
+        if content.strip() and is_counted and hashes[int(head[0]) - 1 :][:1] != head[1:]:
             raise self._edited(f"it should have {head[0]} entries, and its last ones are missing or other")
         return records, hashes[-1] if hashes else None, whole
 
@@ -139,12 +145,15 @@ class Journal:
             raise self._edited(f"an entry before number {number} was removed, added or moved")
         return line
 
-    def _record(self, line: dict[str, Any]) -> Record:
+    def _record(self, line: dict[str, Any], number: int) -> Record:
         try:
             entry: Entry = msgspec.convert(line["entry"], KINDS[line["kind"]])
-            return Record(int(line["number"]), float(line["time"]), float(line["seconds"]), entry)
-        except (LookupError, TypeError, ValueError, msgspec.ValidationError):
+            record = Record(int(line["number"]), float(line["time"]), float(line["seconds"]), entry)
+        except (LookupError, TypeError, ValueError, OverflowError, msgspec.ValidationError):
             raise self._newer() from None
+        if flaw := flaw_in(entry, record.time, record.seconds):
+            raise self._edited(f"the {flaw} of entry {number} is not as Sleuth writes it")
+        return record
 
     def _bytes(self, file: Path) -> bytes:
         try:
