@@ -1,5 +1,6 @@
 """Reads a plan as people write it, in TOML."""
 
+import io
 import posixpath
 import re
 import shlex
@@ -9,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from sleuth.case.plan import CONTROL, Hypothesis, Observation, Plan, Refusal
-from sleuth.codebase.repository import Repository, decode_source
+from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
+from sleuth.reading.whole_text import whole_text
 from sleuth.telemetry.model import Level, level_named
-from sleuth.triage.patterns.untrusted_toml import parse_toml
+from sleuth.untrusted_toml import parse_toml
 
 MAX_BYTES = 256 * 1024
 MOST_ROWS = 100
@@ -29,8 +31,7 @@ def read_plan(content: bytes, name: str, repository: Repository) -> tuple[Plan, 
     if len(content) > MAX_BYTES:
         raise SleuthError("input-too-large", f"'{name}' is over {MAX_BYTES // 1024} kB.", "Give the plan's TOML file.")
     try:
-        text = decode_source(content)
-        table = _table(text if text or not content.strip() else "\0")
+        table = _table(whole_text(name, io.BytesIO(content), MAX_BYTES, "Give the plan's TOML file."))
     except ValueError as error:
         remedy = "Correct it, or start from what 'sleuth case draft' writes."
         raise SleuthError("bad-plan", f"'{name}' cannot be read as a plan. {error}", remedy) from None

@@ -23,7 +23,7 @@ from sleuth.repair.llm.briefing import briefing
 from sleuth.repair.llm.client import Model, Question
 from sleuth.repair.llm.files import can_be_quoted
 from sleuth.repair.llm.schemas import TEXT, array, one_of, record
-from sleuth.triage.patterns.untrusted_toml import parse_toml
+from sleuth.untrusted_toml import parse_toml
 
 MOST_HYPOTHESES, MOST_OBSERVATIONS, MOST_CAPTURES = 6, 12, 6
 LONGEST_CODE = 200

@@ -53,14 +53,14 @@ def open_(operands: tuple[str, ...], symptom: str | None, report: str | None, **
     """Record the symptom, diagnose it, and reproduce it with CMD. If CMD passes, it is run up to 20 times more."""
     from sleuth.render.case.terminal import render_case
     from sleuth.workflows.case.opening import Framing, open_case
-    from sleuth.workflows.inputs import expected_output
+    from sleuth.workflows.inputs import symptom_in
 
     name = _only(operands)
     if symptom is not None and report is not None:
         raise click.UsageError("Give --symptom or --report, not both.")
     recipe = None if given["command"] is None else options.recipe_from(given)
     facts = {each: given[each] for each in ("changed", "ruled_out", "good", "severity", "repeat")}
-    framing = Framing(symptom=expected_output(report) if report else symptom, **facts)
+    framing = Framing(symptom=symptom_in(report) if report else symptom, **facts)
     with technique.conditions_from(given) as conditions:
         found = open_case(name, _repository(given), framing, recipe, conditions)
     return _show(found, given, render_case)

@@ -48,7 +48,7 @@ def command(repo: str | None, report: str | None, dry_run: bool, **given: Any) -
     from sleuth.render.case.analysis import render_analysis
     from sleuth.workflows.debug import command as workflow
     from sleuth.workflows.debug.model import DebugOptions
-    from sleuth.workflows.inputs import expected_output
+    from sleuth.workflows.inputs import symptom_in
 
     if dry_run and (output_format := options.format_from(given)) in ("sarif", "github"):
         raise click.UsageError(
@@ -58,7 +58,7 @@ def command(repo: str | None, report: str | None, dry_run: bool, **given: Any) -
     chosen = DebugOptions(
         diagnosis=options.options_from(given),
         write_up=render_analysis,
-        symptom=None if report is None else expected_output(report),
+        symptom=None if report is None else symptom_in(report),
         is_fresh=given["fresh"],
         allows_conditions=given["allow_model_conditions"],
         **{name: given[name] for name in ("case", "env", "suite", "repeat", "model_url", "model")},

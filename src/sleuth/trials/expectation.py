@@ -4,10 +4,16 @@ import json
 from collections.abc import Iterator
 from itertools import islice, zip_longest
 
+from sleuth.codebase.repository import decode_source
 from sleuth.phrasing import listed, shortened
 
 _MOST_FIELDS = 3
 _MISSING = object()
+
+
+def comparable(output: bytes) -> str:
+    """An output or the file that it is held against. The same bytes give the same text, in whatever encoding."""
+    return decode_source(output) or output.decode(errors="backslashreplace")
 
 
 def first_difference(expected: str, actual: str) -> str | None:

@@ -10,7 +10,7 @@ from enum import StrEnum
 from sleuth.failure.fingerprint import VERSION, stable_text
 from sleuth.failure.inert import inert
 from sleuth.failure.model import Failure
-from sleuth.trials.expectation import first_difference
+from sleuth.trials.expectation import comparable, first_difference
 from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Result
@@ -106,8 +106,8 @@ class Oracle:
             return _failed(trial)
         if not recipe.judges_the_whole_run and (failed := _service_failed(trial)):
             return failed
-        expected = None if recipe.expected is None else _text(recipe.expected.encode(errors="replace"))
-        if expected is not None and (difference := first_difference(expected, _text(finished.stdout))):
+        sides = () if recipe.expected is None else (recipe.expected, comparable(finished.stdout))
+        if sides and (difference := first_difference(*map(inert, sides))):
             return Judgement(Outcome.SAME_FAILURE, difference, Ground.OUTPUT, (_mark("expected"),))
         if recipe.slower_than is not None and finished.seconds > recipe.slower_than:
             return self._too_slow(f"it took {finished.seconds:.2f} s")

@@ -49,7 +49,7 @@ class Diagnoser:
         self, repository: Repository, options: Options, progress: Progress, redactor: Redactor | None = None
     ) -> None:
         self._repository = repository
-        self._settings = load_settings(repository.text, top=options.top, budget=options.budget)
+        self._settings = load_settings(repository.text, repository.root, top=options.top, budget=options.budget)
         self._severity = None if options.severity is None else parse_severity(options.severity)
         self._timeline = Timeline(repository.root, options.good)
         self._semantic = options.semantic

@@ -5,13 +5,15 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from sleuth.codebase.repository import decode_source
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.failure.redaction import Redactor
 from sleuth.reading.reader import Input
+from sleuth.reading.whole_text import whole_text
+from sleuth.trials.expectation import comparable
 
 MAX_EXPECTED_BYTES = 8 * 1024**2
+MAX_SYMPTOM_BYTES = 8 * 1024**2
 
 EXAMPLE = Path(__file__).parent.parent / "example"
 EXAMPLE_FAILURE = EXAMPLE / "failure.txt"
@@ -35,7 +37,14 @@ def expected_output(name: str) -> str:
     if len(content) > MAX_EXPECTED_BYTES:
         message = f"'{_shown(name)}' is over {MAX_EXPECTED_BYTES // 1024**2} MB."
         raise SleuthError("input-too-large", message, "Let the command compare it, as with cmp, or use --fails-if.")
-    return decode_source(content) or content.decode(errors="replace")
+    return comparable(content)
+
+
+def symptom_in(name: str) -> str:
+    """The text of the file that --report names, where it is to be stored whole."""
+    remedy = "Give the symptom as text: a trace, a log or a description."
+    with _open(name) as file:
+        return whole_text(_shown(name), file, MAX_SYMPTOM_BYTES, remedy)
 
 
 def _open(name: str) -> BinaryIO:

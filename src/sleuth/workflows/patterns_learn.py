@@ -16,7 +16,7 @@ from sleuth.triage.patterns.checking import check
 from sleuth.triage.patterns.matching import Matcher
 from sleuth.triage.patterns.pattern import pattern_from
 from sleuth.triage.patterns.subjects import is_compared_value
-from sleuth.triage.patterns.untrusted_toml import parse_toml
+from sleuth.untrusted_toml import parse_toml
 from sleuth.workflows.case.folder import Folder
 
 

@@ -73,10 +73,10 @@ class Job:
         return Conditions(**self.those("time_budget jobs"), progress=self.progress, say=self._say)
 
     def symptom(self) -> str | None:
-        from sleuth.workflows.inputs import expected_output
+        from sleuth.workflows.inputs import symptom_in
 
         self.either("symptom", "report")
-        return expected_output(self.get("report")) if "report" in self else self.get("symptom") or None
+        return symptom_in(self.get("report")) if "report" in self else self.get("symptom") or None
 
     def recipe(self) -> "Recipe":
         """Without `command` it is the case's, and the current folder becomes the one that it runs in."""

@@ -1,5 +1,6 @@
 """What is wrong with probes, as far as can be told before the user's command runs."""
 
+import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -80,7 +81,7 @@ def _canary_is_seen(program: str, runtime: Runtime, lab: Lab, site: Site) -> boo
 
 
 def _no_file(path: str, repository: Repository) -> str:
-    if (repository.root / path).is_file():
+    if os.path.isfile(repository.root / path):  # noqa: PTH113 (Path's raises for a name that is too long)
         return f"{path} is too large, or lies outside the repository"
     alike = repository.named(path.rpartition("/")[2])
     return f"there is no file {path}" + (f"; the repository has {listed(alike)}" if alike else "")

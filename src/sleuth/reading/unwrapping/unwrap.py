@@ -54,5 +54,10 @@ def _without_xml(stream: Stream) -> tuple[Stream, list[Stream]]:
     for index, (number, line) in enumerate(stream.numbered()):
         inside = inside or bool(_XML_REPORT.match(line))
         is_cut_off = index > last and "</testsuite" not in stream.lines[last]
-        (report if inside and (index <= last or is_cut_off) else rest).add(number, line)
+        if inside and (index <= last or is_cut_off):
+            # XML reads a lone carriage return as a line's end.
+            for part in line.split("\r"):
+                report.add(number, part)
+        else:
+            rest.add(number, line)
     return rest, [report] if report.lines else []

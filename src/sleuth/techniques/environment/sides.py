@@ -1,6 +1,7 @@
 """One side of a comparison: a stored snapshot, a file of variables, the present environment, or a bare one."""
 
 import contextlib
+import io
 import json
 import os
 import re
@@ -14,6 +15,7 @@ from typing import Any
 from sleuth.codebase.repository import decode_source
 from sleuth.errors import SleuthError
 from sleuth.phrasing import listed
+from sleuth.reading.whole_text import whole_text
 from sleuth.techniques.environment import dotenv, secrets
 from sleuth.techniques.environment.model import FORMAT, Snapshot
 from sleuth.techniques.environment.names import is_local, points_elsewhere
@@ -94,7 +96,9 @@ def laid_over(side: Side, base: Side) -> Side:
 def read(lab: Lab, name: str) -> Side:
     label = "standard input" if name == "-" else lab.shown(name)[:200]
     content = _content(name, label)
-    text = decode_source(content) or content.decode(errors="replace")
+    # The output of `env -0` counts as binary, and its NULs must be kept.
+    is_text = bool(decode_source(content))
+    text = whole_text(label, io.BytesIO(content), MAX_BYTES, _REMEDY) if is_text else content.decode(errors="replace")
     if text.lstrip().startswith("{"):
         return _of_json(lab, label, text)
     found = dotenv.parse(text, os.environ)

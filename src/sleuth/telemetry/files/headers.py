@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from sleuth.reading.unwrapping.records import parse
 from sleuth.telemetry.files.model import ROUTINE, Line
-from sleuth.telemetry.files.records import LETTERS, flattened, from_fields, level_of, logfmt, pairs_in
+from sleuth.telemetry.files.records import LETTERS, flattened, from_fields, level_of, logfmt, pairs_in, salvaged
 from sleuth.telemetry.files.stamps import STAMP, Clock, from_number
 from sleuth.telemetry.model import Level
 
@@ -45,6 +45,8 @@ def parse_line(text: str, clock: Clock, skim: bool = False) -> Line:
     """With `skim`, a line that can be no error is read only as far as its level. `read_message` does the rest."""
     if text.startswith("{") and (parsed := parse(text)) and not text[parsed[1] :].strip(", "):
         return from_fields(text, flattened(parsed[0]), clock)
+    if text.startswith('{"') and (fields := salvaged(text)):
+        return from_fields(text, fields, clock)
     if "=" in text[:62] and (fields := logfmt(text)):
         return from_fields(text, fields, clock)
     line = Line(text, text, body=text)

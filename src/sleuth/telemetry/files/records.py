@@ -36,6 +36,7 @@ _MAX_DEPTH = 6
 _MAX_FIELDS = 200
 
 PAIR = re.compile(r'(?<![\w.@-])([A-Za-z_@][\w.@-]{0,60}+)=("(?>(?:[^"\\]++|\\.)*)"|[^\s"]*+)')
+_MEMBER = re.compile(r'[{,] ?"([^"\\]{1,60}+)": ?(?:"((?>[^"\\]++|\\.)*+)(?:"|\\?$)|([\w.+-]++)(?=[,}]))')
 _LOGFMT_START = re.compile(r"[A-Za-z_@][\w.@-]{0,60}+=")
 
 
@@ -74,6 +75,18 @@ def logfmt(text: str) -> dict[str, Scalar] | None:
         return None
     fields = pairs_in(text)
     return fields if len(fields) > 1 else None
+
+
+def salvaged(text: str) -> dict[str, Scalar] | None:
+    """The leading plain fields of a JSON record that was cut off or damaged, if they have its level and its time."""
+    fields: dict[str, Scalar] = {}
+    position = 0
+    while len(fields) < _MAX_FIELDS and (member := _MEMBER.match(text, position)):
+        position = member.end()
+        with suppress(ValueError):
+            fields[member[1]] = json.loads(member[3]) if member[3] else _unquoted(f'"{member[2]}"')
+    has_level = any(_level(key, fields[key]) for key in _LEVELS if key in fields)
+    return fields if has_level and not fields.keys().isdisjoint(_TIMES) else None
 
 
 def from_fields(text: str, fields: dict[str, Scalar], clock: Clock) -> Line:

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from sleuth.codebase.repository import Repository, decode_source
 from sleuth.triage.patterns.pattern import Pattern, Problem, pattern_from
-from sleuth.triage.patterns.untrusted_toml import parse_toml
 from sleuth.triage.patterns.wording import Vocabulary
+from sleuth.untrusted_toml import parse_toml
 
 PROJECT_FILE = "sleuth-patterns.toml"
 MAX_PROJECT_BYTES = 256 * 1024

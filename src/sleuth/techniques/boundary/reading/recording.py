@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import IO
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.progress import silent
-from sleuth.reading.decoding import as_utf8, decode
 from sleuth.reading.unpacking import Chunks, Unpacker
+from sleuth.reading.whole_text import joined, text_in, whole_text
 from sleuth.techniques.boundary.bodies import Form, parse_body
 from sleuth.techniques.boundary.exchange import Exchange, Message
 from sleuth.techniques.boundary.reading import curl, dump, har, wire
@@ -30,30 +29,7 @@ class Recording:
 
 
 def text_of(name: str, content: IO[bytes], limit: int = MAX_BYTES) -> str:
-    """In whatever encoding, line ends and compression it was saved. Of an archive, the first file."""
-    return next((_text(name, chunks, limit) for _, chunks in _files(name, content)), "")
-
-
-def _files(name: str, content: IO[bytes]) -> Iterator[tuple[str, Chunks]]:
-    return Unpacker(name, content, [], silent).files()
-
-
-def _text(name: str, chunks: Chunks, limit: int) -> str:
-    try:
-        data = _joined(name, as_utf8(name, chunks), limit, 0)
-    except SleuthError as error:
-        raise (SleuthError(error.code, error.message, _FORMATS) if error.code == "binary-input" else error) from None
-    return decode(data)[0].lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n")
-
-
-def _joined(name: str, chunks: Chunks, limit: int, spent: int) -> bytes:
-    data = bytearray()
-    for chunk in chunks:
-        data += chunk
-        if spent + len(data) > limit:
-            message = f"'{name}' is over {limit // 1024**2} MB."
-            raise SleuthError("input-too-large", message, "Save only the part that matters.")
-    return bytes(data)
+    return whole_text(name, content, limit, "Give an OpenAPI, Swagger or JSON Schema file, as JSON or YAML.")
 
 
 class _Attachments:
@@ -65,7 +41,7 @@ class _Attachments:
         self._size = 0
 
     def add(self, file: str, chunks: Chunks) -> None:
-        self._held[file] = _joined(self._name, chunks, MAX_BYTES, self._size)
+        self._held[file] = joined(self._name, chunks, MAX_BYTES, self._size)
         self._size += len(self._held[file])
 
     def get(self, file: str) -> bytes | None:
@@ -80,11 +56,11 @@ class _Attachments:
 def read_recording(name: str, content: IO[bytes]) -> Recording:
     path = getattr(content, "name", None)
     text, attachments = "", _Attachments(name, Path(path).parent if isinstance(path, str) and name != "stdin" else None)
-    for member, chunks in _files(name, content):
+    for member, chunks in Unpacker(name, content, [], silent).files():
         if member != name and _ATTACHMENT.fullmatch(file := member.rpartition("/")[2]):
             attachments.add(file, chunks)
         elif not text:
-            text = _text(name, chunks, MAX_BYTES)
+            text = text_in(name, chunks, MAX_BYTES, _FORMATS)
     if not text.strip():
         raise SleuthError("empty-input", f"'{name}' is empty.", _FORMATS)
     if not (exchanges := _exchanges(name, text, attachments.get)):

@@ -8,7 +8,7 @@ from typing import Any
 
 from sleuth.triage.patterns.inspectors.python_source import tree_of
 from sleuth.triage.patterns.inspectors.scene import Scene, Sources, line_at
-from sleuth.triage.patterns.untrusted_toml import parse_toml
+from sleuth.untrusted_toml import parse_toml
 
 MAX_DEPENDENCIES = 1000
 
