@@ -15,6 +15,7 @@ from sleuth.locate.search import Feature, Search
 
 _MAX_MENTIONS = 300
 _MAX_NAMESAKES = 8
+_FEW_LINES = 4
 _PATH = re.compile(r"(?<![\w./\\-])([\w./\\-]{3,400}+)(?:(?:#L|:|\"?,? line )(\d{1,7}))?")
 _WORD = re.compile(r"\w+")
 
@@ -24,6 +25,9 @@ def features(search: Search) -> Iterator[Feature]:
     anywhere, written = np.zeros((2, len(index.paths)), np.float32)
     lines, loose = np.zeros((2, len(index)), np.float32)
     numbers: dict[int, int] = {}
+    framed: dict[int, int] = {}
+    # A frame or two that someone pasted alone were chosen by them, unlike those of a trace in a long report.
+    is_bare = not search.evidence.failures and search.query.raw.strip().count("\n") < _FEW_LINES
     for text, files, number in islice(_mentions(search), _MAX_MENTIONS):
         share = 1 / len(files)
         anywhere[files] = np.maximum(anywhere[files], share)
@@ -31,7 +35,9 @@ def features(search: Search) -> Iterator[Feature]:
         words = set(_WORD.findall(text)) - {module_name(index.paths[files[0]])}
         named = units[among(index["unit.name"][units], name_hashes(words)) & index.is_function[units]]
         loose[named] = np.maximum(loose[named], 1 / max(len(named), 1))
-        if is_frame(text) and not _is_sentence(text):
+        if is_frame(text) and not _is_sentence(text) and not is_bare:
+            if number and not search.stops and (unit := index.unit_at(files[0], number)) in named.tolist():
+                framed[unit] = number
             continue
         written[files] = np.maximum(written[files], share)
         for file in files if number else ():
@@ -47,7 +53,10 @@ def features(search: Search) -> Iterator[Feature]:
         "paths.line", lines, lambda unit: f"the text points at line {numbers[unit]}", firm_from=1, lines=numbers
     )
     yield Feature(
-        "paths.with_function", loose, lambda unit: None if search.stops else "named in the text, with its file"
+        "paths.with_function",
+        loose,
+        lambda unit: None if search.stops else "named in the text, with its file",
+        lines=framed,
     )
 
 
