@@ -1,15 +1,15 @@
 """A case's report, from its journal."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from sleuth.case import commands, entries
+from sleuth.case import commands, entries, routing
 from sleuth.case.checkpoints import active_minutes, checkpoints, levels_of
 from sleuth.case.code import stale_files
 from sleuth.case.fix_account import fix_of
-from sleuth.case.guidance import WAYS_TO_REPRODUCE, next_step
+from sleuth.case.guidance import WAYS_TO_REPRODUCE, next_step, shortcut
 from sleuth.case.ladder import Proof, Rung, interventions, rung_of
 from sleuth.case.model import Card, CaseReport, Cause, Loop, Moment, Quote, Separation, Sought
 from sleuth.case.state import Case
@@ -38,8 +38,8 @@ def account_of(
         headline=found.headline,
         symptom=case.symptom,
         class_=case.failure_class,
-        severity=found.severity,
-        technique=found.technique,
+        severity=routing.severity_of(case),
+        technique=routing.technique_of(case, found),
         origin=found.origin,
         suspects=found.suspects,
         changed=tuple(text for each in opened for text in each.changed),
@@ -47,9 +47,9 @@ def account_of(
         good=next((each.good for each in reversed(opened) if each.good), None),
         recent_commits=opened[-1].recent_commits if opened else (),
         environment=_environment(opened[-1]) if opened else "",
-        missing_evidence=found.missing,
+        missing_evidence=routing.missing_evidence(case, found),
         compounds=found.compounds,
-        handoffs=found.handoffs,
+        handoffs=routing.handoffs_of(case),
         prevention=found.prevention,
         reproduced=case.is_reproduced,
         reproduction=_loop(case, case.reproduction) if case.reproduction else None,
@@ -60,7 +60,7 @@ def account_of(
         techniques=tuple(case.all(entries.Applied)),
         control=planned.plan.control if planned else None,
         observations=tuple(_observations(case)),
-        hypotheses=tuple(_card(case, name, rulings.get(name)) for name in case.hypotheses),
+        hypotheses=tuple(_card(case, name, rulings.get(name), levels) for name in case.hypotheses),
         verdicts={name: each.verdict for name, each in rulings.items()},
         cause=stated_cause(case, rung),
         fix=fix,
@@ -73,6 +73,8 @@ def account_of(
         active_minutes=round(sum(active_minutes(case, case.records[-1].time if case.is_closed else now)), 1),
         journal=journal,
         next=next_step(case, rung, rulings, fix, repository),
+        shortcut=shortcut(case, rung, repository),
+        signs=found.signs,
     )
 
 
@@ -122,9 +124,11 @@ def _observations(case: Case) -> Iterator[Sought]:
         )
 
 
-def _card(case: Case, name: str, ruling: Ruling | None) -> Card:
+def _card(case: Case, name: str, ruling: Ruling | None, levels: Sequence[int]) -> Card:
     row, is_confirmed = case.hypotheses[name], ruling is not None and ruling.verdict is Verdict.CONFIRMED
     rivals = (each for each in row.confounds if each in case.hypotheses)
+    steps = zip(case.entries, levels, strict=True)
+    after = [level for each, level in steps if isinstance(each, entries.Tested) and name in each.keys]
     return Card(
         name=name,
         mechanism=row.mechanism,
@@ -141,6 +145,7 @@ def _card(case: Case, name: str, ruling: Ruling | None) -> Card:
         reason=ruling.reason if ruling else None,
         runs=tuple(each.id for each in ruling.runs) if ruling else (),
         evidence=tuple(_quotes(ruling)) if ruling else (),
+        level_after=after[-1] if ruling and after else None,
     )
 
 

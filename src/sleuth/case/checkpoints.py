@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from sleuth.case.entries import Applied, Noted, Reclassified, Tested, Topic
-from sleuth.case.ladder import ROOT_CAUSE, rung_of
+from sleuth.case.ladder import ROOT_CAUSE, VERIFIED_FIX, rung_of
+from sleuth.case.routing import severity_of
 from sleuth.case.state import Case
 from sleuth.case.verdicts import Verdict
+from sleuth.triage.model import Severity
+from sleuth.triage.severity import ESCALATION
 
 BREAK_MINUTES = 20
 """A longer silence is a break, and does not count as time spent."""
 PERSON_MINUTES = 30
+DEGRADED_MINUTES = 10
 
 _STUCK = (
     (5, "Collect more evidence: the exact error, the steps, the last good state and the environment."),
@@ -48,9 +52,19 @@ def checkpoints(case: Case, levels: Sequence[int], now: float) -> tuple[Checkpoi
     found = [
         Checkpoint("question", f"A question is open: {each}", "Only a person can answer it.") for each in asked[-1:]
     ]
+    if levels[-1] < VERIFIED_FIX:
+        found[:0] = _of_severity(severity_of(case) or "", sum(active_minutes(case, now)))
     if levels[-1] < ROOT_CAUSE:
         found += (*_of_time(levels, active_minutes(case, now)), *_of_levels(levels), *_of_evidence(case))
     return tuple(found)
+
+
+def _of_severity(severity: str, minutes: float) -> Iterator[Checkpoint]:
+    if severity.startswith(Severity.SEV1):
+        yield Checkpoint("incident", f"{severity}.", ESCALATION[Severity.SEV1])
+    if severity.startswith(Severity.SEV2) and minutes > DEGRADED_MINUTES:
+        sign = f"{minutes:.0f} active minutes on a SEV2, and no verified fix."
+        yield Checkpoint("incident", sign, "Call the incident commander now.")
 
 
 def _of_time(levels: Sequence[int], minutes: Sequence[float]) -> Iterator[Checkpoint]:

@@ -1,22 +1,26 @@
 """The next step of a case."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from sleuth.case.entries import Noted, Planned, Proposed, Tested, Verified
+from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Planned, Proposed, Tested, Verified
 from sleuth.case.ladder import ROOT_CAUSE, Rung
+from sleuth.case.memory.past import past_of
 from sleuth.case.model import Fix
 from sleuth.case.state import Case
 from sleuth.case.verdicts import FEWEST_RUNS, Ruling, Verdict
+from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
 from sleuth.phrasing import listed
 from sleuth.techniques.report import Step
+from sleuth.triage.model import FailureClass, Shape
 from sleuth.triage.shell import as_path, command
+from sleuth.triage.stages import WATCHED_LANGUAGES
 from sleuth.trials.environment import site_in
 
 WAYS_TO_REPRODUCE = (
     "a failing test, at a seam that the user's path goes through",
-    "a request by curl, with --serve and --ready",
+    "a request by curl to a copy (--serve and --ready), not to production",
     "the program on a saved input, with --expected",
     "a script that drives a headless browser",
     "a replay of a captured request or trace",
@@ -37,7 +41,7 @@ def next_step(
 
     planned = case.last(Planned)
     if case.is_closed:
-        return None
+        return _after_closing(case)
     if step := _about_the_fix(case, rung, fix, repository):
         return step
     if not case.is_reproduced and planned is None:
@@ -65,6 +69,42 @@ def next_step(
     if planned.skips or not case.is_reproduced:
         return Step("Meet the gate that was skipped, and freeze the plan again.", again)
     return Step("Add an observation that separates those that stand, and freeze it.", again)
+
+
+def shortcut(case: Case, rung: Rung, repository: Repository) -> Step | None:
+    """The cheapest technique for its class that is still untried. Each needs the reproduction."""
+    if case.is_closed or not case.is_reproduced or rung.level >= ROOT_CAUSE:
+        return None
+    tried = {each.technique for each in case.since_the_reproduction(Applied) if each.is_finished}
+    for technique, action, words in _techniques(case):
+        if technique not in tried:
+            return Step(action, _with_the_case(case, repository, technique, *words))
+    return None
+
+
+def _techniques(case: Case) -> Iterator[tuple[str, str, tuple[str, ...]]]:
+    class_, found, opened = case.failure_class, case.last(Diagnosed), case.all(Opened)
+    good = next((("--good", each.good) for each in reversed(opened) if each.good), ())
+    if class_ == FailureClass.TIMING_RACE or not case.tally.is_steady:
+        yield "flaky", "Find what the failure depends on: the order, a seed, the clock or the load.", ()
+    is_ghost = any(text.startswith(Shape.ENVIRONMENT_GHOST) for each in case.all(Diagnosed) for text in each.compounds)
+    if class_ == FailureClass.CONFIGURATION or is_ghost:
+        action = "Save `sleuth env --output env.json` where it works, and find the variable that matters."
+        yield "env", action, ("env.json", "--")
+    languages = {language_of(each.path) for each in found.suspects[:1]} if found else set()
+    if class_ == FailureClass.PERFORMANCE and languages <= set(WATCHED_LANGUAGES):
+        yield "profile", "Measure where the time goes before you guess.", good
+    if good or (opened and len(opened[-1].recent_commits) > 1):
+        yield "bisect", "If it once worked, find the commit and the hunk that brought it.", good
+
+
+def _after_closing(case: Case) -> Step | None:
+    if past_of(case.entries).failure is None:
+        return None
+    return Step(
+        f"Once the fix is deployed, look for the failure in the logs with `sleuth case watch {case.name} FILE`. "
+        f"`sleuth patterns learn {case.name}` drafts a known error from it."
+    )
 
 
 def _with_the_case(case: Case, repository: Repository, name: str, *words: str) -> str | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from sleuth.case.checkpoints import Checkpoint
-from sleuth.case.entries import Applied, Check, Consent, Noted, Place, Reclassified, Run, Skip
+from sleuth.case.entries import Applied, Check, Consent, Noted, Place, Reclassified, Run, Sign, Skip
 from sleuth.case.ladder import Proof
 from sleuth.case.memory.model import Recurrence
 from sleuth.case.plan import Refusal
@@ -79,6 +79,8 @@ class Card:
     reason: str | None
     runs: tuple[str, ...]
     evidence: tuple[Quote, ...]
+    level_after: int | None = None
+    """The case's level after the last test of it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -161,6 +163,9 @@ class CaseReport:
     active_minutes: float
     journal: str
     next: Step | None
+    shortcut: Step | None = None
+    """A technique that has not been tried, and that may find the cause without a plan."""
+    signs: tuple[Sign, ...] = ()
     recurrences: tuple[Recurrence, ...] = ()
     """From `open`."""
     refusals: tuple[Refusal, ...] = ()

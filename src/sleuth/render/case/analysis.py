@@ -22,6 +22,7 @@ _QUESTIONS = (
     "What in the design or the way of working allowed that?",
 )
 _UNKNOWN = "*A question for a person.*"
+_WHO = "Who was affected, and for how long? `sleuth logs summary FILE` counts its occurrences and users in a log."
 
 
 def render_analysis(report: CaseReport) -> str:
@@ -136,7 +137,7 @@ def _cause(report: CaseReport) -> Iterator[str]:
         yield "No experiment confirmed one. The fix below is verified, which shows what cures it, and not why."
         return
     if cause is None:
-        yield f"Not established. The case is at {level_name(report.level)}: {text(report.basis)}."
+        yield f"Not established. The case is at {level_name(report.level)}; {text(report.basis)}."
         return
     if cause.proof is Proof.INTERVENTION:
         applied = _interventions(report)[-1]
@@ -176,7 +177,16 @@ def _diff(report: CaseReport) -> str:
 
 
 def _prevention(report: CaseReport) -> list[str]:
-    return [*noted(report, Topic.PREVENTION), *(f"{text(each)} (usual for this error)" for each in report.prevention)]
+    test = report.fix.regression_test if report.fix else None
+    return [
+        *noted(report, Topic.PREVENTION),
+        *([f"The regression test {code(test)} fails if it comes back."] if test else []),
+        *(f"{text(each)} (usual for this error)" for each in report.prevention),
+    ]
+
+
+def _has_no_seam(report: CaseReport) -> bool:
+    return bool(report.fix and report.fix.no_seam) or any(each.detail.startswith(NO_PLACE) for each in report.cleanup)
 
 
 def _questions(report: CaseReport) -> Iterator[str]:
@@ -188,5 +198,7 @@ def _questions(report: CaseReport) -> Iterator[str]:
     for card in report.hypotheses:
         yield from (f"{text(card.name)} was planned anew. An earlier form was {text(each)}" for each in card.earlier)
     yield from _QUESTIONS[len(_answers(report)) :]
-    yield from () if noted(report, Topic.IMPACT) else ["Who was affected, and for how long?"]
+    yield from () if noted(report, Topic.IMPACT) else [_WHO]
+    if _has_no_seam(report):
+        yield "What change of design would let a test reach this bug? Take that to the code's maintainers."
     yield from (f"Go to {text(each)}" for each in report.handoffs)

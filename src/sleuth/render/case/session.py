@@ -35,6 +35,7 @@ def noted(report: CaseReport, topic: Topic) -> list[str]:
 def _symptom(report: CaseReport) -> Iterator[str]:
     place = report.origin or next(iter(report.suspects), None)
     since = [*map(text, report.changed), *([f"it worked at {code(report.good)}"] if report.good else [])]
+    since += map(text, _bisected(report))
     yield facts(
         [
             ("What", code(report.headline)),
@@ -47,12 +48,18 @@ def _symptom(report: CaseReport) -> Iterator[str]:
     yield fenced(report.symptom) if report.symptom else ""
 
 
+def _bisected(report: CaseReport) -> list[str]:
+    found = (each for each in report.techniques if each.technique == "bisect" and each.is_this_failure)
+    return [each.summary for each in found if each.localizes][-1:]
+
+
 def _classification(report: CaseReport) -> str:
     return facts(
         [
             ("Primary class", report.class_),
             ("Confidence", f"{level_name(report.level)}; {text(report.basis)}"),
             ("Cannot be said yet", _UNSAID[report.level] if report.level < len(_UNSAID) else None),
+            ("Severity", report.severity and text(report.severity)),
             ("Technique", report.technique),
             *(("Pattern", text(each)) for each in report.compounds),
             *(("Reclassified", f"as {each.failure_class}: {text(each.reason)}") for each in report.reclassified),
@@ -68,7 +75,7 @@ def _collected(report: CaseReport) -> str:
     items = [
         (bool(report.origin or report.reproduced), "The exact error or wrong output"),
         (report.reproduced, "Steps that reproduce it" + (f": {code(loop.command)}" if loop else "")),
-        (bool(report.good), "The last state known to be good"),
+        (bool(report.good or _bisected(report)), "The last state known to be good"),
         (True, f"The environment: {text(report.environment)}"),
         (True, "Secrets and personal data, where recognised, replaced"),
         *((False, text(each[0].upper() + each[1:])) for each in report.missing_evidence if "--good" not in each),
@@ -79,6 +86,7 @@ def _collected(report: CaseReport) -> str:
 def _ledger(report: CaseReport) -> str:
     notes = (each for each in report.ledger if each.topic is Topic.OBSERVATION)
     rows = [
+        *((f"{each.quote} ({each.meaning})", "the diagnosis", each.failure_class, "", "") for each in report.signs),
         *(
             (each.text, each.source, ", ".join(each.supports), ", ".join(each.contradicts), each.next_test)
             for each in notes
@@ -89,10 +97,8 @@ def _ledger(report: CaseReport) -> str:
 
 
 def _hypotheses(report: CaseReport) -> Iterator[str]:
-    levels = (each.level for each in reversed(report.timeline) if each.text.startswith("Tested"))
-    after = str(next(levels, ""))
     rows = (
-        (each.name, each.mechanism, ", ".join(each.present), each.verdict or "untested", after * bool(each.verdict))
+        (each.name, each.mechanism, ", ".join(each.present), each.verdict or "untested", _level_after(each))
         for each in report.hypotheses
     )
     yield table(("#", "Hypothesis", "Test", "Result", "Confidence after"), rows)
@@ -100,6 +106,10 @@ def _hypotheses(report: CaseReport) -> Iterator[str]:
         yield from (f"#### Hypothesis card: {text(card.name)}", _hypothesis_card(card))
         yield from (f"#### Experiment card: {text(card.name)}", _experiment_card(report, card))
     yield f"**Decision rule.** {_RULE}" * bool(report.hypotheses)
+
+
+def _level_after(card: Card) -> str:
+    return "" if card.level_after is None else str(card.level_after)
 
 
 def _hypothesis_card(card: Card) -> str:
@@ -130,7 +140,7 @@ def _experiment_card(report: CaseReport, card: Card) -> str:
 
 
 def _resolution(report: CaseReport) -> str:
-    step, fix = report.next, report.fix
+    fix = report.fix
     fixes = [*noted(report, Topic.FIX), *([text(fix_sentence(fix))] if fix else [])]
     return facts(
         [
@@ -139,9 +149,10 @@ def _resolution(report: CaseReport) -> str:
             ("Proof", text(fix.proof) if fix else None),
             ("Regression test", text(guard_sentence(fix)) if fix else None),
             ("Prevention", "; ".join(noted(report, Topic.PREVENTION)) or "none recorded"),
-            (
-                "Next",
-                " ".join(filter(None, (text(step.action), step.command and code(step.command)))) if step else None,
+            *(
+                (label, " ".join(filter(None, (text(step.action), step.command and code(step.command)))))
+                for label, step in (("Next", report.next), ("Or", report.shortcut))
+                if step
             ),
         ]
     )

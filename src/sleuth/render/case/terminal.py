@@ -97,7 +97,19 @@ def _frame(report: CaseReport) -> Iterator[Block]:
             yield Block([labelled("secret", text)], Need.HIGH)
     for label, texts in (("changed", report.changed), ("ruled out", report.ruled_out)):
         yield from (Block([labelled(label, shortened(each, 200))], Need.LOW) for each in texts)
+    if not report.closed and report.cause is None:
+        yield from _triage(report)
     yield from _ways(report)
+
+
+def _triage(report: CaseReport) -> Iterator[Block]:
+    yield from (Block([labelled("pattern", each)], Need.MEDIUM, "pattern") for each in report.compounds)
+    is_urgent = report.class_ == "security" or (report.severity or "").startswith(("SEV1", "SEV2"))
+    for each in report.handoffs:
+        yield Block([labelled("call", each, "cyan")], Need.HIGH if is_urgent else Need.LOW, "hand-off")
+    if report.missing_evidence:
+        need = Need.FULL_ONLY if report.hypotheses else Need.LOW
+        yield Block([labelled("missing", "; ".join(report.missing_evidence))], need)
 
 
 def _ways(report: CaseReport) -> Iterator[Block]:
@@ -198,6 +210,12 @@ def _ending(report: CaseReport) -> Iterator[Block]:
     yield from (Block([labelled("note", each)], Need.HIGH, "note") for each in report.notes)
     for each in report.checkpoints:
         yield Block([labelled("checkpoint", f"{each.sign} {each.action}", "yellow")], Need.HIGH, "checkpoint")
-    if step := report.next:
-        command = [line((f"      {step.command}", "bold"), fit=Fit.KEEP)] if step.command else []
-        yield Block([labelled("next", step.action, "cyan"), *command])
+    # With a plan under way, another technique is a distraction until that plan has failed.
+    is_under_way = any(each.verdict is not Verdict.FALSIFIED for each in report.hypotheses)
+    for label, step, need in (
+        ("next", report.next, Need.ALWAYS),
+        ("or", report.shortcut, Need.FULL_ONLY if is_under_way else Need.MEDIUM),
+    ):
+        if step:
+            command = [line((f"      {step.command}", "bold"), fit=Fit.KEEP)] if step.command else []
+            yield Block([labelled(label, step.action, "cyan"), *command], need)

@@ -52,7 +52,8 @@ def watch_case(
     if verdict is Finding.RECURRED and event:
         notes.insert(0, f"That counts from when {event}. If it was deployed later, give that time with --since.")
     if verdict is Finding.RECURRED and case.is_closed:
-        step = Step("Open the case again.", command("sleuth", "case", "open", *repository.option(), name))
+        action = "Open the case again. If it then passes here, compare this place with that one by `sleuth env`."
+        step = Step(action, command("sleuth", "case", "open", *repository.option(), name))
     if watcher.undated.log.count and verdict is Finding.QUIET:
         notes.append(f"Entries without a date, none of which is this failure: {watcher.undated.log.count:,}.")
     found = Watch(
