@@ -7,7 +7,7 @@ from sleuth.case.ladder import Proof
 from sleuth.case.model import Card, CaseReport
 from sleuth.case.verdicts import Verdict
 from sleuth.phrasing import counted, listed
-from sleuth.render.case.analysis import _QUESTIONS, _chain, _interventions
+from sleuth.render.case.analysis import _QUESTIONS, _WHO, _chain, _has_no_seam, _interventions
 from sleuth.render.case.wording import consent_sentence, fix_sentence, frequency, guard_sentence, quoted
 from sleuth.render.html.builder import Content, el, prose
 from sleuth.render.html.diffs import diff, patch
@@ -52,7 +52,7 @@ def the_fix(report: CaseReport, view: View, *, is_shown: bool = False) -> Iterat
         yield facts(
             [
                 *([] if is_shown else [("What", prose(fix_sentence(fix))), ("Proof", prose(fix.proof))]),
-                ("Regression test", None if report.cleanup else prose(guard_sentence(fix))),
+                ("Regression test", prose(guard_sentence(fix)) if fix.regression_test or not report.cleanup else None),
                 ("Accepted as wrong", sentences(map(consent_sentence, fix.accepted))),
                 ("Warning", sentences(fix.warnings)),
                 ("Changed since", listed(fix.changed_since)),
@@ -103,5 +103,7 @@ def _questions(report: CaseReport, answered: int) -> Iterator[str]:
     for card in (each for each in report.hypotheses if each.verdict not in (Verdict.CONFIRMED, Verdict.FALSIFIED)):
         yield f"{card.name} is {card.verdict or 'untested'}: {card.mechanism}"
     yield from _QUESTIONS[answered:]
-    yield from () if noted(report, Topic.IMPACT) else ["Who was affected, and for how long?"]
+    yield from () if noted(report, Topic.IMPACT) else [_WHO]
+    if _has_no_seam(report):
+        yield "What change of design would let a test reach this bug? Take that to the code's maintainers."
     yield from (f"Go to {each}" for each in report.handoffs)

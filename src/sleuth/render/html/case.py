@@ -109,8 +109,11 @@ def _answer(exhibits: Exhibits) -> Iterator[Row]:
         yield "Fix", lines(prose(fix_sentence(fix)), muted(prose(report.basis)))
         yield "Warning", sentences(fix.warnings)
         yield "Changed since", joined(map(code, fix.changed_since), ", ")
+    is_urgent = report.class_ == "security" or (report.severity or "").startswith(("SEV1", "SEV2"))
+    yield "Call", sentences(report.handoffs) if is_urgent and not report.closed else None
     yield from doubts(report)
     yield "Next", step(report.next.action, report.next.command) if report.next else None
+    yield "Or", step(report.shortcut.action, report.shortcut.command) if report.shortcut else None
 
 
 def _evidence(report: CaseReport, view: View) -> Iterator[Content]:
@@ -138,6 +141,10 @@ def _evidence(report: CaseReport, view: View) -> Iterator[Content]:
     yield None if report.hypotheses or report.closed else titled("Ways to get a reproduction, the best first", ways)
     notes = (each for each in report.ledger if each.topic is Topic.OBSERVATION)
     rows: list[tuple[Content, ...]] = [
+        ((code(each.quote), ": ", prose(each.meaning)), "the diagnosis", each.failure_class, None, None)
+        for each in report.signs
+    ]
+    rows += [
         (prose(each.text), each.source, ", ".join(each.supports), ", ".join(each.contradicts), prose(each.next_test))
         for each in notes
     ]

@@ -91,7 +91,9 @@ def _is_offered(exhibits: Exhibits, finding: Finding) -> bool:
 
 def _answer(finding: Finding, exhibits: Exhibits) -> Iterator[Row]:
     is_known = finding.level >= ROOT_CAUSE
-    yield "Cause" if is_known and exhibits.report.cause else "Result", el("b", prose(finding.summary))
+    # Once the command passes, the summary tells what became of the failure.
+    fails = any(each.name == "reproduce" and each.result is Result.NARROWED for each in finding.steps)
+    yield "Cause" if is_known and fails and exhibits.report.cause else "Result", el("b", prose(finding.summary))
     yield "First suspect", in_brief(finding.suspects[0]) if finding.suspects and not is_known else None
     if finding.options:
         yield "Fix", _option_title(min(finding.options, key=lambda each: each.silences))

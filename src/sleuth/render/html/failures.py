@@ -58,7 +58,7 @@ def chain(failure: Failure, view: View) -> Content:
 def _account(diagnosis: Diagnosis, cause: Cause, failure: Failure, view: View) -> Content:
     tests = dict.fromkeys(filter(None, (diagnosis.failures[at].test for at in cause.failures)))
     listed = first_of(lines(*map(code, tests)), _TESTS_FIRST, "test", is_open=view.full)
-    is_in_view = failure.origin_frame() in failure.frames
+    is_in_view = any(wording.place(failure) == f"{each.path or each.file}:{each.line}" for each in failure.frames)
     rows = [
         ("Tests" if len(tests) > 1 else "Test", listed),
         ("Seen", f"{cause.count:,} times" if cause.count > max(len(tests), 1) else None),

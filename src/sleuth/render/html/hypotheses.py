@@ -9,6 +9,7 @@ from sleuth.render.case.wording import beaten, separation
 from sleuth.render.html.builder import Content, Html, el, optional, prose
 from sleuth.render.html.parts import Tone, badge, code, facts, fold, joined, lines, muted, sentences, table
 from sleuth.render.view import View
+from sleuth.render.wording import level_name
 
 _VERDICTS = {
     Verdict.CONFIRMED: ("✓", Tone.GOOD),
@@ -45,6 +46,7 @@ def _card(report: CaseReport, card: Card, view: View) -> Html:
         ("Refines", card.parent),
         ("Rivals", f"it beat {beaten(card)}" if is_winner else separation(card)),
         ("Runs", joined(map(code, card.runs), ", ")),
+        ("Case after it", None if card.level_after is None else level_name(card.level_after)),
         ("Revised", revised),
         ("Earlier forms", sentences(card.earlier)),
     ]
