@@ -137,6 +137,9 @@ def test_two_unrelated_failures_get_two_cases(tmp_path):
     assert [each["level"] for each in found["findings"]] == [4, 4] and len(cases(tmp_path)) == 2
     text = screen(tmp_path, "--", *UNITTEST)
     assert text.count("cause:") == 2 and "0 runs in" in text
+    # Both are in one file, so the second to be applied is verified afresh.
+    assert [follow(tmp_path, each).returncode for each in found["findings"][::-1]] == [0, 0]
+    assert (tmp_path / "cart.py").read_text() == RIGHT
 
 
 def test_a_cascade_gets_one_case(tmp_path):

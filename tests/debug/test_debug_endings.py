@@ -79,9 +79,9 @@ def test_the_search_for_a_rare_failure_resumes(tmp_path):
 
 
 def test_a_failure_that_had_to_be_provoked_resumes_with_its_cause(tmp_path):
-    write(tmp_path, {"check.sh": 'case "$TZ" in *[Ii]ST*|*Kolkata) echo "error: half an hour off"; exit 1; esac'})
+    check = 'true && case "$TZ" in *[Ii]ST*|*Kolkata) echo "error: half an hour off"; exit 1; esac'
     for is_resumed in (False, True):
-        found = investigate(tmp_path, *CHECK)
+        found = investigate(tmp_path, "sh", "-c", check)
         assert (found["level"], found["cause"], found["runs"] == 0) == (3, "timezone", is_resumed)
         assert "It passes as given" in found["screen"]
 

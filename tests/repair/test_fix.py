@@ -61,7 +61,7 @@ def test_apply_refuses_a_file_that_has_changed_and_an_unknown_number(tmp_path):
     assert sleuth_json("fix", "--apply", "3", cwd=tmp_path)["error"]["code"] == "bad-argument"
     edit(tmp_path, "limits.conf", "shop", "store")
     mine = (tmp_path / "limits.conf").read_bytes()
-    assert fix(tmp_path, "--apply", "1", command=CHECK)["error"]["code"] == "file-changed"
+    assert sleuth_json("fix", "--apply", "1", cwd=tmp_path)["error"]["code"] == "file-changed"
     assert (tmp_path / "limits.conf").read_bytes() == mine
 
 

@@ -1,5 +1,6 @@
 """The last screen of `debug`, and its dry run."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from sleuth.render.screen import Block, Fit, Need, diff_lines, labelled, lay_out
 from sleuth.render.technique import ENDINGS, note_blocks, step_block
 from sleuth.render.view import View
 from sleuth.render.wording import level_name, redaction_tally
-from sleuth.workflows.debug.model import DebugReport, DryRun, Finding
+from sleuth.workflows.debug.model import DebugReport, DryRun, Finding, Result
 
 _EVIDENCE_FIRST, _SUSPECTS_FIRST, _HUNK_LINES = 2, 2, 6
 
@@ -59,7 +60,9 @@ def _sections(finding: Finding, view: View, *, is_only: bool, is_first: bool) ->
 def _head(finding: Finding) -> Iterator[Block]:
     is_known = finding.level >= ROOT_CAUSE
     title = line((level_name(finding.level), "bold"), "  ·  ", (shortened(finding.symptom, 200), "red"), fit=Fit.CUT)
-    yield Block([title, labelled("cause", finding.summary, "green") if is_known else line(finding.summary, hang=0)])
+    # Once the command passes, the summary tells what became of the failure.
+    is_cause = is_known and any(each.name == "reproduce" and each.result is Result.NARROWED for each in finding.steps)
+    yield Block([title, labelled("cause", finding.summary, "green") if is_cause else line(finding.summary, hang=0)])
     if finding.test:
         yield Block([labelled("test", finding.test, fit=Fit.CUT)], Need.LOW)
     if finding.culprit and not any(each.source == "revert" for each in finding.options):
@@ -68,8 +71,12 @@ def _head(finding: Finding) -> Iterator[Block]:
             changed = diff_lines(hunk.removed, hunk.added)[: None if at else _HUNK_LINES]
             yield Block([place, *changed], Need.FULL_ONLY if at else Need.HIGH, "hunk")
     for at, each in enumerate(() if is_known else finding.suspects):
-        row = line(f"{at + 1}  {each.confidence:<7} ", (f"{each.path}:{each.line}", "bold"), f"  {each.symbol or ''}")
-        yield Block([row], Need.HIGH if at < _SUSPECTS_FIRST else Need.LOW, "suspect")
+        # A number would be taken for an option's.
+        lead = "suspect:" if finding.options else f"{at + 1} "
+        row = line(f"{lead} {each.confidence:<7} ", (f"{each.path}:{each.line}", "bold"), f"  {each.symbol or ''}")
+        need = Need.HIGH if at < _SUSPECTS_FIRST else Need.LOW
+        # Beside a fix, a long list of guesses would only crowd out its proof.
+        yield Block([row], Need(need + 1) if finding.options else need, "suspect")
 
 
 def _account(finding: Finding, need: Need) -> Iterator[Block]:
@@ -82,7 +89,7 @@ def _account(finding: Finding, need: Need) -> Iterator[Block]:
         yield Block([line((f"   {step.name}", "bold"), f"  {step.summary} ({effort})")], Need.FULL_ONLY, "step")
     searched = next((each for each in finding.steps if each.name == "fix"), None)
     if searched and not finding.options:
-        yield Block([labelled("fix", searched.summary.replace("No fix found", "none found", 1))], need)
+        yield Block([labelled("fix", re.sub(r"^No fix\b", "none", searched.summary))], need)
 
 
 def _ending(finding: Finding) -> Iterator[Block]:
@@ -91,6 +98,8 @@ def _ending(finding: Finding) -> Iterator[Block]:
         yield Block([line(f"   {each}", fit=Fit.KEEP) for each in finding.waiting])
     elif finding.question:
         yield Block([labelled("question", finding.question, "yellow")])
+    if finding.plan and finding.options:
+        yield Block([labelled("draft plan", finding.plan, fit=Fit.KEEP)], Need.MEDIUM)
     if finding.analysis:
         yield Block([labelled("report", finding.analysis, fit=Fit.KEEP)], Need.HIGH)
     if finding.next:

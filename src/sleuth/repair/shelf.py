@@ -30,12 +30,24 @@ _MAX_BYTES = 32 * 1024**2
 
 
 @dataclass(frozen=True, slots=True)
+class Anchor:
+    """The whole lines around an edit."""
+
+    digest: str
+    size: int
+    offset: int
+    """Of the edit within them."""
+
+
+@dataclass(frozen=True, slots=True)
 class Kept:
     option: Option
     edits: tuple[Edit, ...]
     """Empty if they hold a secret, which is not stored."""
     digests: dict[str, str | None]
     """Of each file as it was."""
+    anchors: tuple[tuple[Anchor, ...], ...] = ()
+    """For each edit, the widest first."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,6 +58,9 @@ class Shelved:
     verify: str | None
     """The shell line that verifies it."""
     options: tuple[Kept, ...]
+    command: tuple[str, ...] = ()
+    suite: str | None = None
+    """What the options were proved by, unless that holds a secret."""
 
 
 def key_of(recipe: Recipe, folder: str) -> str:

@@ -60,6 +60,8 @@ class Leak:
 class Reproducer:
     command: str
     """A shell line, to be run from where Sleuth was."""
+    words: tuple[str, ...]
+    """The command itself, without the change of folder, the --reset and the service that the line may add."""
     rate: Rate
     """Of that very command."""
 

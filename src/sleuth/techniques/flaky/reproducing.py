@@ -24,16 +24,16 @@ def reproducer_for(prober: Prober, evidence: Evidence, setting: Setting) -> Repr
         if line is None:
             continue
         if setting == GIVEN and known.runs >= _FEWEST_RUNS:
-            return Reproducer(command=line, rate=known.rate(CONDITION))
+            return Reproducer(command=line, words=(*load_words(setting), *words), rate=known.rate(CONDITION))
         tally = _measured(prober, evidence, words, setting)
         if tally.failed:
-            return Reproducer(command=line, rate=tally.rate(CONDITION))
+            return Reproducer(command=line, words=(*load_words(setting), *words), rate=tally.rate(CONDITION))
     return as_given(prober, evidence)
 
 
 def as_given(prober: Prober, evidence: Evidence) -> Reproducer | None:
     line = _line(prober, prober.recipe.command) if evidence.given.failed else None
-    return Reproducer(command=line, rate=evidence.given.rate(CONDITION)) if line else None
+    return Reproducer(command=line, words=prober.recipe.command, rate=evidence.given.rate(CONDITION)) if line else None
 
 
 def _spellings(prober: Prober, setting: Setting) -> Iterator[tuple[str, ...]]:

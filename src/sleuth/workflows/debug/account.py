@@ -1,9 +1,9 @@
 """An investigation as its report, and the files that it leaves beside each case."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 
-from sleuth.case.entries import Noted, Reclassified, Topic
+from sleuth.case.entries import Diagnosed, Noted, Reclassified, Topic
 from sleuth.case.ladder import ROOT_CAUSE
 from sleuth.failure.redaction import rewritten
 from sleuth.phrasing import counted, listed
@@ -17,7 +17,7 @@ from sleuth.triage.shell import as_path, command
 from sleuth.trials.lab import Ending
 from sleuth.trials.model import Verdict
 from sleuth.workflows.case.planning import drafted
-from sleuth.workflows.debug.facts import cause_sentence, confirming, evidence_of, ruled_out
+from sleuth.workflows.debug.facts import cause_sentence, confirming, evidence_of, lead_sentence, ruled_out
 from sleuth.workflows.debug.hypotheses import Hypotheses
 from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.investigation import Investigation
@@ -30,16 +30,17 @@ _NO_CLAIMS = (Cause.UNKNOWN, Cause.DETERMINISTIC, Cause.NOT_OBSERVED)
 _OF_VARIABLES = {"TZ": Cause.TIMEZONE, "PYTHONHASHSEED": Cause.HASH_SEED, "LANG": Cause.LOCALE, "LC": Cause.LOCALE}
 
 
-def account_of(work: Investigation, again: str | None) -> DebugReport:
-    """`again` is the shell line that resumes it."""
+def account_of(work: Investigation, again: Callable[[Ending], str | None]) -> DebugReport:
+    """`again` gives the shell line that resumes it."""
     steps = [step for each in work.inquiries for step in each.taken]
     is_starved = any(each.result is Result.UNFINISHED for each in steps) and work.ending is Ending.FINISHED
     findings = [_finding(each, is_cut=is_starved or work.ending is not Ending.FINISHED) for each in work.inquiries]
-    is_settled = findings[0].level > ROOT_CAUSE or (findings[0].level == ROOT_CAUSE and not _is_cut(findings[0], "fix"))
+    is_settled = all(e.level > ROOT_CAUSE or (e.level == ROOT_CAUSE and not _is_cut(e, "fix")) for e in findings)
     ending = Ending.OUT_OF_TIME if is_starved and not is_settled else work.ending
-    if ending is not Ending.FINISHED and not findings[-1].options:
+    lacking = [at for at, each in enumerate(findings) if not each.options]
+    if ending is not Ending.FINISHED and lacking:
         action = "Run it again to go on" + (", with more --time-budget." if ending is Ending.OUT_OF_TIME else ".")
-        findings[-1] = replace(findings[-1], next=Step(action, again))
+        findings[lacking[-1]] = replace(findings[lacking[-1]], next=Step(action, again(ending)))
     first, inquiry = findings[0], work.inquiries[0]
     run, redactor = inquiry.reproduced.report, inquiry.folder.redactor
     inherited = {each.name: getattr(run, each.name) for each in fields(RunReport)}
@@ -82,14 +83,15 @@ def _finding(inquiry: Inquiry, *, is_cut: bool) -> Finding:
     variables = [flip.name for each in flipped.causes if each.confirmed for flip in each.variables] if flipped else []
     level, failure = inquiry.level, inquiry.failure
     # Until the steps are done, there is nothing that only a person could answer.
-    question = folder.safe(question_of(inquiry)) if level < ROOT_CAUSE and not is_cut else None
+    is_ripe = not is_cut or bool(fixes and fixes.options)
+    question = folder.safe(question_of(inquiry)) if level < ROOT_CAUSE and is_ripe else None
     plan = _plan(inquiry) if level < ROOT_CAUSE else None
     if question and all(each.text != question for each in folder.read().all(Noted)):
         folder.journal.append(Noted(text=question, topic=Topic.QUESTION, source="sleuth debug"))
     return Finding(
         case=folder.name,
         level=level,
-        symptom=failure.headline() if failure and not inquiry.recipe.slower_than else run.reproduction.symptom,
+        symptom=failure.headline() if failure and not inquiry.recipe.slower_than else _symptom(inquiry),
         test=run.reproduction.test,
         summary=_summary(inquiry),
         evidence=tuple(evidence_of(inquiry)),
@@ -109,6 +111,16 @@ def _finding(inquiry: Inquiry, *, is_cut: bool) -> Finding:
     )
 
 
+def _symptom(inquiry: Inquiry) -> str:
+    """Of a command that has come to pass, it is the case's failure that the level speaks of."""
+    earlier = inquiry.folder.read().last(Diagnosed) if _is_over(inquiry) else None
+    return earlier.headline if earlier else inquiry.reproduced.report.reproduction.symptom
+
+
+def _is_over(inquiry: Inquiry) -> bool:
+    return inquiry.has_healed or "verify" in inquiry.results
+
+
 def _cause(flaky: FlakyReport | None, is_confirmed: bool, variables: list[str]) -> Cause | None:
     if flaky and is_confirmed:
         return flaky.cause
@@ -120,12 +132,15 @@ def _cause(flaky: FlakyReport | None, is_confirmed: bool, variables: list[str]) 
 
 def _summary(inquiry: Inquiry) -> str:
     if proof := inquiry.result("verify", Verification):
-        return proof.summary
+        return proof.summary if proof.is_answer else f"The command passes, but no fix is proved. {proof.summary}"
+    if inquiry.has_healed:
+        then = f" Then: {sentence}" if (sentence := cause_sentence(inquiry)) else ""
+        return f"It passes now, with the code as it was when it failed.{then}"
     if sentence := cause_sentence(inquiry):
         return sentence
     found, flaky = inquiry.reproduced.report.reproduction, inquiry.result("flaky", FlakyReport)
     if inquiry.folder.read().is_reproduced:
-        return "No cause is confirmed."
+        return lead_sentence(inquiry)
     if found.failed and found.report:
         return f"The command fails, but not as the report says: {found.report.reason}."
     if found.verdict is Verdict.PASSED:
@@ -136,7 +151,7 @@ def _summary(inquiry: Inquiry) -> str:
 def _plan(inquiry: Inquiry) -> str | None:
     if (proposed := inquiry.result("hypotheses", Hypotheses)) and proposed.waiting:
         return proposed.plan
-    is_open = inquiry.folder.read().is_reproduced and "verify" not in inquiry.results
+    is_open = inquiry.folder.read().is_reproduced and not _is_over(inquiry)
     return inquiry.folder.shown_path(drafted(inquiry.folder)) if is_open else None
 
 
@@ -145,8 +160,10 @@ def _next(inquiry: Inquiry, plan: str | None) -> Step | None:
     own = (*folder.repository.option(), folder.name)
     if proof := inquiry.result("verify", Verification):
         return proof.next
+    if inquiry.has_healed:
+        return None
     if fixes and fixes.options and fixes.next:
-        doubt = "It passes the tests, which does not show that the cause is there. Read it, then apply it."
+        doubt = "Read it, and apply it if it says what the code should do."
         return fixes.next if inquiry.level > ROOT_CAUSE else replace(fixes.next, action=doubt)
     if (proposed := inquiry.result("hypotheses", Hypotheses)) and proposed.waiting:
         return proposed.next

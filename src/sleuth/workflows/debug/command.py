@@ -1,6 +1,8 @@
 """`debug`, and `debug --dry-run`."""
 
+import math
 from dataclasses import replace
+from functools import partial
 from itertools import product
 
 from sleuth.codebase.changes.window import Timeline
@@ -10,7 +12,7 @@ from sleuth.failure.redaction import Redactor
 from sleuth.techniques.environment import sides
 from sleuth.triage.model import FailureClass
 from sleuth.triage.shell import command
-from sleuth.trials.lab import Conditions, Lab
+from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.trials.recipe import Recipe
 from sleuth.workflows.debug.account import account_of
 from sleuth.workflows.debug.inquiry import has_history, large_input
@@ -22,6 +24,8 @@ from sleuth.workflows.diagnoser import Diagnoser
 from sleuth.workflows.fix.finding import FixOptions, model_of
 from sleuth.workflows.verify import suite_of
 
+_BUDGET, _MORE_TIME = "--time-budget", 3
+
 
 def debug(
     recipe: Recipe, repository: Repository, options: DebugOptions, conditions: Conditions, words: tuple[str, ...]
@@ -30,8 +34,20 @@ def debug(
     _check(recipe, repository, options, conditions)
     work = Investigation(recipe, repository, options, conditions)
     work.run()
-    again = command("sleuth", *(each for each in words if each != "--fresh"))
-    return account_of(work, again if again and Redactor().redact(again) == again else None)
+    return account_of(work, partial(resuming_line, words, recipe, conditions.time_budget))
+
+
+def resuming_line(words: tuple[str, ...], recipe: Recipe, budget: float, ending: Ending) -> str | None:
+    """Without --fresh, and with more time if that ran out. None if it holds a secret."""
+    at = len(words) - len(recipe.command) if words[-len(recipe.command) :] == recipe.command else len(words)
+    own = [each for each in words[:at] if each != "--fresh"]
+    if ending is Ending.OUT_OF_TIME and "debug" in own:
+        pairs = zip(["", *own], own, strict=False)
+        own = [each for before, each in pairs if _BUDGET not in (before, each.partition("=")[0])]
+        after = own.index("debug") + 1
+        own[after:after] = (_BUDGET, f"{math.ceil(_MORE_TIME * budget / 60)}m")
+    line = command("sleuth", *own, *words[at:])
+    return line if line and Redactor().redact(line) == line else None
 
 
 def dry_run(recipe: Recipe, repository: Repository, options: DebugOptions, conditions: Conditions) -> DryRun:

@@ -20,6 +20,7 @@ from sleuth.techniques.report import TechniqueReport
 from sleuth.trials.lab import Ending
 from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import Result
+from sleuth.workflows.debug.scrutiny import Doubt, Scrutinized
 from sleuth.workflows.probes_watch import Watch
 
 _VALUE_CHARS = 160
@@ -37,6 +38,8 @@ def result_of(inquiry: Inquiry, name: str, report: TechniqueReport) -> Result:
     if report.ending is not Ending.FINISHED:
         return Result.UNFINISHED
     match report:
+        case Scrutinized(doubt=Doubt.GONE):
+            return Result.NOTHING
         case Bisection(hunks=[_, *_]) | Profile(suspects=[_, *_]):
             return Result.NARROWED
         case ReduceReport() if report.output and report.bytes_after < report.bytes_before:
@@ -52,11 +55,26 @@ def cause_sentence(inquiry: Inquiry) -> str | None:
     if cause is None or cause.hypotheses:
         return cause.text if cause else None
     parts = [steps[name].summary for name in ("env", "flaky") if name in steps]
-    if "bisect" in steps and (found := inquiry.result("bisect", Bisection)) and found.first_bad:
+    if "bisect" in steps and (found := inquiry.result("bisect", Scrutinized)) and found.first_bad:
         places = (f"{each.symbol} in {each.path}" if each.symbol else each.path for each in found.hunks)
         origin = name_of(found.first_bad) if found.culprit else f"a commit up to {name_of(found.first_bad)}"
         parts.append(f"{'It' if parts else 'The failure'} began with {origin}, in {listed([*dict.fromkeys(places)])}.")
+        parts += filter(None, [found.caveat])
     return " ".join(parts) or cause.text
+
+
+def lead_sentence(inquiry: Inquiry) -> str:
+    """The most that can be said of a failure whose cause is not confirmed."""
+    fixes, suspects = inquiry.result("fix", FixReport), inquiry.reproduced.report.suspects
+    option = next((each for each in (fixes.options if fixes else ()) if not each.silences and each.touches), None)
+    if option is None:
+        return "No cause is confirmed."
+    at = option.touches[0]
+    rank = next((n for n, e in enumerate(suspects) if e.path == at.path and e.start <= at.start <= e.end), None)
+    place = f"{at.path}:{at.start}"
+    if rank is not None and suspects[rank].symbol:
+        place += f", in {'the first suspect, ' * (not rank)}{suspects[rank].symbol}"
+    return f"Option {option.number} cures it, by an edit of {place}. No run shows that the cause is there."
 
 
 def evidence_of(inquiry: Inquiry) -> Iterator[str]:
@@ -67,8 +85,12 @@ def evidence_of(inquiry: Inquiry) -> Iterator[str]:
         match report:
             case FlakyReport(leaks=[leak, *_]):
                 yield f"The test then finds {leak.name} = {leak.after}, and alone {leak.alone}."
-            case Bisection(hunks=[_, *_]) if name not in confirming(inquiry):
-                yield f"{report.summary} {_doubt(report)}"
+            case Scrutinized(hunks=[_, *_]) if name not in confirming(inquiry):
+                yield f"{report.summary} {report.objection or _doubt(report)}"
+            case Bisection(last_good=None) if report.result is not Bisected.NO_GOOD_COMMIT:
+                yield from _how_old(report)
+            case Bisection(result=Bisected.UNFINISHED, candidates=[_, *_]):
+                yield f"It is a regression. {report.summary}"
             case Profile(suspects=[_, *_]):
                 yield report.summary
             case ReduceReport(output=str()):
@@ -103,14 +125,29 @@ def _ends(found: Bisection) -> str:
     )
 
 
+def _how_old(found: Bisection) -> Iterator[str]:
+    """A search that found no good commit, and did not reach the first, has still shown something."""
+    failing = [each for each in found.tested if each.commit and each.failed]
+    if found.result is Bisected.OTHER_CODE:
+        yield found.summary.replace("There is no culprit: it", "It")
+    elif len(failing) > 1 and not any(each.passed and not each.failed for each in found.tested):
+        carried = " with today's test," * bool(found.carried)
+        yield (
+            f"It is no recent regression:{carried} it fails in all {len(failing)} commits that were tested, "
+            f"back to {(failing[-1].commit or '')[:9]} of {failing[-1].date}."
+        )
+
+
 def _doubt(found: Bisection) -> str:
+    if found.ending is not Ending.FINISHED:
+        return "But the search ended before that was confirmed."
     if proves_a_cause(found):
         return "But the bisection followed another failure than this one."
     if found.cures is False:
         return "But reverting it no longer cures today's code."
     if not found.confirmed:
         return "But no revert confirmed that."
-    return "But that only tipped the time over the limit." if found.slower_than else "But that only changed the test."
+    return "But that only tipped the time over the limit."
 
 
 def _values(watched: Watch) -> Iterator[str]:

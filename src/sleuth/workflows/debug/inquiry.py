@@ -47,6 +47,12 @@ class Inquiry:
     alone: Recipe | None = None
     """The command without the other failures, where those have other causes."""
     suite: str | None = None
+    has_healed: bool = False
+    """It passes, with the code as it was when it failed."""
+
+    @property
+    def followed(self) -> Recipe:
+        return self.alone or self.recipe
 
     @property
     def level(self) -> int:

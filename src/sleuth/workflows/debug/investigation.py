@@ -1,22 +1,22 @@
 """Takes the steps that the table names, within the budget, for one failure after another."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from sleuth.case.entries import Applied, Diagnosed, Noted, Reclassified
-from sleuth.case.findings import applied, is_of_the_test
+from sleuth.case.code import changed_since, plan_files
+from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Reclassified
+from sleuth.case.findings import applied
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure
 from sleuth.phrasing import duration, listed
 from sleuth.repair.options import FixReport
 from sleuth.repair.verification.model import Verification
-from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.flaky.model import FlakyReport
 from sleuth.techniques.report import INTERRUPTED
 from sleuth.triage.shell import command
+from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions, Ending
 from sleuth.trials.model import Verdict
 from sleuth.trials.recipe import Recipe
@@ -29,6 +29,7 @@ from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import DebugOptions, Result, Taken
 from sleuth.workflows.debug.opening import begin, keep_the_turn, turn_to
 from sleuth.workflows.debug.routing import FIX, HYPOTHESES, MOST_WITHOUT_PROGRESS, ROUTES, Route, next_route
+from sleuth.workflows.debug.scrutiny import Doubt, Scrutinized
 from sleuth.workflows.debug.stepping import OutOfTime, Stepper, page_of
 from sleuth.workflows.debug.steps import TECHNIQUES
 from sleuth.workflows.fix.command import find_fixes, is_shelved
@@ -64,6 +65,10 @@ class Investigation:
             self.ending = Ending.INTERRUPTED
         except OutOfTime:
             self.ending = Ending.OUT_OF_TIME
+        for each in self.inquiries:
+            if (found := each.result("bisect", Scrutinized)) and found.doubt is Doubt.GONE:
+                each.notebook.clear(keeps_trials=False)
+            each.notebook.close()
 
     def _begin(self, recipe: Recipe, options: DebugOptions, conditions: Conditions) -> Inquiry:
         inquiry = begin(recipe, self._repository, options, conditions)
@@ -72,12 +77,12 @@ class Investigation:
         return inquiry
 
     def _investigate_all(self, whole: Inquiry) -> None:
-        report = whole.reproduced.report
-        if report.reproduction.verdict is Verdict.PASSED and whole.folder.read().is_reproduced:
-            _stop_if_interrupted(whole)
-            self.stepper.take(whole, _VERIFY, Verification, partial(self._verify, whole), is_reusable=False)
+        has_passed = whole.reproduced.report.reproduction.verdict is Verdict.PASSED
+        if has_passed and whole.folder.read().is_reproduced and not self._still_fails(whole):
             return
-        failures = [] if self._turn_to_the_reported(whole) else list(report.failures)
+        report = whole.reproduced.report
+        failures = [] if has_passed or self._turn_to_the_reported(whole) else list(report.failures)
+        self._single_out_the_first(whole, failures)
         self.left = self._investigate(whole, whole, failures)
         while self.left and len(self.inquiries) < MOST_FAILURES:
             failure, rest = self.left[0], self.left[1:]
@@ -92,6 +97,31 @@ class Investigation:
             inquiry = self._begin(recipe, replace(self._options, case=None, symptom=None), told)
             inquiry.suite, self.left = self._options.suite or command(*self._recipe.command), rest
             self.left = self._investigate(inquiry, whole, rest)
+
+    def _still_fails(self, whole: Inquiry) -> bool:
+        """The command passes, and its case holds a failure. A change is verified; without one there is no fix."""
+        _stop_if_interrupted(whole)
+        folder, case = whole.folder, whole.folder.read()
+        code, (own, cwd) = (case.last(Opened) or Opened()).code, folder.recipe(case)
+        is_another = own.check != whole.recipe.check and own.command != whole.recipe.command
+        follows = folder.safe(f"It passes as given. The case follows: {command(*own.command)}")
+        whole.notes += [follows] * is_another
+        if code is None or changed_since(code, self._repository, plan_files(case)):
+            self.stepper.take(whole, _VERIFY, Verification, partial(self._verify, whole), is_reusable=False)
+            return False
+        if is_another and cwd == site_in(self._repository).cwd:
+            whole.is_provoked = turn_to(whole, own, self.stepper.within("reproduce", whole, 0.5))
+        whole.has_healed = not whole.is_provoked
+        if whole.is_provoked:
+            keep_the_turn(whole)
+        return whole.is_provoked
+
+    def _single_out_the_first(self, whole: Inquiry, failures: Sequence[Failure]) -> None:
+        """Without an adapter a run passes or fails as a whole, so that one failing test would hide another's cure."""
+        found, own = whole.reproduced.report.reproduction, whole.failure
+        if own and own.test and found.test is None and whole.is_steady and not whole.recipe.judges_the_whole_run:
+            others = [each for each in failures if each.test not in (None, own.test)]
+            whole.alone = self._narrowed(whole, whole.recipe, own, others) if others else None
 
     def _narrowed(self, inquiry: Inquiry, recipe: Recipe, failure: Failure, others: Sequence[Failure]) -> Recipe | None:
         page = inquiry.notebook.page("alone", str([recipe.command, *(each.test for each in (failure, *others))]))
@@ -185,10 +215,8 @@ class Investigation:
         found = inquiry.result("flaky", FlakyReport)
         if not (found and found.reproducer and found.ending is Ending.FINISHED) or inquiry.recipe.serve:
             return
-        words = shlex.split(found.reproducer.command.rpartition(" && ")[2])
-        if turn_to(
-            inquiry, replace(inquiry.recipe, command=tuple(words)), self.stepper.within("reproduce", inquiry, 0.5)
-        ):
+        provoking = replace(inquiry.recipe, command=found.reproducer.words)
+        if turn_to(inquiry, provoking, self.stepper.within("reproduce", inquiry, 0.5)):
             inquiry.is_provoked = inquiry.recipe.command != self._recipe.command
             is_it = inquiry.reproduced.report.reproduction.test == found.test
             inquiry.folder.journal.append(applied("flaky", found, is_this_failure=is_it))
@@ -204,21 +232,25 @@ class Investigation:
             found = self.stepper.aside(inquiry, partial(parting.unexplained, inquiry, whole, others)) or []
             inquiry.notebook.put(page, places := [others.index(each) for each in found])
         self.left = apart = [others[at] for at in places]
-        if apart and inquiry is whole and inquiry.failure:
-            inquiry.alone = self._narrowed(inquiry, inquiry.recipe, inquiry.failure, apart)
+        if not apart:
+            inquiry.alone = None
+        elif inquiry is whole and inquiry.failure:
+            inquiry.alone = inquiry.alone or self._narrowed(inquiry, inquiry.recipe, inquiry.failure, apart)
             inquiry.suite = self._options.suite or command(*inquiry.recipe.command) if inquiry.alone else inquiry.suite
         return apart
 
     def _fix(self, inquiry: Inquiry) -> None:
-        folder, options, bisection = inquiry.folder, self._options, inquiry.result("bisect", Bisection)
-        recipe, suite = inquiry.alone or inquiry.recipe, inquiry.suite or options.suite
+        folder, options, bisection = inquiry.folder, self._options, inquiry.result("bisect", Scrutinized)
+        if bisection and bisection.doubt is Doubt.GONE:
+            return
+        recipe, suite = inquiry.followed, inquiry.suite or options.suite
         places = [place for each in folder.read().since_the_reproduction(Applied) for place in each.places]
         paths = [each.path for each in places] + [each.path for each in (bisection.hunks if bisection else ())]
         # Where the cause is the order, a seed, a variable or a setting, an edit that happens to pass mends nothing.
         is_in_the_code = not inquiry.has_cause or any(map(is_editable, paths)) or "hypotheses" in inquiry.results
         known = Known(
             reproduced=inquiry.reproduced,
-            bisection=None if bisection and is_of_the_test(bisection) else bisection,
+            bisection=None if bisection and bisection.doubt else bisection,
             is_bisected=True,
             is_narrower=inquiry.alone is not None,
             places=tuple((each.path, each.start, each.end) for each in places),

@@ -7,6 +7,7 @@ import contextlib
 import hashlib
 import json
 import os
+import shutil
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,6 +27,7 @@ from sleuth.trials.environment import site_in
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.replay import Replay
 from sleuth.workflows.case.folder import Folder
+from sleuth.workflows.debug.loose_files import stamps_of
 
 KEPT_HOURS = 24
 """Databases, services and the date are in no key, so nothing is trusted for long."""
@@ -41,6 +43,8 @@ class _Pages:
     key: str
     since: float
     steps: dict[str, Any] = field(default_factory=dict)
+    left: str = ""
+    """The files that no commit gives, as the last step left them. In the key, a run's own output would change it."""
 
 
 class Notebook:
@@ -50,6 +54,7 @@ class Notebook:
         self._folder = folder
         found = None if is_fresh else self._read()
         is_valid = found and found.key == key and 0 <= time.time() - found.since < KEPT_HOURS * 3600
+        is_valid = is_valid and found and found.left == self._loose_files()
         self._pages = found if found and is_valid else _Pages(key, time.time())
         self._is_saved = bool(is_valid)
 
@@ -91,8 +96,16 @@ class Notebook:
         self._pages, self._is_saved = _Pages(self._pages.key, since), self._is_saved and keeps_trials
         self._save()
 
+    def close(self) -> None:
+        """Takes note of what the last runs wrote."""
+        if self._is_saved and self._pages.left != self._loose_files():
+            self._save()
+
+    def _loose_files(self) -> str:
+        return hashlib.sha256(ascii(sorted(stamps_of(self._folder.repository.root).items())).encode()).hexdigest()
+
     def _save(self) -> None:
-        journal = self._folder.journal
+        journal, self._pages.left = self._folder.journal, self._loose_files()
         with journal.locked(), contextlib.suppress(OSError):
             if not self._is_saved:
                 journal.beside(_TRIALS).unlink(missing_ok=True)
@@ -133,7 +146,8 @@ def key_of(recipe: Recipe, repository: Repository, case: Case, *more: object) ->
     cwd = site_in(repository).cwd
     named = (cwd / word.rpartition("=")[2] for word in recipe.command)
     stamps: list[tuple[str, int, int]] = []
-    for file in (*named, *repository.root.glob(".env*")):
+    program = cwd / (shutil.which(recipe.command[0]) or "")
+    for file in (program, *named, *repository.root.glob(".env*")):
         with contextlib.suppress(OSError, ValueError):
             stamps += [(str(file), file.stat().st_size, file.stat().st_mtime_ns)] * file.is_file()
     with contextlib.suppress(OSError):

@@ -1,7 +1,7 @@
 """Which of several failing tests have another cause than the first, and the command that runs just those."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from sleuth.case.findings import proves_a_cause
@@ -17,7 +17,7 @@ from sleuth.triage.rerun import rerun_of
 from sleuth.trials.bench import Bench
 from sleuth.trials.lab import Lab
 from sleuth.trials.model import Outcome, Verdict
-from sleuth.trials.oracle import Oracle
+from sleuth.trials.oracle import Oracle, marks_of
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import failing_tests
 from sleuth.trials.runners.contract import Arrangement, Result
@@ -26,6 +26,8 @@ from sleuth.workflows.debug.inquiry import Inquiry
 
 MOST_TESTS_NAMED = 300
 _TOP_SUSPECTS, _MOST_TRIES = 2, 6
+_BY_NAME = ("--test-name-pattern=", "--grep=")
+_TAKES_OPTIONS = re.compile(r"(?:^|/)(?:_?mocha(?:\.js)?|p?npm|yarn)$")
 
 
 def unexplained(inquiry: Inquiry, whole: Inquiry, others: Sequence[Failure], lab: Lab) -> list[Failure]:
@@ -54,10 +56,22 @@ def narrowed(recipe: Recipe, failure: Failure, others: Sequence[Failure], lab: L
     company = [name for name, result in results.items() if name in own or result is Result.PASSED]
     choices = [own, *[company] * (1 < len(company) <= MOST_TESTS_NAMED)] if own else []
     commands = [words for tests in choices for words in bench.runner.spellings(Arrangement(tests=tuple(tests)))]
-    if not commands and (rerun := rerun_of(failure, lab.repository, was_run=True)) and not rerun.handover.folder:
-        commands = [rerun.handover.command] if lab.site.cwd == lab.repository.root else []
-    candidates = (replace(recipe, command=each) for each in commands)
+    candidates = (replace(recipe, command=each) for each in commands or _by_its_name(recipe, failure, lab))
     return next((each for each in candidates if _shows_only(lab.bench(each), failure, others, lab)), None)
+
+
+def _by_its_name(recipe: Recipe, failure: Failure, lab: Lab) -> Iterator[tuple[str, ...]]:
+    """For a runner without an adapter. The user's own command comes first, since its options may matter."""
+    if (rerun := rerun_of(failure, lab.repository, was_run=True)) is None:
+        return
+    words, usual = recipe.command, rerun.handover
+    for option in (each for each in usual.command if each.startswith(_BY_NAME)):
+        if "--test" in words:
+            yield (*words[: (at := words.index("--test") + 1)], option, *words[at:])
+        elif any(map(_TAKES_OPTIONS.search, words)):
+            yield (*words, *["--"] * ("npm" in words and "--" not in words), option)
+    if lab.site.cwd == lab.repository.root / usual.folder:
+        yield usual.command
 
 
 def _shows_only(bench: Bench, failure: Failure, others: Sequence[Failure], lab: Lab) -> bool:
@@ -65,7 +79,9 @@ def _shows_only(bench: Bench, failure: Failure, others: Sequence[Failure], lab: 
     if trial is None or Oracle(bench.recipe).judge(trial).outcome is not Outcome.SAME_FAILURE:
         return False
     failing = failing_tests(trial) or [each.test for each in trial.reading.failures if each.test]
-    return _is_among(failure, failing) and not any(_is_among(each, failing) for each in others)
+    # Without the user's options, the test may fail for another reason.
+    is_alike = trial.record.listing is not None or bool({*marks_of([failure])} & {*marks_of(trial.reading.failures)})
+    return is_alike and _is_among(failure, failing) and not any(_is_among(each, failing) for each in others)
 
 
 def _is_among(failure: Failure, tests: Sequence[str]) -> bool:

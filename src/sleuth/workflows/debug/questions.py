@@ -4,16 +4,18 @@ from sleuth.phrasing import shortened
 from sleuth.repair.options import FixReport
 from sleuth.repair.verification.model import Verification
 from sleuth.techniques.bisect.carrying import is_test_code
-from sleuth.techniques.bisect.model import Bisection
 from sleuth.triage.model import FailureClass
 from sleuth.trials.model import Verdict
 from sleuth.workflows.debug.inquiry import Inquiry
+from sleuth.workflows.debug.scrutiny import Scrutinized
 
 _OUTSIDE = (FailureClass.CONFIGURATION, FailureClass.INTEGRATION, FailureClass.TOOLING)
 _VALUE_CHARS = 60
 
 
 def question_of(inquiry: Inquiry) -> str:
+    if inquiry.has_healed:
+        return "What changed outside the code: a variable, a file that git ignores, a package, a service or the date?"
     if inquiry.result("verify", Verification):
         return "What made the failure go? No change of the code is shown to have done it."
     return _about_the_cause(inquiry) if inquiry.folder.read().is_reproduced else _about_the_failure(inquiry)
@@ -34,12 +36,12 @@ def _about_the_failure(inquiry: Inquiry) -> str:
 
 def _about_the_cause(inquiry: Inquiry) -> str:
     report, failure = inquiry.reproduced.report, inquiry.failure
-    bisection, fixes = inquiry.result("bisect", Bisection), inquiry.result("fix", FixReport)
+    bisection, fixes = inquiry.result("bisect", Scrutinized), inquiry.result("fix", FixReport)
+    if bisection and bisection.question:
+        return bisection.question
     if fixes and (mending := next((each for each in fixes.options if not each.silences), None)):
         place = f"{mending.touches[0].path}:{mending.touches[0].start}"
         return f"Is {place} what is wrong, or does the edit there only make up for another fault?"
-    if bisection and bisection.hunks and all(is_test_code(each.path) for each in bisection.hunks):
-        return f"Is {bisection.hunks[0].path} right to ask for this? If it is, the code has never done it."
     if report.test_failure and report.test_failure.question:
         return report.test_failure.question
     if not inquiry.is_steady:

@@ -38,6 +38,11 @@ class Route:
     """Of the time that is left, so that no step starves those after it."""
     holds: Callable[[Evidence], bool]
 
+    @property
+    def fits_its_time(self) -> bool:
+        """With less time it makes fewer runs, and still comes to an end."""
+        return self.name == "flaky"
+
 
 _WRONG_DATA = (FailureClass.LOGIC_ERROR, FailureClass.DATA_INTEGRITY, FailureClass.SECURITY)
 

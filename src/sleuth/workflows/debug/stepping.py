@@ -57,6 +57,10 @@ class Stepper:
         notebook, replay = inquiry.notebook, None
         page = page_of(inquiry, route.name, variant)
         report = kept = notebook.get(page, kind) if is_reusable else None
+        budget, had = self._conditions.time_budget, f"budget of {page}"
+        is_open = route.fits_its_time and kept and result_of(inquiry, route.name, kept) is not Result.FOUND
+        if is_open and budget > (notebook.get(had, float) or budget):
+            report = kept = None
         try:
             if report is None:
                 told = self.within(route.name, inquiry, route.share)
@@ -71,6 +75,8 @@ class Stepper:
         else:
             inquiry.results[route.name] = report
             if kept is None and report.ending is Ending.FINISHED:
+                if route.fits_its_time:
+                    notebook.put(had, budget)
                 notebook.put(page, report)
                 notebook.finish(page)
             step = Taken(

@@ -1,7 +1,6 @@
 """Each step of the table, as a call of the workflow that does it."""
 
 import re
-import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -12,7 +11,6 @@ from sleuth.locate.budget import Suspect
 from sleuth.probes.injected import problems
 from sleuth.probes.model import Probe
 from sleuth.techniques.bisect.investigation import BisectOptions
-from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.environment.inquiry import compare, compare_with_less
 from sleuth.techniques.environment.model import EnvReport
 from sleuth.techniques.flaky.model import FlakyReport
@@ -22,6 +20,7 @@ from sleuth.techniques.report import TechniqueReport
 from sleuth.trials.lab import Conditions, Lab
 from sleuth.workflows.bisect import bisect
 from sleuth.workflows.debug.inquiry import Inquiry
+from sleuth.workflows.debug.scrutiny import Scrutinized, scrutinized
 from sleuth.workflows.flaky import flaky
 from sleuth.workflows.probes_watch import Watch, watch
 from sleuth.workflows.profile import profile
@@ -46,28 +45,27 @@ def _env(inquiry: Inquiry, conditions: Conditions) -> EnvReport:
     failure, other = inquiry.failure, inquiry.options.env
     with Lab.opened(inquiry.folder.repository, conditions) as lab:
         if other is not None:
-            return compare(lab, [other], inquiry.recipe)
+            return compare(lab, [other], inquiry.followed)
         error = failure.headline() if failure else inquiry.reproduced.report.reproduction.symptom
-        return compare_with_less(lab, inquiry.recipe, error)
+        return compare_with_less(lab, inquiry.followed, error)
 
 
 def _flaky(inquiry: Inquiry, conditions: Conditions) -> FlakyReport:
-    return flaky(inquiry.recipe, inquiry.folder.repository, conditions)
+    return flaky(inquiry.followed, inquiry.folder.repository, conditions)
 
 
 def _profile(inquiry: Inquiry, conditions: Conditions) -> Profile:
     return profile(inquiry.recipe, inquiry.folder.repository, conditions, Options(good=inquiry.options.diagnosis.good))
 
 
-def _bisect(inquiry: Inquiry, conditions: Conditions) -> Bisection:
-    options, recipe = BisectOptions(good=inquiry.options.diagnosis.good), inquiry.recipe
+def _bisect(inquiry: Inquiry, conditions: Conditions) -> Scrutinized:
+    options, recipe = BisectOptions(good=inquiry.options.diagnosis.good), inquiry.followed
     found = inquiry.result("flaky", FlakyReport)
-    line = found.reproducer.command if found and found.polluters and found.reproducer else None
     # The test and its polluters are much quicker than the whole command. A seed is never pinned like this: any commit
     # that draws one more random number would then be blamed.
-    if line and recipe.serve is None:
-        recipe = replace(recipe, command=tuple(shlex.split(line.rpartition(" && ")[2])))
-    return bisect(recipe, inquiry.folder.repository, options, conditions)
+    if found and found.polluters and found.reproducer and recipe.serve is None:
+        recipe = replace(recipe, command=found.reproducer.words)
+    return scrutinized(inquiry, recipe, bisect(recipe, inquiry.folder.repository, options, conditions), conditions)
 
 
 def _reduce(inquiry: Inquiry, conditions: Conditions) -> ReduceReport:
@@ -91,7 +89,7 @@ def _values(inquiry: Inquiry, conditions: Conditions) -> Watch:
     ]
     if not words:
         raise SleuthError("cannot-probe", "No suspect has a line with a variable to watch.", "")
-    return watch(inquiry.recipe, repository, conditions, words)
+    return watch(inquiry.followed, repository, conditions, words)
 
 
 def _probes_in(suspect: Suspect, ran: set[int], repository: Repository) -> Iterator[Probe]:
@@ -120,7 +118,7 @@ TECHNIQUES = {
     "env": Technique(EnvReport, _env),
     "flaky": Technique(FlakyReport, _flaky),
     "profile": Technique(Profile, _profile),
-    "bisect": Technique(Bisection, _bisect),
+    "bisect": Technique(Scrutinized, _bisect),
     "reduce": Technique(ReduceReport, _reduce),
     "values": Technique(Watch, _values),
 }

@@ -8,12 +8,14 @@ from sleuth.errors import SleuthError
 from sleuth.phrasing import listed
 from sleuth.repair import shelf
 from sleuth.repair.options import FixReport
-from sleuth.techniques.report import Step
+from sleuth.repair.proposal import Proposal
+from sleuth.techniques.report import Step, shell_line
 from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.trials.recipe import Recipe
 from sleuth.workflows.fix.account import account_of, checking_line
 from sleuth.workflows.fix.finding import AsFirstRead, Finder, FixOptions, Known
+from sleuth.workflows.fix.moving import anchored, has_moved, moved
 
 
 def find_fixes(
@@ -37,11 +39,45 @@ def apply_fix(
         message = "There is no option to apply." if shelved is None else "The latest search found no fix."
         raise SleuthError("no-options", message, "Search first, with: sleuth fix -- CMD")
     one = _numbered(shelved.options, number)
+    if recipe and has_moved(one, repository):
+        proved_by = replace(recipe, command=shelved.command or recipe.command)
+        chosen = replace(options, suite=options.suite or shelved.suite)
+        report, again = _proved_again(one, proved_by, repository, chosen, conditions) or (report, one)
+        if again is None:
+            return report, None
+        one = again
     shelf.apply(repository, one)
     files = listed(list(one.digests))
     step = Step("Check it as it now stands, then commit it.", shelved.verify)
     report = replace(report, summary=f"Applied option {number} to {files}.", applied=number, next=step, rejected=())
     return replace(report, options=(one.option,), notes=()), options.case or shelved.case
+
+
+def _proved_again(
+    one: shelf.Kept, recipe: Recipe, repository: Repository, options: FixOptions, conditions: Conditions
+) -> tuple[FixReport, shelf.Kept | None] | None:
+    """The option in the files as they are now, unless that was cut short. None if its own lines have changed."""
+    was = one.option
+    with Lab.opened(AsFirstRead(repository.root), conditions, options.redactor) as lab:
+        if (edits := moved(one, lab.repository)) is None:
+            return None
+        told = {name: getattr(was, name) for name in ("source", "kind", "approach", "title", "why", "risk", "silences")}
+        finder = Finder(lab, recipe, options, conditions, Known(only=Proposal(edits=edits, **told)))
+        finder.run()
+        report = account_of(finder)
+        if report.ending is not Ending.FINISHED:
+            summary = f"Nothing is edited, since option {was.number} was not yet verified in the changed files."
+            return replace(report, summary=summary, options=(), next=None), None
+        if not report.options:
+            why = report.rejected[0].reason if report.rejected else "It does not cure the failure now."
+            why = why if finder.repairer else "The command does not fail now."
+            message = f"A file has changed since option {was.number} was verified. {why}"
+            raise SleuthError("file-changed", message, "Nothing is edited. Run `sleuth fix` again, without --apply.")
+        now = report.options[0]
+        touches = tuple(each for each in now.touches if any(each.path == old.path for old in was.touches))
+        option = replace(was, diff=now.diff, touches=touches, proof=now.proof, warnings=now.warnings)
+        digests = {each.path: shelf.digest_of(lab.repository.read_bytes(each.path)) for each in edits}
+        return report, shelf.Kept(option, edits, digests)
 
 
 def is_shelved(recipe: Recipe, repository: Repository) -> bool:
@@ -71,7 +107,10 @@ def _search(
         digests = {path: shelf.digest_of(lab.repository.read_bytes(path)) for path in paths}
         whole = tuple(shelf.kept(each, digests) for each in offers)
         shelved = shelf.Shelved(symptom=report.symptom, case=options.case, verify=checking_line(finder), options=whole)
-        stored = replace(shelved, options=tuple(shelf.kept(each, digests, lab.redactor) for each in offers))
+        fit = (anchored(shelf.kept(each, digests, lab.redactor), lab.repository, lab.redactor) for each in offers)
+        stored = replace(shelved, options=tuple(fit))
+        if shell_line(lab, *recipe.command, options.suite or "true"):
+            stored = replace(stored, command=recipe.command, suite=options.suite)
         # A search that never started leaves the earlier options standing.
         if finder.repairer:
             shelf.put(repository, _key(recipe, repository), stored)

@@ -16,7 +16,7 @@ from sleuth.repair import edits, llm, templates, unchecked
 from sleuth.repair.clues import Clues
 from sleuth.repair.guesses import TOO_LOOSE, Guesses
 from sleuth.repair.offering import Offer, chosen, offer_of, with_its_test
-from sleuth.repair.proposal import Source
+from sleuth.repair.proposal import Proposal, Source
 from sleuth.repair.regression import Writer, Written
 from sleuth.repair.reverts import reverts
 from sleuth.repair.search import MOST_OPTIONS, RUNS_IN_DOUBT, Repairer, Tried
@@ -72,6 +72,8 @@ class Known:
     """The command leaves out tests of the case's own, which fail for other reasons."""
     searches: bool = True
     is_steady: bool = True
+    only: Proposal | None = None
+    """Nothing else is tried."""
 
 
 class AsFirstRead(Repository):
@@ -114,7 +116,8 @@ class Finder:
         self.gate = gate = Gate(versions, self.recipe, versions.store.snapshot, standard)
         with lab.bounded():
             if self._may_find_one(versions):
-                lab.say("Expect 20 runs or more in scratch trees, and many short ones to try small edits.")
+                searching = "Expect 20 runs or more in scratch trees, and many short ones to try small edits."
+                lab.say("A file has changed since, so the option is verified afresh." if self.known.only else searching)
                 self._search(gate)
         if self.repairer:
             self._offer(gate, self.repairer)
@@ -142,6 +145,9 @@ class Finder:
             )
         sample.measure(gate.rig, RISK, 0 if self.known.is_steady else RUNS_IN_DOUBT)
         self.repairer = repairer = Repairer(gate, sample)
+        if self.known.only:
+            repairer.consider([self.known.only], most=1)
+            return
         self.clues = clues = self._clues(sample.runs // sample.failed if not sample.is_steady else 0)
         lab.doing("Trying the usual fixes")
         is_unchecked = self._is_unchecked
