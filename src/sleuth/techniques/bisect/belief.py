@@ -126,6 +126,8 @@ class Belief:
         marks = sorted({0, *self._tested, *np.flatnonzero(self._skipped).tolist(), self._size - 1})
         for low, high in pairwise(marks):
             ends = [0.3 if self._skipped[each] else 1.0 for each in (low, high)]
+            if min(ends) == 1 or high - low == 1:
+                continue
             share = np.linspace(0, 1, high - low + 1)
             between = np.interp(share, (0, 0.25, 0.75, 1), (ends[0], max(ends), max(ends), ends[1]))
             chance[low + 1 : high] = (between if max(ends) == 1 else 0.02 + 0.1 * np.sin(share * np.pi))[1:-1]

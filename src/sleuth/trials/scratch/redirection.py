@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from sleuth import process
@@ -24,7 +25,7 @@ _INSTALLS = re.compile(r"\bpip[\d.]* +install\b|\bsetup\.py +(?:develop|install)
 _OWN_ENVIRONMENT = re.compile(r"\b(?:-m +venv|uv +venv|virtualenv)\b|-m +venv\b|--target\b|--prefix\b")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Redirection:
     checkout: Path
     scratch: Path
@@ -33,10 +34,14 @@ class Redirection:
 
     def text(self, text: str) -> str:
         """`text` with every path into the checkout moved. The user may have reached the checkout through a link."""
+        return self._paths.sub(lambda _: str(self.scratch), text)
+
+    @cached_property
+    def _paths(self) -> re.Pattern[str]:
         names = "|".join(map(re.escape, sorted(self._names(), key=len, reverse=True)))
         stays = "|".join(re.escape(str(Path(each))) for each in (*self.kept, *self._inside(self.scratch)))
         unless = rf"(?![/\\](?:{stays})(?![\w.-]))" if stays else ""
-        return re.sub(rf"(?<![\w./-])(?:{names})(?![\w.-]){unless}", lambda _: str(self.scratch), text)
+        return re.compile(rf"(?<![\w./-])(?:{names})(?![\w.-]){unless}")
 
     def recipe(self, recipe: Recipe) -> Recipe:
         _refuse_installs(recipe.setup)
