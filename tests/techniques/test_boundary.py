@@ -21,7 +21,7 @@ from sleuth.errors import SleuthError
 from sleuth.render.boundary import render_boundary
 from sleuth.render.view import View
 from sleuth.techniques.boundary.contract import contract
-from sleuth.triage.experiments import own_experiment
+from sleuth.triage.experiments import Setting, experiments
 from sleuth.triage.handover import Handover
 from sleuth.triage.model import FailureClass
 from sleuth.workflows.boundary import boundary
@@ -172,8 +172,18 @@ def test_real_curl_output_and_the_suggested_command(tmp_path):
             shell(f"{{ echo {shlex.quote(line)}; {line}; }} > {name} 2>&1", tmp_path)
         handover = Handover(command=("curl", "--noproxy", "*", "-fsS", "-d", '"1"', url))
         for given_command, words in ((handover, "POST / → 502"), (None, "Usage: sleuth boundary")):
-            step = own_experiment(FailureClass.INTEGRATION, given_command, Timeline(tmp_path, None))
-            assert words in shell(step.command, tmp_path).stdout
+            setting = Setting(
+                class_=FailureClass.INTEGRATION,
+                handover=given_command,
+                timeline=Timeline(tmp_path, None),
+                was_run=bool(given_command),
+                has_failure=True,
+                is_profiled=False,
+                is_about_memory=False,
+                depends_on_the_place=False,
+                stages=(),
+            )
+            assert words in shell(experiments(setting)[0].command, tmp_path).stdout
     done = sleuth("boundary", "works", "fails", "--json", cwd=tmp_path)
     report = json.loads(done.stdout)
     assert done.returncode == 1 and [each["kind"] for each in report["differences"][:2]] == ["status", "type"]
