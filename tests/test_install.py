@@ -14,7 +14,7 @@ from support import ROOT, commit, sleuth, write
 def source(tmp_path_factory):
     """A repository of just what a build needs, as git would track it."""
     root = tmp_path_factory.mktemp("source")
-    shutil.copytree(ROOT / "src", root / "src")
+    shutil.copytree(ROOT / "src", root / "src", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, root)
     commit(root, "Copy")

@@ -209,9 +209,9 @@ def test_memory_at_a_short_peak_and_at_the_end(tmp_path):
 def test_a_hang_gives_the_profile_so_far(tmp_path, without_py_spy, language):
     write(tmp_path, {"main.py": HANG, "main.js": "function stuck() {\n  for (;;);\n}\nstuck();\n"})
     command = (sys.executable, "main.py") if language == "python" else (require("node"), "main.js")
-    report = profiled(tmp_path, *command, timeout=1)
+    report = profiled(tmp_path, *command, timeout=2)
     assert report.suspects[0].symbol == "stuck"
-    assert "still running after 1 s" in report.notes[0]
+    assert "still running after 2 s" in report.notes[0]
 
 
 def test_an_interrupt_gives_the_profile_so_far(tmp_path):

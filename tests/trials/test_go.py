@@ -383,7 +383,7 @@ def test_a_hang_shows_its_goroutines(root, command):
     files = {"main.go": f"package main\n\n{code}", "main_test.go": tests}
     commit(root, "Start", {"go.mod": "module example.com/rather-long-named\n\ngo 1.19\n", **files})
     assert shell("go test -run None . && go build -o /dev/null .", root).returncode == 0
-    done = sleuth("run", "--json", "--timeout", "3", "--", "go", *command.split(), cwd=root)
+    done = sleuth("run", "--json", "--timeout", "6", "--", "go", *command.split(), cwd=root)
     report = json.loads(done.stdout)
     assert (done.returncode, report["failures"][0]["error_type"]) == (124, "Hang")
     assert report["failures"][0]["origin"] == {"path": "main.go", "line": 7}

@@ -16,6 +16,8 @@ from sleuth.trials.runners.contract import Result
 pytestmark = posix_only
 
 RUNNERS = {"vitest": (VITEST, VITEST_RUN, " > "), "jest": ({"package.json": '{"name": "ledger"}'}, JEST, " › ")}
+NO_BABEL = {"jest": {"transform": {}}}
+"""Loading Babel is a third of a short run of Jest."""
 both = pytest.mark.parametrize("runner", RUNNERS)
 LOG = "const log = (text) => require('node:fs').appendFileSync(process.env.LOG, `${text}\\n`);\n"
 
@@ -154,7 +156,7 @@ def test_a_failure_that_the_projects_reporter_prints_unreadably_is_still_the_sam
 
 def test_a_test_that_needs_another_before_it_is_order_dependent(tmp_path):
     tests = "let n = 0;\ntest('spoils', () => { n = 1; });\ntest('suffers', () => expect(n).toBe(0));"
-    root = open_project(tmp_path, RUNNERS["jest"][0] | {"a.test.js": tests})
+    root = open_project(tmp_path, {"package.json": json.dumps(NO_BABEL), "a.test.js": tests})
     assert run(root, "--repeat", 4, "--", *JEST)["reproduction"]["verdict"] == "order-dependent"
 
 
@@ -173,7 +175,7 @@ def test_vitest_on_a_terminal_does_not_stay_to_watch(tmp_path, modules):
 def test_a_command_may_set_its_own_node_options(tmp_path, launcher):
     require(launcher.split()[0], folder=f"{os.environ['PATH']}:{NODE_MODULES / '.bin'}")
     files = {
-        "package.json": json.dumps({"scripts": {"test": "NODE_OPTIONS='--title=own --no-warnings' jest"}}),
+        "package.json": json.dumps({"scripts": {"test": "NODE_OPTIONS='--title=own --no-warnings' jest"}} | NO_BABEL),
         "a.test.js": "test('t', () => expect(process.env.NODE_OPTIONS).not.toMatch(/^--title=own/));",
     }
     result = run(open_project(tmp_path, files), "--repeat", 1, "--", *launcher.split())
