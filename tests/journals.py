@@ -3,8 +3,22 @@
 import io
 from dataclasses import asdict, replace
 
-from sleuth.case.entries import GONE, Check, Closed, Diagnosed, Opened, Reproduced, StoredCommand, Verified
+from sleuth.case import entries
+from sleuth.case.entries import (
+    GONE,
+    Check,
+    Closed,
+    Diagnosed,
+    Opened,
+    Planned,
+    Reproduced,
+    Run,
+    Seen,
+    StoredCommand,
+    Verified,
+)
 from sleuth.case.journal import Journal, Record
+from sleuth.case.plan import Hypothesis, Plan
 from sleuth.case.state import Case
 from sleuth.codebase.repository import Repository
 from sleuth.failure.redaction import Redactor
@@ -45,6 +59,21 @@ START = (Opened(), REPRODUCED, Diagnosed(headline="", failure_class="logic-error
 
 def case_of(*entries):
     return Case("case", [Record(number, 0, 0, each) for number, each in enumerate(entries, 1)])
+
+
+def rivals(*names):
+    def others(name):
+        return tuple(each for each in names if each != name)
+
+    rows = {
+        name: Hypothesis(mechanism="m", present=(name,), absent=others(name), confounds=others(name)) for name in names
+    }
+    return Planned(plan=Plan(hypotheses=rows), file="", code=entries.Code(), keys=dict.fromkeys(names, "key"))
+
+
+def showing(present, names="abc"):
+    run = Run(id="r", failed=True, seen={each: Seen(present=each in present) for each in names})
+    return entries.Tested(keys=dict.fromkeys(names, "key"), runs=(run, run))
 
 
 def reading_of(text, root):

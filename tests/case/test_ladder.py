@@ -1,31 +1,17 @@
 """The level and the checkpoints, from made-up journals."""
 
+from journals import rivals, showing
+
 from sleuth.case import entries
 from sleuth.case.checkpoints import checkpoints, levels_of
-from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Planned, Reclassified, Reproduced, Run, Seen
+from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Reclassified, Reproduced
 from sleuth.case.journal import Record
-from sleuth.case.plan import Hypothesis, Plan
 from sleuth.case.state import Case
 
 REPRODUCED = Reproduced(
     command=entries.StoredCommand(words=("x",)), verdict="deterministic", runs=2, failed=2, symptom=""
 )
 START = (Opened(), REPRODUCED, Diagnosed(headline="", failure_class="logic-error", level=2))
-
-
-def rivals(*names):
-    def others(name):
-        return tuple(each for each in names if each != name)
-
-    rows = {
-        name: Hypothesis(mechanism="m", present=(name,), absent=others(name), confounds=others(name)) for name in names
-    }
-    return Planned(plan=Plan(hypotheses=rows), file="", code=entries.Code(), keys=dict.fromkeys(names, "key"))
-
-
-def showing(present, names="abc"):
-    run = Run(id="r", failed=True, seen={each: Seen(present=each in present) for each in names})
-    return entries.Tested(keys=dict.fromkeys(names, "key"), runs=(run, run))
 
 
 def read(*steps, idle=0):

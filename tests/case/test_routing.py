@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from journals import REPRODUCED, closed_case, trace
+from journals import REPRODUCED, closed_case, rivals, showing, trace
 from preloaded import sleuth
 from support import commit, write
 
@@ -84,6 +84,11 @@ def test_the_shortcut_runs_and_reaches_the_cause(tmp_path):
     sleuth(*line.split()[1:], cwd=tmp_path)
     found = Folder("c", Repository(tmp_path)).report()
     assert (found.level, found.shortcut) == (3, None)
+
+
+def test_each_hypothesis_has_the_level_that_followed_its_own_test(tmp_path):
+    found = report(tmp_path, FOUND, rivals(*"abc"), showing("a"), rivals(*"de"), showing("d", "de"))
+    assert {each.name: each.level_after for each in found.hypotheses} == {"a": 3, "b": 3, "c": 3, "d": 2, "e": 2}
 
 
 def test_a_closed_case_says_how_to_keep_it_closed(tmp_path):

@@ -5,11 +5,15 @@ import json
 import pytest
 from preloaded import sleuth as run_sleuth
 from preloaded import sleuth_json
-from support import commit, shell, write
+from support import commit, read_text, shell, write
 
 import sleuth
 from sleuth.codebase.repository import Repository
+from sleuth.failure.execution import Observed
 from sleuth.probes.watching.stages import stages_from
+from sleuth.progress import silent
+from sleuth.triage.handover import Handover
+from sleuth.workflows.diagnoser import Diagnoser, Options
 
 CART = '''\
 def total(items, discount=(0, 1), *, tax="a, b"):
@@ -89,6 +93,14 @@ def test_after_a_run_wrong_data_is_watched_and_a_crash_goes_to_debug(tmp_path):
     assert watched["stages"][2]["rows"][0]["values"] == {"subtotal": "10", "reduced": "11"}
     crash = sleuth_json("run", "--", "python3", "-S", "crash.py", cwd=tmp_path)["triage"]
     assert crash["technique"]["command"] == "sleuth debug -- python3 -S crash.py"
+
+
+def test_a_test_that_crashed_under_run_goes_to_debug(tmp_path):
+    repository = Repository(write(tmp_path, {"cart.py": CART}))
+    reading = read_text("test_total fails with Segmentation fault", repository)
+    diagnoser = Diagnoser(repository, Options(), silent)
+    found = diagnoser.diagnose(reading, observed=Observed(), handover=Handover(command=("pytest",))).test_failure
+    assert (found.refusal, found.command) == ("CRASH", "sleuth debug -- pytest")
 
 
 def test_the_report_leads_with_the_template_and_keeps_what_needs_no_command(tmp_path):

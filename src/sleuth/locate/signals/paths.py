@@ -36,7 +36,8 @@ def features(search: Search) -> Iterator[Feature]:
         named = units[among(index["unit.name"][units], name_hashes(words)) & index.is_function[units]]
         loose[named] = np.maximum(loose[named], 1 / max(len(named), 1))
         if is_frame(text) and not _is_sentence(text) and not is_bare:
-            if number and not search.stops and (unit := index.unit_at(files[0], number)) in named.tolist():
+            unit = index.unit_at(files[0], number) if number and not search.stops else None
+            if unit is not None and unit in named:
                 framed[unit] = number
             continue
         written[files] = np.maximum(written[files], share)

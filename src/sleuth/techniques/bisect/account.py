@@ -232,7 +232,8 @@ def _look_at(work: Investigation, found: Bisection) -> Step:
     commit, good = found.first_bad.commit, found.last_good.commit or "HEAD"
     is_merge = commit and len(work.history.parents(commit)) > 1
     words = ("diff", "HEAD") if not commit else ("diff", good[:12], commit[:12]) if is_merge else ("show", commit[:12])
-    return Step("Read the change in its context.", _git(work, *words, "--", *paths))
+    then = " Then `sleuth fix`, with the same command, proves a revert or a smaller fix." * bool(found.cures)
+    return Step(f"Read the change in its context.{then}", _git(work, *words, "--", *paths))
 
 
 def _git(work: Investigation, *words: str) -> str | None:

@@ -30,6 +30,7 @@ _NEXT_STEPS = {
     Certainty.MEDIUM: "Try the change and rerun the test. If it still fails, the cause is another.",
     Certainty.LOW: "This is only a lead. Rerun the test without that change to find out.",
 }
+_OR_FIX = " Given this command, `sleuth fix` tries that in a scratch tree and proves it."
 
 
 def account(
@@ -56,6 +57,7 @@ def account(
     intended = expectation or _looks_intended(best, change, failure, mode, examined.hunks)
     spanning = _spanning(suspected, changes)
     certainty = _certainty(mode, suspected, spans_files=bool(spanning))
+    can_be_tried = rerun is not None and not rerun.handover.build
     fix = None if expectation else fix_for(failure, best, change, quoter, alone=not spanning)
     return TestFailure(
         test=failure.test,
@@ -67,7 +69,7 @@ def account(
         fix=fix,
         question=question(failure, mode, in_test=expectation) if intended else None,
         rerun=command,
-        next_step=_NEXT_STEPS[certainty] if fix else "Decide, then rerun the test.",
+        next_step=_NEXT_STEPS[certainty] + _OR_FIX * can_be_tried if fix else "Decide, then rerun the test.",
         command=command,
         bug_report=bug_report(failure, told, spanning, command) if spanning else None,
     )

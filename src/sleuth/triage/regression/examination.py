@@ -11,7 +11,7 @@ from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure, Kind
 from sleuth.locate.model import Lead
-from sleuth.triage.experiments import bisection, flaky_search
+from sleuth.triage.experiments import bisection, flaky_search, investigation
 from sleuth.triage.handover import Handover
 from sleuth.triage.intake import Intake
 from sleuth.triage.language.phrases import find
@@ -48,6 +48,8 @@ def examine(intake: Intake, known: Known, windows: ReadAhead, repository: Reposi
         result = _order_dependent(test, rerun, handover)
     elif refused:
         result = _refused(*refused, test, rerun, handover, repository)
+        if result.refusal is Refusal.CRASH and (whole := investigation(intake.handover)):
+            result = replace(result, next_step=whole.action, command=whole.command)
     elif test:
         result = account(test, examined[test], rerun, repository, quoter)
         result = _with_bisection(result, bisection(handover, windows.timeline), was_run=intake.was_run)
