@@ -10,10 +10,10 @@ from typing import Any
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.mcp.trimming import size_of, trimmed
-from sleuth.phrasing import listed
+from sleuth.phrasing import counted, listed
 from sleuth.render.json import SCHEMA
 
-LIMIT, FULL_LIMIT = 12_000, 48_000
+SMALL_LIMIT, LIMIT, FULL_LIMIT = 7_000, 12_000, 48_000
 """Characters of JSON. Clients begin to refuse results at about 25,000 tokens."""
 KEPT = 20
 
@@ -28,12 +28,13 @@ class Reply:
 
     text: str
     fields: dict[str, Any]
+    is_error: bool = False
 
 
 def refusal(error: SleuthError) -> Reply:
     code, message, remedy = error.code, inert(error.message)[:2000], inert(error.remedy)[:2000]
     fields = {"schema": SCHEMA, "error": {"code": code, "message": message, "remedy": remedy}}
-    return Reply(f"error ({code}): {message}\nhelp: {remedy}", fields)
+    return Reply(f"error ({code}): {message}\nhelp: {remedy}", fields, is_error=True)
 
 
 class Answers:
@@ -42,22 +43,22 @@ class Answers:
         self._numbers = count(1)
         self._lock = threading.Lock()
 
-    def reply(self, whole: dict[str, Any], *, is_full: bool) -> Reply:
-        fields = trimmed(whole, (FULL_LIMIT if is_full else LIMIT) - _ROOM)
+    def reply(self, whole: dict[str, Any], limit: int) -> Reply:
+        fields = trimmed(whole, limit - _ROOM)
         if not fields.get("omitted"):
             return Reply(fields["report"], fields)
         with self._lock:
             number = next(self._numbers)
             self._kept = dict([*self._kept.items(), (number, whole)][-KEPT:])
-        cuts = [f"{each['count']:,} {each['unit']} of {each['field']}" for each in fields["omitted"]]
-        line = f"\nThe data leaves out {listed(cuts)}. The tool `more` gives them, with result {number}."
-        return Reply(fields["report"] + line, fields | {"result": number})
+        cuts = [f"{counted(each['count'], each['unit'][:-1])} of {each['field']}" for each in fields["omitted"]]
+        line = f"\nThe data leaves out {listed(cuts)}. The tool `more` gives them, with result_id {number}."
+        return Reply(fields["report"] + line, fields | {"result_id": number})
 
-    def more(self, result: int, field: str, offset: int = 0) -> Reply:
+    def more(self, result_id: int, field: str, offset: int = 0) -> Reply:
         """A page is whole items, as many as fit. Only an item that is too large alone is cut."""
-        whole = self._kept.get(result)
+        whole = self._kept.get(result_id)
         if whole is None:
-            message = f"There is no result {result}: only the latest {KEPT} that left something out are kept."
+            message = f"There is no result {result_id}: only the latest {KEPT} that left something out are kept."
             raise SleuthError("no-such-result", message, "Make that call again.")
         if not _FIELD.fullmatch(field):
             raise SleuthError("bad-argument", "`field` is not a path.", "Give one such as failures[0].frames.")
@@ -65,15 +66,15 @@ class Answers:
         total = len(value) if isinstance(value, str | list | dict) else 0
         page = _page(value, offset)
         end = offset + len(page) if total else 0
-        unit = "characters" if isinstance(value, str) else "items"
-        report = f"{field} has {total:,} {unit}." if total else f"{field}:"
+        unit = "character" if isinstance(value, str) else "item"
+        report = f"{field} has {counted(total, unit)}." if total else f"{field}:"
         report += f" The rest begins at offset {end}." * (end < total)
         fields = trimmed({"schema": SCHEMA, "report": report, "value": page}, LIMIT)
         if cuts := fields.get("omitted"):
             example = cuts[0]["field"].replace("value[]", f"value[{offset}]", 1).replace("value", field, 1)
             fields["report"] += f" This item is too large; ask for its parts, such as {example}."
         shown = fields["value"] if isinstance(page, str) else json.dumps(fields["value"], ensure_ascii=False)
-        return Reply(f"{fields['report']}\n{shown}", fields | ({"result": result} if cuts else {}))
+        return Reply(f"{fields['report']}\n{shown}", fields | ({"result_id": result_id} if cuts else {}))
 
 
 def _at(value: Any, steps: list[str]) -> Any:

@@ -1,5 +1,6 @@
 """Keeps every path of a call within the repositories that the server was started for."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ _MOST_LINKS = 64
 class Bounds:
     def __init__(self, roots: Sequence[Path]) -> None:
         self.roots = tuple(dict.fromkeys(map(_real, roots)))
-        self._listed = ", ".join(shown(str(each)) for each in self.roots)
+        self.listed = ", ".join(shown(str(each)) for each in self.roots)
 
     def holds(self, path: Path) -> bool:
         """Once links and `..` are followed."""
@@ -26,7 +27,7 @@ class Bounds:
     def root(self, repo: str | None) -> Path:
         """That very folder: a git repository around it may lie outside, so none is looked for."""
         if not repo and len(self.roots) > 1:
-            raise SleuthError("bad-argument", "Several repositories are served.", f"Give `repo`: {self._listed}.")
+            raise SleuthError("bad-argument", "Several repositories are served.", f"Give `repo`: {self.listed}.")
         inside = [each for each in self._meanings(repo or ".") if self.holds(each)]
         if not inside or (len(set(inside)) > 1 and len(self.roots) > 1):
             message = f"The repository '{shown(repo or '.')}' is not {'just ' * bool(inside)}one that is served."
@@ -34,12 +35,11 @@ class Bounds:
         root = next((each for each in inside if os.path.isdir(each)), None)  # noqa: PTH112 - Path's raises
         if root is None:
             message = f"The repository '{shown(repo or '.')}' is not a folder."
-            raise SleuthError("bad-repo", message, f"Give `repo` as one of: {self._listed}.")
+            raise SleuthError("bad-repo", message, f"Give `repo` as one of: {self.listed}.")
         # A clone may bring links of its own, and cases and telemetry would be read through them.
-        for kept in (root / NAME, root / NAME / "cases", root / NAME / "telemetry"):
-            if not self.holds(kept):
-                message = f"{kept.relative_to(root).as_posix()} is a link that leads outside the repository."
-                raise SleuthError("outside-repo", message, "Remove the link.")
+        if link := next((each for each in _kept(root) if not self.holds(each)), None):
+            message = f"{shown(link.relative_to(root).as_posix())} is a link that leads outside the repository."
+            raise SleuthError("outside-repo", message, "Remove the link.")
         return root
 
     def check(self, root: Path, given: Mapping[str, Any]) -> None:
@@ -62,12 +62,13 @@ class Bounds:
         return [_real(each / repo) for each in starts]
 
     def _check(self, argument: str, name: str, path: Path) -> None:
-        if not self.holds(path):
+        """Its folder counts too, since files beside it are read or written."""
+        if not (self.holds(path) and (self.holds(path.parent) or _real(path) in self.roots)):
             message = f"`{argument}`: '{shown(name)}' leads outside the served repositories."
             raise SleuthError("outside-repo", message, self._remedy("Give its text, or a file within"))
 
     def _remedy(self, start: str) -> str:
-        return f"{start}: {self._listed}. The user can serve another folder with --repo."
+        return f"{start}: {self.listed}. The user can serve another folder with --repo."
 
 
 def _real(path: Path) -> Path:
@@ -80,12 +81,20 @@ def _real(path: Path) -> Path:
     return real
 
 
+def _kept(root: Path) -> Iterator[Path]:
+    yield root / NAME
+    for folder in (root / NAME / "cases", root / NAME / "telemetry"):
+        yield folder
+        with contextlib.suppress(OSError), os.scandir(folder) as entries:
+            yield from (Path(each) for each in entries if each.is_symlink())
+
+
 def _paths(given: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     for argument in PATHS:
         value = given.get(argument, [])
         for name in value if isinstance(value, list) else [value]:
             if not name:
-                raise SleuthError("bad-argument", f"`{argument}` is empty.", "Name a file, or leave it out.")
+                raise SleuthError("bad-argument", f"`{argument}` holds an empty name.", "Name a file, or leave it out.")
             yield argument, name
             if argument == "schema" and "#" in name:
                 yield argument, name.rpartition("#")[0]

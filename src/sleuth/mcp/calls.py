@@ -6,6 +6,7 @@ stop, so it also cleans up after a server that was killed.
 
 import json
 import sys
+import sysconfig
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -27,7 +28,7 @@ def worker_command(roots: Sequence[Path]) -> list[str]:
 
     def is_safe(folder: Path) -> bool:
         is_ours = folder == _HOME.parent or folder.name in ("site-packages", "dist-packages")
-        is_pythons = folder.is_relative_to(Path(sys.base_prefix).resolve())
+        is_pythons = folder.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
         return is_ours or is_pythons or not any(map(folder.is_relative_to, roots))
 
     folders = filter(is_safe, (Path(each).resolve() for each in sys.path if each))

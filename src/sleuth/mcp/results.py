@@ -46,7 +46,7 @@ def output_schema(always: dict[str, Schema], sometimes: dict[str, Schema]) -> Sc
     own = {
         "schema": _NUMBER,
         "report": text("The one-screen report."),
-        "result": _NUMBER | {"description": "Give it to `more`. Present if something was left out."},
+        "result_id": _NUMBER | {"description": "Give it to `more`. Present if something was left out."},
         "omitted": many(record(field=text(), count=_NUMBER, unit=text())),
         "error": record(code=text(), message=text(), remedy=text()),
     }

@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from sleuth import __version__
 from sleuth.errors import SleuthError
-from sleuth.mcp.answers import Answers, Reply, refusal
+from sleuth.mcp.answers import FULL_LIMIT, LIMIT, SMALL_LIMIT, Answers, Reply, refusal
 from sleuth.mcp.arguments import DEFAULT_TIME_BUDGET
 from sleuth.mcp.bounds import Bounds
 from sleuth.mcp.calls import Call, worker_command
@@ -50,7 +50,7 @@ def server_for(roots: Sequence[Path], *, allows_run: bool) -> Server[Any]:
     return Server(
         "sleuth",
         version=__version__,
-        instructions=instructions(desk.bounds.roots, allows_run=allows_run),
+        instructions=instructions(desk.bounds.listed, allows_run=allows_run),
         on_list_tools=desk.list_tools,
         on_call_tool=desk.call_tool,
     )
@@ -78,9 +78,7 @@ class _Desk:
             reply = await anyio.to_thread.run_sync(self._reply, params, call, limiter=self._turns)
             tasks.cancel_scope.cancel()
         content = types.TextContent(type="text", text=reply.text)
-        return types.CallToolResult(
-            content=[content], structured_content=reply.fields, is_error="error" in reply.fields
-        )
+        return types.CallToolResult(content=[content], structured_content=reply.fields, is_error=reply.is_error)
 
     def _reply(self, params: types.CallToolRequestParams, call: Call) -> Reply:
         try:
@@ -94,7 +92,8 @@ class _Desk:
             if tool.effect is Effect.RUNS:
                 seconds = given.setdefault("time_budget", DEFAULT_TIME_BUDGET) * 1.1 + _REPORTING_SECONDS
             fields = call.make(Request(tool.name, mode, str(root), given), seconds)
-            return self._answers.reply(fields, is_full="full" in given)
+            limit = FULL_LIMIT if "full" in given else SMALL_LIMIT if tool.repeats_itself else LIMIT
+            return self._answers.reply(fields, limit)
         except SleuthError as error:
             return refusal(error)
 

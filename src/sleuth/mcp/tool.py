@@ -48,6 +48,8 @@ class Tool:
     default: str | None = None
     own: Mapping[str, Schema] = field(default_factory=dict)
     """The arguments that are not shared, or mean something else here."""
+    repeats_itself: bool = False
+    """Most of its data was in the result before, so it gets less room."""
     always: dict[str, Schema] = field(default_factory=dict)
     sometimes: dict[str, Schema] = field(default_factory=dict)
 
@@ -63,7 +65,7 @@ class Tool:
         return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
     def checked(self, arguments: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-        """The mode and its arguments. Some models fill in every argument, so null, false and [] count as not given."""
+        """The mode and its arguments. Some models fill in every argument, so an empty or false one is not given."""
         given = {name: each for name, each in arguments.items() if each is not None}
         properties = self.input_schema()["properties"]
         for name in given:
@@ -71,7 +73,7 @@ class Tool:
                 near = get_close_matches(name.lstrip("-").replace("-", "_"), properties, 1, 0.75)
                 remedy = f"Did you mean `{near[0]}`?" if near else f"It takes: {', '.join(properties)}."
                 raise _bad(f"{self.name} has no argument `{inert(name)[:40]}`.", remedy)
-        given = {name: _value(name, each, properties[name]) for name, each in given.items() if each != []}
+        given = {name: _value(name, each, properties[name]) for name, each in given.items() if each not in ("", [])}
         given = {name: each for name, each in given.items() if each is not False}
         mode = given.pop(self.selector, self.default) if self.selector else ""
         if mode is None:

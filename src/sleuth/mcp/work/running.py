@@ -50,7 +50,7 @@ def debug(job: Job) -> Shown:
     found = workflow.debug(recipe, job.repository, chosen, job.conditions(), ("debug",))
 
     def as_a_call(step: Step | None) -> Step | None:
-        return _RESUME if step and step.command == "sleuth debug" else step
+        return _RESUME if step and (step.command or "").startswith("sleuth debug") else step
 
     findings = tuple(replace(each, next=as_a_call(each.next)) for each in found.findings)
     found = replace(found, findings=findings, next=as_a_call(found.next))
