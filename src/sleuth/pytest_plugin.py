@@ -16,8 +16,8 @@ import pytest
 SECONDS = 60
 _QUIET_SECONDS = 4
 _CAPTURED_CHARS = 4000
-_IN_TRIAL = "_SLEUTH_WORKSPACE"
-"""The mark of `trials.workspace`, which is too heavy to import for its name."""
+_IN_TRIAL = "_SLEUTH_TRIAL"
+"""As in `trials.environment`, which is too heavy to import for its name."""
 _TRACE = "_sleuth_trace"
 """A report's attribute, which xdist carries over from its workers."""
 

@@ -9,9 +9,10 @@ from support import read_text, users_variables, write
 
 from sleuth import pytest_plugin
 from sleuth.cli import jobs
+from sleuth.codebase.repository import Repository
 from sleuth.process import Finished
 from sleuth.reading.own_section import MORE, TITLE
-from sleuth.trials.workspace import MARK
+from sleuth.trials.environment import IN_TRIAL, site_in
 from sleuth.workflows import apart
 
 PROJECT = {
@@ -26,7 +27,7 @@ LISTING = (
 def run_pytest(root, *args, env=None):
     """Loads the plugin by the name of its entry point."""
     command = [sys.executable, "-m", "pytest", "-p", "sleuth", "-p", "no:cacheprovider", *args]
-    variables = {name: value for name, value in users_variables().items() if name != MARK} | (env or {})
+    variables = {name: value for name, value in users_variables().items() if name != IN_TRIAL} | (env or {})
     return subprocess.run(command, cwd=root, env=variables, capture_output=True, text=True, timeout=240)
 
 
@@ -37,14 +38,14 @@ def test_it_loads_and_prints_nothing_when_off(tmp_path):
     assert TITLE not in done.stdout
 
 
-def test_it_is_off_in_sleuths_own_trials(monkeypatch):
+def test_it_is_off_in_sleuths_own_trials(monkeypatch, tmp_path):
     plugins = []
     manager = SimpleNamespace(register=lambda plugin, name: plugins.append(name))
     config = SimpleNamespace(option=SimpleNamespace(sleuth=True), pluginmanager=manager)
-    monkeypatch.setenv(MARK, "folder")
+    monkeypatch.setenv(IN_TRIAL, site_in(Repository(tmp_path)).env[IN_TRIAL])
     pytest_plugin.pytest_configure(config)
     assert not plugins
-    monkeypatch.delenv(MARK)
+    monkeypatch.delenv(IN_TRIAL)
     pytest_plugin.pytest_configure(config)
     assert plugins
 
@@ -62,6 +63,9 @@ def test_the_summary_holds_the_diagnosis_and_reads_as_it_would_without(tmp_path)
     with_it, without = read_text(done.stdout, tmp_path), read_text(plain, tmp_path)
     assert with_it.failures == without.failures
     assert with_it.text.split() == without.text.split()
+    tail = read_text(section.split("\n", 4)[-1] + MORE + after, tmp_path)
+    assert [each.test for each in tail.failures] == ["test_pricing.py::test_coupon"]
+    assert "discount" not in tail.text
 
 
 def test_workers_hidden_traces_and_a_plain_console(tmp_path):

@@ -7,7 +7,7 @@ TITLE = "sleuth diagnosis"
 MORE = "Pipe this output to `sleuth diagnose --full` for "
 
 _OPENING = re.compile(rf"\s*+=++ {TITLE} =++\s*+")
-_NEXT_PART = re.compile(r"\s*+(?:[=!_-]{3,}+ |=++ .*=$|\d++ (?:failed|passed|errors?)\b|(?:FAILED|ERROR) )")
+_OTHER_PART = re.compile(r"\s*+(?:[=!_-]{3,}+ |=++ .*=$|```|\$ |\d++ (?:failed|passed|errors?)\b|(?:FAILED|ERROR) )")
 _MOST_LINES = 60
 
 
@@ -16,13 +16,20 @@ def is_in(text: str) -> bool:
 
 
 def without_own_section(lines: Sequence[str]) -> list[str]:
-    """As many lines, with those of the section blank."""
-    kept, left = list(lines), 0
+    """As many lines, with those of the section blank. It may have lost either end, as to `head` or `tail`."""
+    kept = list(lines)
     for index, line in enumerate(lines):
         if TITLE in line and _OPENING.fullmatch(line):
-            left = _MOST_LINES
-        elif left and _NEXT_PART.match(line):
-            left = 0
-        if left:
-            kept[index], left = "", 0 if MORE in line else left - 1
+            _blank(kept, range(index + 1, min(index + _MOST_LINES, len(lines))))
+            kept[index] = ""
+        elif MORE in kept[index]:
+            _blank(kept, range(index - 1, max(index - _MOST_LINES, -1), -1))
+            kept[index] = ""
     return kept
+
+
+def _blank(lines: list[str], indexes: range) -> None:
+    for index in indexes:
+        if _OTHER_PART.match(lines[index]):
+            return
+        lines[index] = ""
