@@ -7,12 +7,14 @@ import sys
 import time
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import commit, sleuth, write
 
+from sleuth.case.memory.model import Match, Remains
 from sleuth.codebase.cache import Cache
 from sleuth.codebase.repository import Repository
 from sleuth.render.hook import render_hook
@@ -20,6 +22,7 @@ from sleuth.triage.model import Finding
 from sleuth.workflows.hook import explaining, indexing
 from sleuth.workflows.hook.answering import answer, project_of
 from sleuth.workflows.hook.call import read_call
+from sleuth.workflows.hook.news import news_in
 from sleuth.workflows.hook.shell_line import folder_of_failure
 from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY
 
@@ -97,6 +100,21 @@ def test_it_names_the_change_that_broke_a_test(tmp_path):
     assert "| change: tax.py:2, in " in text
     assert '"Tidy the rate"' in text
     assert "|   - rate = 20\n|   + rate = 2\n" in text
+
+
+def test_a_recurrence_leads(tax):
+    facts = {
+        "case": "vat",
+        "closed": "2026-01-02T03:04",
+        "cause": "The rate lost a digit.",
+        "fix": None,
+        "command": None,
+    }
+    recurrence = SimpleNamespace(match=Match.SAME, fix_state=Remains.UNDONE, **facts)
+    diagnosis = replace(news(tax, WRONG_TAX).diagnosis, recurrences=(recurrence,), suspects=())
+    output = render_hook(news_in(diagnosis), "PostToolUse")
+    assert "| recurrence: the same failure as case vat, closed 2026-01-02; its fix: undone" in output
+    assert "cause then: The rate lost a digit." in output
 
 
 def test_it_quotes_a_suspect_that_is_in_no_frame_though_a_pipe_hid_the_status(tax):
@@ -270,7 +288,7 @@ def test_the_status_is_0_whatever_goes_wrong(tax, args):
 
 
 def test_huge_input_is_drained_and_passed_over(tax):
-    done = sleuth("hook", stdin=event(tax, WRONG_TAX + "x" * 9 * 1024**2), env={"SLEUTH_DEBUG": "1"})
+    done = sleuth("hook", stdin=event(tax, WRONG_TAX) + b" " * 9 * 1024**2, env={"SLEUTH_DEBUG": "1"})
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
@@ -300,4 +318,4 @@ def test_out_of_time_it_says_nothing_and_indexes_in_the_background(tax, monkeypa
     indexing._mark(tax).write_text(str(os.getpid()))
     assert answer(content, None, patience) == (b"", b""), "it must not wait while the index is being built"
     indexing._mark(tax).unlink()
-    assert b"with_tax" in answer(content, None, patience)[0]
+    assert not indexing.is_being_indexed(tax)

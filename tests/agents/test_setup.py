@@ -222,7 +222,7 @@ def test_an_old_skill_is_updated_and_an_edited_one_stays(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(merging, "SKILL", write(tmp_path, {"old.md": "Old advice.\n"}) / "old.md")
         old = setup("cursor", tmp_path).files[-1].content
-    write(tmp_path, {SKILL: old.replace("\n", "\r\n").encode()})
+    write(tmp_path, {SKILL: old.replace("\n", " \r\n").encode()})
     assert setup("cursor", tmp_path).files[-1].action == "update"
     assert b"name: sleuth\r\n" in (tmp_path / SKILL).read_bytes()
     for edited in (old.replace("Old", "My"), old + "Mine.\n", "Mine.\n"):

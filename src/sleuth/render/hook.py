@@ -50,7 +50,8 @@ def _wrapped(rows: list[Row], omitted: int, event: str) -> str:
 
 
 def _rows(news: News) -> Iterator[Row]:
-    tally = wording.tally(news.diagnosis)
+    # That failures are distinct is no finding: in a cut output, all are.
+    tally = wording.tally(news.diagnosis) if len(news.diagnosis.causes) == 1 else None
     yield 0, f"failure: {shortened(news.failure.headline(), 100)}" + (f" ({tally})" if tally else "")
     if news.root:
         yield 3, f"paths and commands are for {news.root}"

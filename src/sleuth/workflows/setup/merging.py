@@ -81,7 +81,7 @@ def with_skill(text: str) -> Merged:
     plain = text.replace("\r\n", "\n")
     stamp = _STAMPED.search(plain)
     body = plain[: stamp.start()] if stamp else plain
-    if body == skill:
+    if body.split() == skill.split():
         return Merged(text)
     if plain.strip() and not (stamp and stamp[1] == _digest(body)):
         return Merged(text, ("it was edited, and stays; delete it to get this release's skill",))
@@ -89,7 +89,8 @@ def with_skill(text: str) -> Merged:
 
 
 def _digest(text: str) -> str:
-    return sha256(text.encode(errors="replace")).hexdigest()[:12]
+    """Of its words, since a formatter's change of spacing is no edit."""
+    return sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:12]
 
 
 def _expect(document: jsonc.Document | toml.Document, kind: type, *path: str) -> None:
