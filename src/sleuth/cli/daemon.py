@@ -3,6 +3,7 @@
 import click
 
 from sleuth.cli import console, options
+from sleuth.cli.durations import Duration
 
 
 @click.command("daemon", short_help="Keep Vitest loaded for quick reruns, or the sink listening.")
@@ -10,7 +11,7 @@ from sleuth.cli import console, options
 @click.argument("name", type=click.Choice(["vitest", "sink"]), required=False)
 @options.repo
 @click.option(
-    "--idle", type=float, metavar="MINUTES", help="With start: stop Vitest after this long unused. Default: 30."
+    "--idle", type=Duration("m"), metavar="MINUTES", help="With start: stop Vitest after this long unused. Default: 30."
 )
 @click.option("--port", type=int, metavar="N", help="With start sink. Default: 8969. With 0, any free one.")
 @options.as_json

@@ -19,7 +19,7 @@ from sleuth.errors import SleuthError
     "--logs",
     multiple=True,
     metavar="PATH",
-    help="A log file or folder: add how often it failed there, since when, and the commits before. Repeatable.",
+    help="A log file or folder: add how often it failed there, since when, and the commits before. May be repeated.",
 )
 @click.option("--example", is_flag=True, help="Diagnose the bundled example.")
 def command(files: tuple[str, ...], repo: str | None, logs: tuple[str, ...], example: bool, **given: Any) -> None:

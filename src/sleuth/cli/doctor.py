@@ -12,6 +12,11 @@ def command(repo: str | None, as_json: bool) -> int:
     """Check what Sleuth needs for this project, and print how to get or start what is missing.
 
     It runs none of the project's tests and changes nothing. It exits 1 if a runner that the project uses is missing.
+
+    \b
+    Examples:
+      sleuth doctor
+      sleuth doctor --repo ../shop --json
     """
     from sleuth.codebase.repository import Repository
     from sleuth.render.doctor import render_checkup

@@ -147,7 +147,12 @@ def _follow(ctx: click.Context, search: "Search", given: Mapping[str, Any]) -> N
 @options.repo
 @options.output
 def _runs(**given: Any) -> None:
-    """List the stored runs, the newest first, with their counts of events, errors and reported drops."""
+    """List the stored runs, the newest first, with their counts of events, errors and reported drops.
+
+    \b
+    Examples:
+      sleuth logs runs --limit 5
+    """
     from sleuth.render.logs import render_runs
     from sleuth.workflows.logs import list_runs
 
@@ -164,7 +169,13 @@ def _runs(**given: Any) -> None:
 @options.repo
 @options.output
 def _errors(context: int, **given: Any) -> None:
-    """Show each distinct error, the latest first, with the lines around it in its own trace or run."""
+    """Show each distinct error, the latest first, with the lines around it in its own trace or run.
+
+    \b
+    Examples:
+      sleuth logs errors --since 15m
+      sleuth logs errors --run latest --context 10
+    """
     from sleuth.render.logs_errors import render_errors
     from sleuth.workflows.logs_errors import list_errors
 
@@ -180,7 +191,12 @@ def _errors(context: int, **given: Any) -> None:
 @options.repo
 @options.output
 def _show(event: int, context: int, **given: Any) -> None:
-    """Show one event whole: its message, stack and every attribute, and the lines around it."""
+    """Show one event whole: its message, stack and every attribute, and the lines around it.
+
+    \b
+    Examples:
+      sleuth logs show 412
+    """
     from sleuth.render.logs_errors import render_event
     from sleuth.workflows.logs_errors import show_event
 
@@ -197,7 +213,12 @@ def _show(event: int, context: int, **given: Any) -> None:
 @options.repo
 @options.output
 def _timeline(by: str | None, **given: Any) -> None:
-    """Show operations as bars on one axis, and how their logs interleave. A bar of # overlaps another."""
+    """Show operations as bars on one axis, and how their logs interleave. A bar of # overlaps another.
+
+    \b
+    Examples:
+      sleuth logs timeline --run latest --by order.id
+    """
     from sleuth.render.logs_timeline import render_timeline
     from sleuth.workflows.logs_trace import timeline
 
@@ -215,7 +236,13 @@ def _timeline(by: str | None, **given: Any) -> None:
 @options.good
 @options.diagnosis
 def _diagnose(event: int | None, **given: Any) -> None:
-    """Give a stored error to 'sleuth diagnose': the one with this ID, or else the latest that meets the filters."""
+    """Give a stored error to 'sleuth diagnose': the one with this ID, or else the latest that meets the filters.
+
+    \b
+    Examples:
+      sleuth logs diagnose
+      sleuth logs diagnose 412 --good v1.4.0
+    """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in `diagnose`: starting threads takes longer than the sums.
     from sleuth.codebase.repository import Repository
     from sleuth.workflows.logs_diagnose import diagnose_event, jaeger_error, stored_error

@@ -15,8 +15,10 @@ from sleuth.cli import console, options, remote_options
     envvar="SLEUTH_PROMETHEUS_URL",
     help="The server. There is no default but SLEUTH_PROMETHEUS_URL.",
 )
-@click.option("--since", metavar="TIME", help="An age such as 2h, or an ISO time. Default: six hours before --until.")
-@click.option("--until", metavar="TIME", help="Default: now.")
+@click.option(
+    "--since", metavar="TIME", help="From this time, or this age: 09:30, 2h. Default: six hours before --until."
+)
+@click.option("--until", metavar="TIME", help="Up to this time, or this age. Default: now.")
 @click.option("--step", metavar="DURATION", help="The time between points, such as 30s. Default: for about 360 points.")
 @remote_options.access("Prometheus")
 @options.repo

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from sleuth.cli import console
+from sleuth.cli.durations import Duration
 
 if TYPE_CHECKING:
     from sleuth.render.view import View
@@ -27,7 +28,6 @@ def _together(*decorators: Decorator) -> Decorator:
 repo = click.option(
     "--repo", metavar="DIR", help="The project. Default: the enclosing git repository, else the current folder."
 )
-as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for errors too.")
 good = click.option("--good", metavar="REF", help="A commit, tag or branch at which it worked.")
 severity = click.option(
     "--severity", metavar="SEV1..SEV4", help="The impact. Default: what the text states, else SEV3."
@@ -42,12 +42,29 @@ model = _together(
 _full = click.option("--full", is_flag=True, help="Show everything that the one-screen report leaves out.")
 
 
-def _formats(*names: str) -> Decorator:
-    return click.option("--format", "output_format", type=click.Choice(names), default="text", help="Default: text.")
+def _format(*names: str, **more: Any) -> Decorator:
+    text = "The form of the output. Default: text."
+    return click.option("--format", "output_format", type=click.Choice(names), default="text", help=text, **more)
 
 
-output = _together(_formats("text", "json"), as_json, _full)
-document = _together(_formats("text", "markdown", "html", "json"), as_json, _full)
+def _json(**more: Any) -> Decorator:
+    return click.option("--json", "as_json", is_flag=True, help="Print one JSON object, for errors too.", **more)
+
+
+def _note_format(context: click.Context, parameter: click.Parameter, value: str) -> None:
+    context.meta["sleuth.format"] = value
+
+
+def _or_by_format(context: click.Context, parameter: click.Parameter, value: bool) -> bool:
+    return value or context.meta.get("sleuth.format") == "json"
+
+
+as_json = _together(
+    _format("text", "json", is_eager=True, expose_value=False, callback=_note_format), _json(callback=_or_by_format)
+)
+"""For a command with one short report: it gets `as_json`, which either flag sets."""
+output = _together(_format("text", "json"), _json(), _full)
+document = _together(_format("text", "markdown", "html", "json"), _json(), _full)
 
 diagnosis = _together(
     severity,
@@ -56,25 +73,26 @@ diagnosis = _together(
         "--budget", type=click.IntRange(min=0), metavar="TOKENS", help="Quote at most this much code. Default: 10000."
     ),
     click.option("--semantic/--no-semantic", default=None, help="Rerank with an embedding model (an extra), or never."),
-    _formats("text", "markdown", "html", "json", "sarif", "github"),
-    as_json,
+    _format("text", "markdown", "html", "json", "sarif", "github"),
+    _json(),
     _full,
     click.option("--explain", is_flag=True, help="Show each signal's part in each suspect's score."),
 )
+"""For a command that prints through `reporting.show_diagnosis`."""
 
 RECIPE_OPTIONS = ("fails_if", "passes_if", "expected", "slower_than", "serve", "ready", "setup", "reset", "timeout")
 recipe = _together(
     click.option("--fails-if", metavar="REGEX", help="Output that matches is the failure, whatever the exit status."),
     click.option("--passes-if", metavar="REGEX", help="Output that matches is a pass, whatever the exit status."),
     click.option("--expected", metavar="FILE", help="Other standard output than this file's is the failure."),
-    click.option("--slower-than", type=float, metavar="SECONDS", help="A slower run is the failure."),
+    click.option("--slower-than", type=Duration(), metavar="SECONDS", help="A slower run is the failure."),
     click.option(
         "--serve", metavar="LINE", help="A shell line that starts a service for each trial; {port} is a free port."
     ),
     click.option("--ready", metavar="URL", help="The address that answers once that service is up."),
     click.option("--setup", metavar="LINE", help="A shell line that builds the tree, run once before the trials."),
     click.option("--reset", metavar="LINE", help="A shell line that restores shared state, run before each trial."),
-    click.option("--timeout", type=float, metavar="SECONDS", help="The limit for each trial. Default: 1800."),
+    click.option("--timeout", type=Duration(), metavar="SECONDS", help="The limit for each trial. Default: 1800."),
     click.argument("command", nargs=-1, type=click.UNPROCESSED, metavar="-- CMD..."),
 )
 

@@ -27,6 +27,11 @@ def command() -> None:
     """Look at values while a command runs.
 
     `watch` needs no edit, in Python and Node. The others are for hand-written diag() calls in any language.
+
+    \b
+    Examples:
+      sleuth probes watch shop/rates.py:21 tier rate -- pytest
+      sleuth probes check
     """
 
 

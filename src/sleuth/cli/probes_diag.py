@@ -71,8 +71,10 @@ def remove(repo: str | None, **given: Any) -> int:
 
 @click.command("helper", short_help="Print a diag function that sends probes to the sink.")
 @click.argument("language", type=click.Choice(["python", "node", "browser", "go"]))
-@click.option("--package", metavar="NAME", help="Go's package. Default: that of the current folder, else main.")
-def helper(language: str, package: str | None) -> int:
+@click.option("--package", metavar="NAME", help="Go's package. Default: that of --repo or this folder, else main.")
+@options.repo
+@options.as_json
+def helper(language: str, package: str | None, repo: str | None, as_json: bool) -> int:
     """Print a file that defines diag(tag, message, values). It needs no package, and does nothing without a sink.
 
     \b
@@ -84,7 +86,10 @@ def helper(language: str, package: str | None) -> int:
     """
     from pathlib import Path
 
+    from sleuth.codebase.root import root_of
+    from sleuth.render.json import render_json_fields
     from sleuth.workflows.probes_diag import helper_for
 
-    click.echo(helper_for(language, package, Path.cwd()), nl=False)
+    source = helper_for(language, package, Path.cwd() if repo is None else root_of(repo))
+    click.echo(render_json_fields(source=source) if as_json else source, nl=as_json)
     return 0

@@ -16,7 +16,7 @@ from sleuth.cli import options, technique
 @click.option("--good", metavar="REF", help="A commit, tag or branch at which it was fast. Reports what got slower.")
 @click.option("--memory", is_flag=True, help="Measure memory in place of time. Python only.")
 @click.option("--top", type=click.IntRange(min=1), metavar="N", help="List N suspects. Default: 5.")
-@click.option("--output", metavar="FILE", help="The speedscope file. Default: a new one in .sleuth/profiles/.")
+@click.option("--output", "-o", metavar="FILE", help="The speedscope file. Default: a new one in .sleuth/profiles/.")
 @technique.time_budget
 @options.case
 @options.recipe

@@ -15,7 +15,9 @@ from sleuth.cli.operands import WithOperands
     short_help="Find the smallest input that gives the same failure.",
 )
 @options.repo
-@click.option("--output", "-o", metavar="OUT", help="Where the result goes. Default: a new file, as data.reduced.json.")
+@click.option(
+    "--output", "-o", metavar="FILE", help="Where the result goes. Default: a new file, as data.reduced.json."
+)
 @technique.jobs
 @technique.time_budget
 @options.case

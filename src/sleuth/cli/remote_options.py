@@ -2,6 +2,7 @@
 
 import click
 
+from sleuth.cli.durations import Duration
 from sleuth.cli.options import Decorator
 
 DEFAULT_SECONDS = 30.0
@@ -19,7 +20,7 @@ def access(server: str) -> Decorator:
     )
     timeout = click.option(
         "--timeout",
-        type=float,
+        type=Duration(),
         default=DEFAULT_SECONDS,
         metavar="SECONDS",
         help=f"The limit for the whole exchange with {server}. Default: {DEFAULT_SECONDS:g}.",

@@ -6,12 +6,13 @@ from contextlib import suppress
 import click
 
 from sleuth.cli import console, options
+from sleuth.cli.durations import Duration
 
 
 @click.group("sink", invoke_without_command=True, short_help="Receive logs, errors and traces from a service's SDKs.")
-@click.option("--port", type=int, metavar="N", help="Default: 8969. With 0, any free one.")
+@click.option("--port", type=int, metavar="N", help="Listen on it. Default: 8969. With 0, any free one.")
 @click.option("--allow-origin", "origins", multiple=True, metavar="ORIGIN", help="Let this site's pages post too.")
-@click.option("--prune-days", type=float, metavar="DAYS", help="Drop what arrived longer ago. Default: 14.")
+@click.option("--prune-days", type=Duration("d"), metavar="DAYS", help="Drop what arrived longer ago. Default: 14.")
 @click.option("--max-megabytes", type=float, metavar="N", help="Drop the oldest past this size. Default: 2048.")
 @options.repo
 @options.as_json
@@ -62,9 +63,9 @@ def _remark(text: str) -> None:
 
 
 @command.command("check", short_help="Prove that a DEBUG line makes the round trip.")
-@click.argument("words", nargs=-1, metavar="[-- CMD]")
+@click.argument("words", nargs=-1, metavar="[-- CMD...]")
 @click.option("--port", type=int, metavar="N", help="Which sink, if the project has several.")
-@click.option("--timeout", type=float, default=120, metavar="SECONDS", help="The limit for CMD. Default: 120.")
+@click.option("--timeout", type=Duration(), default=120, metavar="SECONDS", help="The limit for CMD. Default: 120.")
 @options.repo
 @options.as_json
 @click.pass_context

@@ -1,6 +1,5 @@
 """What the commands of the techniques share: their options, and the way from a workflow to an exit status."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from sleuth.cli import console, options
+from sleuth.cli.durations import Duration
 
 if TYPE_CHECKING:
     from sleuth.render.view import View
@@ -19,20 +19,12 @@ Report = TypeVar("Report", bound="TechniqueReport")
 ENDS_IN_A_COMMAND = {"allow_interspersed_args": False}
 """The `context_settings` under which the options of CMD are not taken for Sleuth's."""
 
-_SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600}
-
-
-def _seconds(context: click.Context, parameter: click.Parameter, value: str | None) -> float | None:
-    if value is None:
-        return None
-    if found := re.fullmatch(r"([0-9]{0,9}\.?[0-9]{1,9}) ?([smh]?)", value):
-        return float(found[1]) * _SECONDS[found[2]]
-    raise click.BadParameter(f"{value[:40]!r} is not a time such as 90, 15m or 2h.")
-
 
 def time_budget_of(default: str) -> options.Decorator:
     text = f"Then stop and report, as in 90, 15m or 2h. Default: {default}."
-    return click.option("--time-budget", metavar="TIME", default=default, callback=_seconds, help=text)
+    return click.option(
+        "--time-budget", type=Duration(any_number=False), metavar="DURATION", default=default, help=text
+    )
 
 
 time_budget = time_budget_of("30m")

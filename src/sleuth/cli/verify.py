@@ -15,7 +15,13 @@ from sleuth.cli import options, technique
 @options.repo
 @click.option("--base", metavar="REF", help="The fix is the working tree's difference from it. Default: HEAD.")
 @options.suite
-@click.option("--accept-test", "accepted", multiple=True, metavar="ID", help="That test was wrong; accept its change.")
+@click.option(
+    "--accept-test",
+    "accepted",
+    multiple=True,
+    metavar="ID",
+    help="That test was wrong; accept its change. May be repeated.",
+)
 @click.option(
     "--repeat", type=click.IntRange(1, 10_000), metavar="N", help="Look for the failure in N runs. Default: up to 20."
 )

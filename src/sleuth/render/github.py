@@ -7,11 +7,14 @@ from sleuth.codebase.checkout import Checkout
 from sleuth.failure.inert import inert
 from sleuth.locate.model import Confidence
 from sleuth.phrasing import counted
-from sleuth.render.incidents import Incident, incidents, suspect_reason, suspect_title
+from sleuth.render.debug import render_debug
+from sleuth.render.incidents import Incident, incidents, open_suspects, suspect_reason, suspect_title
 from sleuth.render.markdown import render_markdown
+from sleuth.render.markup import fenced
 from sleuth.render.terminal import render_terminal
 from sleuth.render.view import View
 from sleuth.render.workflow_commands import command, defused
+from sleuth.workflows.debug.model import DebugReport
 from sleuth.workflows.diagnosis import Diagnosis
 
 MOST_OF_A_LEVEL = 10
@@ -28,8 +31,9 @@ _MOST_SUSPECTS = 3
 def render_github(diagnosis: Diagnosis, checkout: Checkout, view: View) -> str:
     """The terminal's report for the log, then the annotations."""
     found = incidents(diagnosis, checkout.repository)
+    report = render_debug(diagnosis, view) if isinstance(diagnosis, DebugReport) else render_terminal(diagnosis, view)
     lines = [
-        defused(render_terminal(diagnosis, view)),
+        defused(report),
         *_failures("error", [each for each in found if not each.passed_on_retry], checkout),
         *_failures("warning", [each for each in found if each.passed_on_retry], checkout),
         *_suspects(diagnosis, checkout),
@@ -40,6 +44,8 @@ def render_github(diagnosis: Diagnosis, checkout: Checkout, view: View) -> str:
 def render_summary(diagnosis: Diagnosis, view: View, room: int) -> bytes:
     """The Markdown report in at most `room` bytes; nothing if not even its first section fits."""
     sections = render_markdown(diagnosis, view).split("\n\n## ")
+    if isinstance(diagnosis, DebugReport):
+        sections.insert(1, f"Investigation\n\n{fenced(render_debug(diagnosis, replace(view, colour=False)))}")
     for kept in range(len(sections), 1, -1):
         left = len(sections) - kept
         note = f"\n\nGitHub's limit on a summary left no room for {counted(left, 'more section')}." * bool(left)
@@ -66,7 +72,7 @@ def _failures(level: str, found: Sequence[Incident], checkout: Checkout) -> Iter
 
 def _suspects(diagnosis: Diagnosis, checkout: Checkout) -> Iterator[str]:
     """A suspect of low confidence is too often wrong to be shown beside someone's code."""
-    for rank, each in enumerate(() if diagnosis.passed else diagnosis.suspects[:_MOST_SUSPECTS], 1):
+    for rank, each in enumerate(open_suspects(diagnosis)[:_MOST_SUSPECTS], 1):
         if each.confidence is not Confidence.LOW:
             title = suspect_title(rank, each)
             yield _annotation(

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sleuth.case.ladder import ROOT_CAUSE
 from sleuth.codebase.repository import Repository
 from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure, Location
 from sleuth.locate.budget import Suspect
 from sleuth.phrasing import counted, listed, shortened
 from sleuth.render import runs, wording
+from sleuth.workflows.debug.model import DebugReport, Finding
 from sleuth.workflows.diagnosis import Diagnosis, RunReport
 
 _HEADLINE_CHARS = 200
@@ -50,6 +52,13 @@ def incidents(diagnosis: Diagnosis, repository: Repository) -> list[Incident]:
     return [Incident(headline=headline, facts=_run_facts(diagnosis), place=None, failure=None, fingerprint=fingerprint)]
 
 
+def open_suspects(diagnosis: Diagnosis) -> tuple[Suspect, ...]:
+    """None once experiments have settled every cause, since a guess could then only contradict them."""
+    findings = _findings(diagnosis)
+    is_settled = bool(findings) and all(each.level >= ROOT_CAUSE for each in findings)
+    return () if diagnosis.passed or is_settled else diagnosis.suspects
+
+
 def suspect_title(rank: int, suspect: Suspect) -> str:
     return f"Suspect {rank}, {suspect.confidence.lower()} confidence: {suspect.symbol or suspect.path}"
 
@@ -88,4 +97,14 @@ def _facts(diagnosis: Diagnosis, cause: Cause, failure: Failure) -> Iterator[str
 
 
 def _run_facts(diagnosis: Diagnosis) -> tuple[str, ...]:
-    return tuple(f"{label.capitalize()}: {shortened(fact, 400)}" for label, fact in runs.run_facts(diagnosis))
+    causes = (
+        (f"Confirmed cause of {shortened(each.test or each.symptom, 100)}", each.summary)
+        for each in _findings(diagnosis)
+        if each.level >= ROOT_CAUSE
+    )
+    ran = ((label.capitalize(), fact) for label, fact in runs.run_facts(diagnosis))
+    return tuple(f"{label}: {shortened(fact, 400)}" for label, fact in (*causes, *ran))
+
+
+def _findings(diagnosis: Diagnosis) -> tuple[Finding, ...]:
+    return diagnosis.findings if isinstance(diagnosis, DebugReport) else ()

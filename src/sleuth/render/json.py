@@ -14,6 +14,10 @@ def render_json(result: Any, **more: Any) -> str:
     return _dump(dataclasses.asdict(result, dict_factory=_fields) | more)
 
 
+def render_json_fields(**fields: Any) -> str:
+    return _dump(fields)
+
+
 def render_json_error(error: SleuthError) -> str:
     return _dump({"error": {"code": error.code, "message": str(error)}})
 

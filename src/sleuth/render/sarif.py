@@ -14,7 +14,7 @@ from sleuth.locate.budget import Suspect
 from sleuth.locate.model import Confidence
 from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
-from sleuth.render.incidents import Incident, incidents, suspect_reason, suspect_title
+from sleuth.render.incidents import Incident, incidents, open_suspects, suspect_reason, suspect_title
 from sleuth.workflows.diagnosis import Diagnosis
 
 Node = dict[str, Any]
@@ -49,7 +49,7 @@ _RULE_OF = {Kind.TEST: "failed-test", Kind.CRASH: "crash", Kind.COMPILE: "compil
 
 def render_sarif(diagnosis: Diagnosis, checkout: Checkout) -> str:
     found = incidents(diagnosis, checkout.repository)
-    suspects = () if diagnosis.passed else diagnosis.suspects[:_MOST_SUSPECTS]
+    suspects = open_suspects(diagnosis)[:_MOST_SUSPECTS]
     # The suspects are ranked for the input as a whole, so only its leading failure has them.
     results = [_result(each, () if at else suspects, checkout) for at, each in enumerate(found[:MOST_RESULTS])]
     if not found and suspects and suspects[0].confidence is not Confidence.LOW:
