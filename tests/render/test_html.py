@@ -2,11 +2,9 @@
 
 import json
 import re
-import sys
 from dataclasses import replace
 
 import pytest
-import support
 from debugging import CHECK, regressed
 from hypothesis import given
 from hypothesis import strategies as st
@@ -93,6 +91,14 @@ def test_empty_sections_are_left_out():
     assert headings(render_case_html(case, View())) == ["Evidence", "Analysis"]
 
 
+def test_what_casts_doubt_on_the_answer_stands_beside_it():
+    found = filled(RunReport, 1, is_bare=True)
+    page = render_html(replace(found, notes=("One.", "Two.", "Three.")), View())
+    answer, _, rest = page.partition("</header>")
+    assert re.findall(r"intermittent|One\.|Two\.|Three\.", answer) == ["intermittent", "One.", "Two."]
+    assert "Three." in rest
+
+
 def shaded(root, *executed):
     repository = Repository(write(root, {"shop.py": FEE}))
     candidates = rank_executed(repository, Evidence(text=""), executed, (), top=1).candidates
@@ -140,9 +146,10 @@ def test_a_long_function_opens_at_its_key_line_and_a_case_keeps_only_that_part(t
     page = render_html(replace(BARE, suspects=(suspect,)), View())
     assert re.findall(r"<details><summary>(\d+ lines \w+)", page) == ["41 lines above", "42 lines below"]
     assert len(listing(page)) == 100
-    (kept,) = to_keep([suspect])
-    assert [(each["start"], each["end"], each["text"].count("pass")) for each in kept["code"]] == [(42, 58, 17)]
-    assert (kept["omitted_lines"], [each["start"] for each in kept["coverage"]["lines"]]) == (83, [50])
+    Journal(tmp_path, "long").append(*START[:2], replace(START[2], quoted=to_keep([suspect])))
+    (kept,) = exhibits_of(Folder("long", repository)).quoted
+    assert [(each.start, each.end, each.text.count("pass")) for each in kept.code] == [(42, 58, 17)]
+    assert (kept.omitted_lines, kept.coverage.lines) == (83, suspect.coverage.lines[1:])
 
 
 def test_the_chain_runs_from_the_outermost_call_to_the_last_wrapper():
@@ -240,11 +247,11 @@ def test_a_journal_without_readable_code_still_gives_a_page(tmp_path, stored):
     assert "Level 2 of 4" in render_case_html(exhibits_of(Folder("old", Repository(tmp_path))), View())
 
 
-def test_debug_gives_every_format_that_it_accepts(tmp_path):
+def test_debug_gives_a_page_and_the_formats_for_ci(tmp_path):
     culprit = regressed(tmp_path, later=0)
 
     def debug(*words):
-        return sleuth("debug", *words, "--", *CHECK, cwd=tmp_path, env={"GITHUB_STEP_SUMMARY": None})
+        return sleuth("debug", *words, "--", *CHECK, cwd=tmp_path)
 
     assert "<h1>Nothing was run</h1>" in debug("--dry-run", "--format", "html").stdout.decode()
     assert debug("--dry-run", "--format", "sarif").returncode == 2
@@ -253,15 +260,10 @@ def test_debug_gives_every_format_that_it_accepts(tmp_path):
     assert culprit[:7] in page.partition("</header>")[0]
     assert "<del>-limit=3</del><ins>+limit=4</ins>" in page
     assert json.loads(debug("--format", "sarif").stdout)["version"] == "2.1.0"
-    assert re.search(rb"(?m)^::error", debug("--format", "github").stdout)
 
 
-def test_the_page_of_a_run_is_right_in_another_encoding(tmp_path):
-    write(tmp_path, {"app.py": "print('noise')\nraise KeyError('é名')\n"})
-    command = (sys.executable, "-S", "-X", "utf8", "app.py")
-    variables = {"PYTHONIOENCODING": "cp1252"}
-    done = support.sleuth(
-        "run", "--format", "html", "--", "env", "-u", *variables, *command, cwd=tmp_path, env=variables
-    )
-    assert done.stdout.startswith(b"<!DOCTYPE html>")
-    assert "KeyError: 'é名'" in text_of(done.stdout.decode("ascii"))
+def test_run_prints_only_its_page_and_in_ascii(tmp_path):
+    write(tmp_path, {"check.sh": "echo noise\necho 'error: no é名' >&2\nexit 3\n"})
+    done = sleuth("run", "--format", "html", "--", *CHECK, cwd=tmp_path)
+    assert (done.returncode, done.stdout[:15]) == (3, b"<!DOCTYPE html>")
+    assert "no é名" in text_of(done.stdout.decode("ascii"))

@@ -7,11 +7,14 @@ from sleuth.render import recurrences, runs, wording
 from sleuth.render.html import failures, history, triage
 from sleuth.render.html.builder import Content, prose
 from sleuth.render.html.page import Article, page
-from sleuth.render.html.parts import Row, bullets, code, command, facts, joined, lines, step, titled
+from sleuth.render.html.parts import Row, bullets, code, command, facts, joined, lines, sentences, step, titled
 from sleuth.render.html.suspects import in_brief, known_from, suspect_cards
 from sleuth.render.view import View
 from sleuth.triage.model import Severity
-from sleuth.workflows.diagnosis import Diagnosis, DiagnosisWithLogs
+from sleuth.trials.model import Verdict
+from sleuth.workflows.diagnosis import Diagnosis, DiagnosisWithLogs, RunReport
+
+_NOTES_FIRST = 2
 
 
 def render_html(diagnosis: Diagnosis, view: View) -> str:
@@ -31,7 +34,7 @@ def render_html(diagnosis: Diagnosis, view: View) -> str:
             "Known errors": map(triage.known_error, found.advice),
             "Triage": triage.classification(found),
             "Search": None if diagnosis.passed else _search(diagnosis),
-            "Notes": bullets(map(prose, diagnosis.notes)),
+            "Notes": bullets(map(prose, diagnosis.notes[_NOTES_FIRST:])),
         },
     )
     return page([article], [wording.redaction_tally(diagnosis.redacted)])
@@ -49,9 +52,12 @@ def _answer(diagnosis: Diagnosis) -> Iterator[Row]:
     ran = dict(runs.run_facts(diagnosis))
     if diagnosis.passed:
         yield "Result", prose(ran.get("runs", "The tests in this input passed."))
+        yield "Note", sentences(diagnosis.notes[:_NOTES_FIRST])
         return
     yield from recurrence_rows(diagnosis)
     yield "Urgent", triage.severity(found) if found.severity in (Severity.SEV1, Severity.SEV2) else None
+    is_steady = isinstance(diagnosis, RunReport) and diagnosis.reproduction.verdict is Verdict.DETERMINISTIC
+    yield "Runs", None if is_steady else prose(ran.get("runs"))
     yield "Report", prose(ran.get("report"))
     if diagnosis.suspects:
         yield "First suspect", in_brief(diagnosis.suspects[0])
@@ -66,6 +72,8 @@ def _answer(diagnosis: Diagnosis) -> Iterator[Row]:
     if account:
         yield "Fix, not tried", triage.proposal(account.fix) if account.fix else None
         yield "Question", prose(account.question)
+    # The first may cast doubt on the answer, as when the trace is from another version of the code.
+    yield "Note", sentences(diagnosis.notes[:_NOTES_FIRST])
     if account and (account.changes or account.refusal):
         yield "Next", step(account.next_step, account.command)
     elif found.technique:

@@ -33,7 +33,9 @@ def hypothesis_tree(report: CaseReport, view: View) -> Content:
     # The roots come first. What is left after them has a parent that is missing, or is its own ancestor.
     branches = [branch(each.name) for each in sorted(report.hypotheses, key=lambda each: each.parent is not None)]
     control = next((each.meaning for each in report.observations if each.name == report.control), None)
-    return el("ul.tree", branches), facts([("Positive control", code(control) or "none"), ("Decision rule", _RULE)])
+    marks = "✓ is as predicted; ✗ is against the prediction." * any(each.evidence for each in report.hypotheses)
+    rows = [("Observed", marks), ("Positive control", code(control) or "none"), ("Decision rule", _RULE)]
+    return el("ul.tree", branches), facts(rows)
 
 
 def _card(report: CaseReport, card: Card, view: View) -> Html:

@@ -23,7 +23,7 @@ def code(text: str | None) -> Html | None:
 
 
 def place(path: str, line: int | str | None) -> Html:
-    return el("code", f"{path}:{line}" if line else path)
+    return el("code.place", f"{path}:{line}" if line else path)
 
 
 def muted(*content: Content) -> Html | None:

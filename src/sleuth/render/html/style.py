@@ -35,6 +35,7 @@ code { white-space: pre-wrap; }
 b code, h3 code { font-weight: 600; }
 pre { margin: .3rem 0; padding: .35rem .6rem; border-radius: 4px; background: var(--panel); white-space: pre-wrap; }
 .value { display: inline-block; margin: 1px 0; padding: 0 .4rem; border-radius: 4px; background: var(--panel); }
+.place { display: inline-block; max-width: 100%; }
 .whole { white-space: nowrap; }
 .command { border: 1px solid var(--rule); user-select: all; }
 :focus-visible { outline: 3px solid var(--accent); outline-offset: 1px; }
@@ -154,7 +155,9 @@ rect { fill: var(--bad); }
   dt { font-size: .8125rem; }
   dd + dt { margin-top: .6rem; }
   .answer { padding: .2rem .7rem; }
-  .listing th, .listing td.count, .listing td.shade { width: 2.3rem; min-width: 2.3rem; padding: 0 .2rem; }
+  .card .scroll { margin-inline: -.8rem; border-width: 1px 0; border-radius: 0; }
+  .listing th, .listing td.shade { width: 2.3rem; min-width: 2.3rem; padding: 0 .2rem; }
+  .listing th.fail, .listing th.pass, .listing td.count { width: 1.9rem; min-width: 1.9rem; padding: 0 .2rem; }
   .listing, .listing code { font-size: .75rem; }
   .rows thead, .rows td:empty { display: none; }
   .rows tr { padding: .4rem 0; border-bottom: 1px solid var(--rule); }
