@@ -157,7 +157,7 @@ rect { fill: var(--bad); }
   .answer { padding: .2rem .7rem; }
   .card .scroll { margin-inline: -.8rem; border-width: 1px 0; border-radius: 0; }
   .listing th, .listing td.shade { width: 2.3rem; min-width: 2.3rem; padding: 0 .2rem; }
-  .listing th.fail, .listing th.pass, .listing td.count { width: 1.9rem; min-width: 1.9rem; padding: 0 .2rem; }
+  .listing th.fail, .listing th.pass, .listing td.count { width: 1.9rem; min-width: 1.9rem; padding-inline: .2rem; }
   .listing, .listing code { font-size: .75rem; }
   .rows thead, .rows td:empty { display: none; }
   .rows tr { padding: .4rem 0; border-bottom: 1px solid var(--rule); }
