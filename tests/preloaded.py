@@ -1,8 +1,8 @@
 """`sleuth` and `sleuth_json` as in `support`, without the half second that the command spends on imports.
 
 Each call is a process of its own, with its own folder, variables, pipes and exit status. It is forked from a Python
-that has imported Sleuth and run nothing. Calls run one at a time. To test start-up, signals, a terminal or a variable
-that Python itself reads, use `support.sleuth`.
+that has imported Sleuth and run no command. Calls run one at a time. To test start-up, signals, a terminal or a
+variable that Python itself reads, use `support.sleuth`.
 """
 
 import atexit
@@ -16,6 +16,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
@@ -47,9 +48,12 @@ def sleuth(*args, stdin=b"", cwd=None, env=None):
 
 
 def sleuth_json(command, *args, **options):
+    """The output must fit docs/schema.json."""
+    from schemas import conforming  # Not at the top: the server runs this file with no path to its neighbours.
+
     done = sleuth(command, "--json", *args, **options)
     assert b"internal-error" not in done.stdout, done.stderr.decode()
-    return json.loads(done.stdout)
+    return conforming(json.loads(done.stdout), command, *args)
 
 
 def _write(descriptor, data):
@@ -87,6 +91,9 @@ def _import_sleuth():
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.", onerror=lambda _: None):
             with contextlib.suppress(Exception):
                 importlib.import_module(module.name)
+    with contextlib.suppress(Exception):
+        # The patterns for bare error lines are compiled when first used.
+        importlib.import_module("sleuth.reading.claims").settle(["NoSuchError: none"])
     gc.freeze()
 
 
@@ -115,7 +122,19 @@ def _become_sleuth(request, streams):
     os.environ.update(request["env"])
     sys.argv[1:] = request["args"]
     signal.alarm(MOST_SECONDS)
-    importlib.import_module("sleuth.cli.main").main()
+    try:
+        importlib.import_module("sleuth.cli.main").main()
+    except SystemExit as end:
+        _leave(end.code)
+
+
+def _leave(status):
+    """Python's exit, up to the freeing of modules. In a fork that copies every page, and outlasts most commands."""
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 if __name__ == "__main__":
