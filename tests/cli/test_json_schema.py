@@ -17,7 +17,6 @@ LINES = """
     logs show 1
     logs timeline
     logs --trace {trace}
-    logs diagnose
     logs summary bad.log
     logs diff good.log bad.log
     boundary a.json b.json

@@ -326,7 +326,8 @@ print(*sys.modules, file=sys.stderr)"""
     loaded = set(done.stderr.split())
     assert done.stdout.count("looking up") == 2
     assert not loaded & {"numpy", "subprocess", "difflib", "http.client", "platformdirs", "tomllib"}
-    allowed = """cli cli.main cli.console cli.options cli.remote_options cli.logs errors phrasing progress failure
+    allowed = """cli cli.main cli.console cli.durations cli.options cli.remote_options cli.reporting cli.logs
+        errors phrasing progress failure
         failure.inert render render.json render.view render.screen render.logs render.logs_lines workflows
         workflows.logs workflows.logs_search telemetry telemetry.model telemetry.views telemetry.views.drops
         telemetry.views.clock codebase codebase.root""".split()

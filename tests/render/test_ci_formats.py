@@ -119,7 +119,7 @@ def filled(class_, **values):
 @pytest.mark.parametrize(("level", "commands"), [(2, ["error", "notice"]), (3, ["error"])])
 def test_only_a_cause_that_debug_confirmed_is_stated_and_it_displaces_the_suspects(example, shop, level, commands):
     finding = filled(Finding, level=level, symptom="KeyError", summary="It began with abc.")
-    reproduction = filled(Reproduction, verdict=Verdict.FAILED_ONCE, meaning="")
+    reproduction = filled(Reproduction, verdict=Verdict.FAILED_ONCE, runs=1, meaning="")
     diagnosed = {each.name: getattr(example, each.name) for each in fields(example)}
     effort = {"runs": 9, "seconds": 1, "ending": next(iter(Ending))}
     report = filled(DebugReport, **diagnosed, **effort, reproduction=reproduction, findings=(finding,))

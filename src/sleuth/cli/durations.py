@@ -9,7 +9,7 @@ _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
 _AMOUNT = re.compile(r"([0-9]{0,9}\.?[0-9]{1,9}) ?(ms|[smhd]|\Z)")
 
 
-class Duration(click.ParamType):
+class Duration(click.types.FloatParamType):
     """The value, and a number without a unit, are in `unit`."""
 
     name = "duration"
