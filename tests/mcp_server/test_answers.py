@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sleuth.errors import SleuthError
-from sleuth.mcp.answers import KEPT, LIMIT, Answers
+from sleuth.mcp.answers import KEPT, LIMIT, Answers, limit_for
+from sleuth.mcp.catalogue import TOOLS
 from sleuth.mcp.trimming import size_of, trimmed
 
 
@@ -21,6 +22,13 @@ def test_explanations_and_lesser_code_go_before_the_first_suspect():
         ("suspects[].code", 4),
         ("suspects[2].code", 2),
     }
+
+
+def test_as_many_suspects_as_were_asked_for_are_listed():
+    whole = {"report": "r", "suspects": [suspect(each) | {"reason": "r" * 380} for each in range(40)]}
+    for top, is_whole in ((40, True), (5, False)):
+        reply = Answers().reply(whole, limit_for(TOOLS["diagnose"], {"top": top}))
+        assert (len(reply.fields["suspects"]) == 40) == is_whole
 
 
 def test_a_diff_is_whole_or_absent():

@@ -5,10 +5,12 @@ import os
 import subprocess
 import sys
 import time
+from functools import partial
 
 import anyio
 import pytest
 from mcp import Client, StdioServerParameters
+from stored_events import log, store
 from support import commit, git, sleuth, write
 
 from sleuth import diagnose
@@ -103,7 +105,7 @@ def test_a_server_that_may_not_run_reads_and_starts_nothing_of_the_project(shop,
 
 @posix
 def test_progress_calls_at_once_and_cancelling(shop):
-    write(shop, {"errors.txt": "".join(f"a.c:{n}:1: error: no member 'field_{n}' here\n" for n in range(1, 41))})
+    store(shop, [log(f"order {each} " + "is late " * 100, at=each) for each in range(20)])
 
     async def work(client):
         tools = {each.name: each.annotations for each in (await client.list_tools()).tools}
@@ -114,23 +116,23 @@ def test_progress_calls_at_once_and_cancelling(shop):
             reports.append((progress, message))
 
         async with anyio.create_task_group() as tasks:
-            tasks.start_soon(client.call_tool, "debug", {"command": SLEEPERS, "case": "hang", "time_budget": 200})
+            arguments = {"command": SLEEPERS, "case": "hang", "time_budget": 200}
+            tasks.start_soon(partial(client.call_tool, "debug", arguments, progress_callback=note))
             pids = await started(shop)
-            arguments = {"command": ["sh", "-c", "sleep 0.5; cat errors.txt; false"], "repeat": 2}
-            ran = (await client.call_tool("run", arguments, progress_callback=note)).structured_content
+            logged = (await client.call_tool("logs", {})).structured_content
+            while not any("runs" in message for _, message in reports):
+                await anyio.sleep(0.05)
             assert all(map(is_alive, pids))
             tasks.cancel_scope.cancel()
         assert await anyio.to_thread.run_sync(are_ended, pids)
         assert (shop / "fed").read_bytes() == b""
 
-        assert ran["reproduction"]["verdict"] == "deterministic"
-        assert [each for each, _ in reports] == sorted({each for each, _ in reports})
-        assert any("Rerunning" in message for _, message in reports)
-        assert len(json.dumps(ran, ensure_ascii=False, separators=(",", ":"))) <= LIMIT
-        cut = {each["field"]: each["count"] for each in ran["omitted"]}
-        assert len(ran["failures"]) + cut["failures"] == 40
-        last = await client.call_tool("more", {"result_id": ran["result_id"], "field": "failures[39].message"})
-        assert last.structured_content["value"] == "no member 'field_40' here"
+        assert len(reports) > 1 and [each for each, _ in reports] == sorted({each for each, _ in reports})
+
+        assert len(json.dumps(logged, ensure_ascii=False, separators=(",", ":"))) <= LIMIT
+        assert logged["total"] == 20 and logged["omitted"]
+        last = await client.call_tool("more", {"result_id": logged["result_id"], "field": "events[19].message"})
+        assert last.structured_content["value"].count("is late") == 100
 
     talk(work, shop / ".git", "--allow-run")
     assert case_names(shop) == ["hang"]

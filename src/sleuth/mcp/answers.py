@@ -9,6 +9,7 @@ from typing import Any
 
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
+from sleuth.mcp.tool import Tool
 from sleuth.mcp.trimming import size_of, trimmed
 from sleuth.phrasing import counted, listed
 from sleuth.render.json import SCHEMA
@@ -20,6 +21,7 @@ KEPT = 20
 _FIELD = re.compile(r"(?>[^.\[\]]++(?>\[\d{0,9}+\])*+(?>\.|$))++")
 _STEP = re.compile(r"\[\d*+\]|[^.\[\]]++")
 _ROOM = 200
+_USUAL = {"full": 0, "top": 5, "limit": 20}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,13 @@ class Reply:
     text: str
     fields: dict[str, Any]
     is_error: bool = False
+
+
+def limit_for(tool: Tool, given: dict[str, Any]) -> int:
+    """Whoever asks for more than the usual gets the room for it."""
+    if any(given.get(name, 0) > usual for name, usual in _USUAL.items()):
+        return FULL_LIMIT
+    return SMALL_LIMIT if tool.repeats_itself else LIMIT
 
 
 def refusal(error: SleuthError) -> Reply:

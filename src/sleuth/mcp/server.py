@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from sleuth import __version__
 from sleuth.errors import SleuthError
-from sleuth.mcp.answers import FULL_LIMIT, LIMIT, SMALL_LIMIT, Answers, Reply, refusal
+from sleuth.mcp.answers import Answers, Reply, limit_for, refusal
 from sleuth.mcp.arguments import DEFAULT_TIME_BUDGET
 from sleuth.mcp.bounds import Bounds
 from sleuth.mcp.calls import Call, worker_command
@@ -92,8 +92,7 @@ class _Desk:
             if tool.effect is Effect.RUNS:
                 seconds = given.setdefault("time_budget", DEFAULT_TIME_BUDGET) * 1.1 + _REPORTING_SECONDS
             fields = call.make(Request(tool.name, mode, str(root), given), seconds)
-            limit = FULL_LIMIT if "full" in given else SMALL_LIMIT if tool.repeats_itself else LIMIT
-            return self._answers.reply(fields, limit)
+            return self._answers.reply(fields, limit_for(tool, given))
         except SleuthError as error:
             return refusal(error)
 
