@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import shlex
 import sys
+from dataclasses import replace
 from unittest import mock
 
 from preloaded import sleuth
@@ -42,7 +44,10 @@ def investigate(root, *command, slower_than=None, budget=900, **chosen):
     with contextlib.chdir(root), mock.patch.object(Investigation, "_fix"):
         report = workflow.debug(recipe, Repository.open(), options, Conditions(time_budget=budget), command)
     text = render_debug(report, View(width=80))
-    assert len(text.splitlines()) <= 23, text
+    # A long tally of secrets must not push the first line off the screen.
+    crowded = render_debug(replace(report, redacted={"email": 12, "password": 3, "token": 1}), View(width=80))
+    assert len(text.splitlines()) <= 23 and len(crowded.splitlines()) <= 23, crowded
+    assert " runs in " in crowded.splitlines()[-1].replace(" run in ", " runs in ")
     return json.loads(render_json(report)) | {"screen": text}
 
 
@@ -50,6 +55,12 @@ def screen(root, *words, **options):
     text = sleuth("debug", *words, cwd=root, **options).stdout.decode()
     assert len(text.splitlines()) <= 23, text
     return text
+
+
+def follow(root, found):
+    program, *words = shlex.split(found["next"]["command"])
+    assert program == "sleuth"
+    return sleuth(*words, cwd=root)
 
 
 def steps(found, at=0):

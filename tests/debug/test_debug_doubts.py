@@ -3,9 +3,10 @@
 import os
 import time
 from types import SimpleNamespace
+from unittest import mock
 
 import pytest
-from debugging import CHECK, counting, investigate, regressed, results, steps
+from debugging import CHECK, counting, debug, follow, investigate, regressed, results, screen, steps
 from support import commit, write
 
 from sleuth.codebase.repository import Repository
@@ -20,6 +21,7 @@ from sleuth.trials.scratch.store import Store
 from sleuth.workflows.case.opening import input_of
 from sleuth.workflows.debug import facts, scrutiny
 from sleuth.workflows.debug.command import resuming_line
+from sleuth.workflows.debug.investigation import Investigation
 from sleuth.workflows.debug.loose_files import stamps_of
 from sleuth.workflows.debug.steps import TECHNIQUES, Technique
 
@@ -136,9 +138,10 @@ def test_a_flaky_search_that_found_nothing_is_made_again_with_more_time(tmp_path
     assert reused == [False, True, False]
 
 
-def test_a_passing_command_under_the_name_of_another_says_which_is_followed(tmp_path):
+def test_a_late_ctrl_c_keeps_the_screen_and_another_command_under_its_name_is_told(tmp_path):
     write(tmp_path, {"check.sh": "echo error: no; exit 1\n"})
-    investigate(tmp_path, *CHECK, case="mine", repeat=1)
+    with mock.patch.object(Investigation, "close", side_effect=[KeyboardInterrupt, None]):
+        assert investigate(tmp_path, *CHECK, case="mine", repeat=1)["screen"].startswith("Interrupted")
     found = investigate(tmp_path, "true", case="mine", repeat=1)
     assert "It passes as given. The case follows: sh check.sh" in found["notes"] and "verify" not in steps(found)
 
@@ -172,7 +175,7 @@ def test_a_search_that_found_no_good_commit_says_how_old_the_failure_is():
     assert said(tested("9", 1)) == said(tested("9", 1), tested("8", 1), tested("4", 0)) == []
 
 
-def test_two_failures_of_a_runner_without_an_adapter_are_followed_apart(tmp_path):
+def test_two_failures_of_a_runner_without_an_adapter_are_followed_apart_and_both_fixes_apply(tmp_path):
     """A stand-in prints what Mocha does, which would take a second for each run."""
     runner = """
         . ./lib.sh; n=0
@@ -186,5 +189,10 @@ def test_two_failures_of_a_runner_without_an_adapter_are_followed_apart(tmp_path
     lib = "add={}\n\n\nhalf={}\n"
     commit(tmp_path, "Start", {"mocha": runner, "lib.sh": lib.format(1, 1), "test/lib.js": "// adds\n// halves\n"})
     culprits = [commit(tmp_path, "Break", {"lib.sh": lib.format(2, each)}) for each in (1, 2)]
-    found = investigate(tmp_path, "sh", "./mocha", repeat=2)
-    assert [each["culprit"]["commit"] for each in found["findings"]] == culprits
+    found = debug(tmp_path, *(words := ("--repeat", "2", "--", "sh", "./mocha")))
+    assert [(each["level"], each["culprit"]["commit"]) for each in found["findings"]] == [(4, e) for e in culprits]
+    text = screen(tmp_path, *words)
+    assert text.count("cause:") == 2 and "0 runs in" in text
+    # Both are in one file, so the second to be applied is verified afresh.
+    assert [follow(tmp_path, each).returncode for each in found["findings"]] == [0, 0]
+    assert (tmp_path / "lib.sh").read_text() == lib.format(1, 1)

@@ -15,6 +15,7 @@ from sleuth.render.wording import level_name, redaction_tally
 from sleuth.workflows.debug.model import DebugReport, DryRun, Finding, Result
 
 _EVIDENCE_FIRST, _SUSPECTS_FIRST, _HUNK_LINES = 2, 2, 6
+_COUNT_CHARS = len(" ·  · --full shows 99 more details")
 
 
 def render_debug(report: DebugReport, view: View) -> str:
@@ -24,12 +25,12 @@ def render_debug(report: DebugReport, view: View) -> str:
         sections += _sections(finding, view, is_only=len(report.findings) == 1, is_first=not at)
     sections[-1] = [*note_blocks(report.notes), *sections[-1]]
     # The count of what is left out must not take a second row.
-    nouns = {"step", "note", "detail"}
-    sections = [[each if each.noun in nouns else replace(each, noun="detail") for each in part] for part in sections]
+    sections = [[replace(each, noun="detail") for each in part] for part in sections if part]
     effort = f"{counted(report.runs, 'run')} in {duration(report.seconds)}"
-    return lay_out(
-        [each for each in sections if each], view, [effort, *filter(None, [redaction_tally(report.redacted)])]
-    )
+    tally = redaction_tally(report.redacted)
+    if tally and view.width and len(effort) + len(tally) + _COUNT_CHARS > view.width:
+        return lay_out([*sections[:-1], [*sections[-1], Block([line((tally, "dim"), hang=0)])]], view, [effort])
+    return lay_out(sections, view, [effort, *filter(None, [tally])])
 
 
 def render_dry_run(found: DryRun, view: View) -> str:
@@ -53,7 +54,7 @@ def _sections(finding: Finding, view: View, *, is_only: bool, is_first: bool) ->
         for at, each in enumerate(sorted(finding.options, key=lambda each: each.silences))
     ]  # fmt: skip
     account = [*_head(finding), *_account(finding, Need.HIGH if is_first else Need.MEDIUM)]
-    sections = [account, *options, list(_ending(finding))]
+    sections = [account, *options, list(_ending(finding, Need.ALWAYS if is_only else Need.HIGH))]
     return sections if is_only or view.full else [[block for section in sections for block in section]]
 
 
@@ -92,7 +93,7 @@ def _account(finding: Finding, need: Need) -> Iterator[Block]:
         yield Block([labelled("fix", re.sub(r"^No fix\b", "none", searched.summary))], need)
 
 
-def _ending(finding: Finding) -> Iterator[Block]:
+def _ending(finding: Finding, need: Need) -> Iterator[Block]:
     if finding.waiting:
         yield Block([labelled("plan", "The model's plan would evaluate this, with your rights:", "yellow")])
         yield Block([line(f"   {each}", fit=Fit.KEEP) for each in finding.waiting])
@@ -101,6 +102,6 @@ def _ending(finding: Finding) -> Iterator[Block]:
     if finding.plan and finding.options:
         yield Block([labelled("draft plan", finding.plan, fit=Fit.KEEP)], Need.MEDIUM)
     if finding.analysis:
-        yield Block([labelled("report", finding.analysis, fit=Fit.KEEP)], Need.HIGH)
+        yield Block([labelled("report", finding.analysis, fit=Fit.KEEP)], need)
     if finding.next:
         yield step_block(finding.next)

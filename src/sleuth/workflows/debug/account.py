@@ -135,7 +135,8 @@ def _summary(inquiry: Inquiry) -> str:
         return proof.summary if proof.is_answer else f"The command passes, but no fix is proved. {proof.summary}"
     if inquiry.has_healed:
         then = f" Then: {sentence}" if (sentence := cause_sentence(inquiry)) else ""
-        return f"It passes now, with the code as it was when it failed.{then}"
+        runs = counted(inquiry.reproduced.report.reproduction.runs, "run")
+        return f"It passes now, in {runs}, with the code as it was when it failed.{then}"
     if sentence := cause_sentence(inquiry):
         return sentence
     found, flaky = inquiry.reproduced.report.reproduction, inquiry.result("flaky", FlakyReport)

@@ -34,7 +34,15 @@ def debug(
     _check(recipe, repository, options, conditions)
     work = Investigation(recipe, repository, options, conditions)
     work.run()
-    return account_of(work, partial(resuming_line, words, recipe, conditions.time_budget))
+    again = partial(resuming_line, words, recipe, conditions.time_budget)
+    try:
+        work.close()
+        return account_of(work, again)
+    except KeyboardInterrupt:
+        # All the work is done, and only a second Ctrl-C shall lose the last screen.
+        work.ending = Ending.INTERRUPTED
+        work.close()
+        return account_of(work, again)
 
 
 def resuming_line(words: tuple[str, ...], recipe: Recipe, budget: float, ending: Ending) -> str | None:

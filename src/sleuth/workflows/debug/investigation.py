@@ -1,5 +1,6 @@
 """Takes the steps that the table names, within the budget, for one failure after another."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -65,6 +66,9 @@ class Investigation:
             self.ending = Ending.INTERRUPTED
         except OutOfTime:
             self.ending = Ending.OUT_OF_TIME
+
+    def close(self) -> None:
+        """Leaves each notebook fit for the next `debug`."""
         for each in self.inquiries:
             if (found := each.result("bisect", Scrutinized)) and found.doubt is Doubt.GONE:
                 each.notebook.clear(keeps_trials=False)
@@ -104,7 +108,7 @@ class Investigation:
         folder, case = whole.folder, whole.folder.read()
         code, (own, cwd) = (case.last(Opened) or Opened()).code, folder.recipe(case)
         is_another = own.check != whole.recipe.check and own.command != whole.recipe.command
-        follows = folder.safe(f"It passes as given. The case follows: {command(*own.command)}")
+        follows = folder.safe(f"It passes as given. The case follows: {shlex.join(own.command)}")
         whole.notes += [follows] * is_another
         if code is None or changed_since(code, self._repository, plan_files(case)):
             self.stepper.take(whole, _VERIFY, Verification, partial(self._verify, whole), is_reusable=False)
