@@ -31,7 +31,7 @@ def command() -> None:
     """Keep an investigation in a journal. Predictions are frozen before the runs, and verdicts computed from them.
 
     \b
-    Example:
+    Examples:
       sleuth case open zero-total --symptom 'the total is 0' -- pytest tests/test_checkout.py
       sleuth case plan zero-total plan.toml
       sleuth case test zero-total
@@ -50,7 +50,13 @@ def command() -> None:
 @options.recipe
 @options.output
 def open_(operands: tuple[str, ...], symptom: str | None, report: str | None, **given: Any) -> int:
-    """Record the symptom, diagnose it, and reproduce it with CMD. If CMD passes, it is run up to 20 times more."""
+    """Record the symptom, diagnose it, and reproduce it with CMD. If CMD passes, it is run up to 20 times more.
+
+    \b
+    Examples:
+      sleuth case open zero-total --symptom 'the total is 0' -- pytest tests/test_checkout.py
+      sleuth case open slow-export --report issue.md --slower-than 2 -- python export.py
+    """
     from sleuth.render.case.terminal import render_case
     from sleuth.workflows.case.opening import Framing, open_case
     from sleuth.workflows.inputs import symptom_in
@@ -70,7 +76,12 @@ def open_(operands: tuple[str, ...], symptom: str | None, report: str | None, **
 @options.repo
 @options.output
 def list_(**given: Any) -> None:
-    """List the cases, the latest first."""
+    """List the cases, the latest first.
+
+    \b
+    Examples:
+      sleuth case list
+    """
     from sleuth.render.case.terminal import render_cases
     from sleuth.render.json import render_json
     from sleuth.workflows.case.folder import list_cases
@@ -85,7 +96,13 @@ def list_(**given: Any) -> None:
 @options.repo
 @options.document
 def show(name: str, **given: Any) -> int:
-    """Show where a case stands, and its next step. As Markdown or HTML, the written record with its cards."""
+    """Show where a case stands, and its next step. As Markdown or HTML, the written record with its cards.
+
+    \b
+    Examples:
+      sleuth case show zero-total
+      sleuth case show zero-total --format html > case.html
+    """
     from sleuth.render.case.session import render_session
     from sleuth.render.case.terminal import render_case
     from sleuth.workflows.case.folder import Folder
@@ -108,7 +125,13 @@ def show(name: str, **given: Any) -> int:
 @click.option("--as", "topic", type=_TOPICS, default="observation", help="The part of the report that it is for.")
 @options.output
 def note(name: str, text: str, topic: str, **given: Any) -> int:
-    """Add an observation to the evidence ledger, or with --as an answer that only a person has."""
+    """Add an observation to the evidence ledger, or with --as an answer that only a person has.
+
+    \b
+    Examples:
+      sleuth case note zero-total 'only after a restart' --source 'the support ticket'
+      sleuth case note zero-total 'orders of one morning were free' --as impact
+    """
     from sleuth.case.entries import Noted, Topic
     from sleuth.render.case.terminal import render_entry
     from sleuth.workflows.case.keeping import add_note
@@ -126,7 +149,12 @@ def note(name: str, text: str, topic: str, **given: Any) -> int:
 @_reason
 @options.output
 def reclassify(name: str, failure_class: str, reason: str | None, **given: Any) -> int:
-    """Change the class of the failure. It needs --reason."""
+    """Change the class of the failure. It needs --reason.
+
+    \b
+    Examples:
+      sleuth case reclassify zero-total timing-race --reason 'it fails only under load'
+    """
     from sleuth.render.case.terminal import render_entry
     from sleuth.workflows.case import keeping
 
@@ -139,7 +167,12 @@ def reclassify(name: str, failure_class: str, reason: str | None, **given: Any) 
 @click.option("--output", "-o", metavar="FILE", help="A new file. Default: one beside the journal.")
 @options.output
 def draft(name: str, output: str | None, **given: Any) -> int:
-    """Write a commented starting plan, from the suspects and their variables."""
+    """Write a commented starting plan, from the suspects and their variables.
+
+    \b
+    Examples:
+      sleuth case draft zero-total --output plan.toml
+    """
     from sleuth.render.case.terminal import render_plan
     from sleuth.workflows.case.planning import draft_plan
 
@@ -155,7 +188,13 @@ def draft(name: str, output: str | None, **given: Any) -> int:
 @_reason
 @options.output
 def plan(name: str, file: str | None, spec: bool, skip: tuple[str, ...], reason: str | None, **given: Any) -> int:
-    """Freeze the plan in FILE, if its runs could tell its hypotheses apart. A later plan adds to the earlier ones."""
+    """Freeze the plan in FILE, if its runs could tell its hypotheses apart. A later plan adds to the earlier ones.
+
+    \b
+    Examples:
+      sleuth case plan zero-total plan.toml
+      sleuth case plan zero-total --spec
+    """
     from sleuth.render.case.spec import spec_of
     from sleuth.render.case.terminal import render_plan
     from sleuth.workflows.case.folder import Folder
@@ -179,7 +218,12 @@ def plan(name: str, file: str | None, spec: bool, skip: tuple[str, ...], reason:
 @technique.time_budget
 @options.output
 def test(name: str, repeat: int | None, skip: tuple[str, ...], reason: str | None, **given: Any) -> int:
-    """Run the reproduction under the plan, and compute the verdicts. It exits 1 if nothing is confirmed."""
+    """Run the reproduction under the plan, and compute the verdicts. It exits 1 if nothing is confirmed.
+
+    \b
+    Examples:
+      sleuth case test zero-total
+    """
     from sleuth.render.case.terminal import render_test
     from sleuth.workflows.case.testing import run_plan
 
@@ -194,7 +238,13 @@ def test(name: str, repeat: int | None, skip: tuple[str, ...], reason: str | Non
 @click.option("--pull-request", is_flag=True, help="Print the text for a pull request instead.")
 @options.document
 def report(name: str, pull_request: bool, **given: Any) -> int:
-    """Print the root-cause analysis, in Markdown. As HTML, the same page as 'sleuth case show'."""
+    """Print the root-cause analysis, in Markdown. As HTML, the same page as 'sleuth case show'.
+
+    \b
+    Examples:
+      sleuth case report zero-total > analysis.md
+      sleuth case report zero-total --pull-request
+    """
     from sleuth.render.case.analysis import render_analysis, render_pull_request
     from sleuth.workflows.case.folder import Folder
 
@@ -217,7 +267,12 @@ def report(name: str, pull_request: bool, **given: Any) -> int:
 @options.output
 @click.argument("command", nargs=-1, type=click.UNPROCESSED)
 def close(operands: tuple[str, ...], skip: tuple[str, ...], reason: str | None, **given: Any) -> int:
-    """Check that the fix is verified, a test fails without it and no probe is left; then close the case."""
+    """Check that the fix is verified, a test fails without it and no probe is left; then close the case.
+
+    \b
+    Examples:
+      sleuth case close zero-total -- pytest tests/test_rates.py
+    """
     from sleuth.case.cleanup import Closing
     from sleuth.render.case.analysis import render_analysis
     from sleuth.render.case.terminal import render_closing
@@ -238,7 +293,12 @@ def close(operands: tuple[str, ...], skip: tuple[str, ...], reason: str | None, 
 @click.option("--since", metavar="TIME", help="When the fix went live. Default: when it was verified, or closed.")
 @options.output
 def watch(name: str, files: tuple[str, ...], since: str | None, **given: Any) -> int:
-    """Look for the failure after its fix, in log files or else in the sink's store. It exits 1 if it came back."""
+    """Look for the failure after its fix, in log files or else in the sink's store. It exits 1 if it came back.
+
+    \b
+    Examples:
+      sleuth case watch zero-total /var/log/shop --since 2d
+    """
     from sleuth.render.case.watch import render_watch
     from sleuth.render.json import render_json
     from sleuth.workflows.case.watching import watch_case
