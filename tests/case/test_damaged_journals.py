@@ -8,7 +8,11 @@ import pytest
 
 from sleuth.case.entries import Noted
 from sleuth.case.journal import Journal, _hash, case_names
+from sleuth.case.memory.past import past_of
+from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
+from sleuth.workflows.case.exhibits import exhibits_of
+from sleuth.workflows.case.folder import Folder
 
 
 @pytest.fixture
@@ -86,3 +90,9 @@ def test_what_is_no_head_and_no_journal_is_passed_over(cases, tmp_path):
     (cases / "folder.jsonl").mkdir()
     (cases / "gone.jsonl").symlink_to("nowhere")
     assert (len(Journal(tmp_path, "gold").read()), case_names(tmp_path)) == (13, ["coupon", "gold"])
+
+
+def test_a_stored_failure_that_cannot_be_read_is_left_out(cases, tmp_path):
+    reseal(cases / "gold.jsonl", "diagnosed", "entry.failure.kind", "\ud800")
+    folder = Folder("gold", Repository(tmp_path))
+    assert (past_of(folder.read().entries).failure, exhibits_of(folder).failure) == (None, None)

@@ -61,7 +61,7 @@ def past_of(entries: Iterable[Entry]) -> Past:
             diagnosed = entry
     try:
         failure = msgspec.convert(diagnosed.failure if diagnosed else None, Failure)
-    except msgspec.ValidationError:
+    except (msgspec.ValidationError, UnicodeEncodeError):
         return past
     if not failure.fingerprint.startswith(f"{VERSION}:"):
         failure = replace(failure, fingerprint=fingerprint(failure))

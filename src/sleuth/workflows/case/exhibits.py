@@ -37,7 +37,7 @@ def exhibits_of(folder: Folder) -> Exhibits:
         failure, quoted = msgspec.convert(
             (diagnosed.failure, diagnosed.quoted), tuple[Failure | None, tuple[Suspect, ...]]
         )
-    except msgspec.ValidationError:
+    except (msgspec.ValidationError, UnicodeEncodeError):
         return Exhibits(report=report)
     return Exhibits(report=report, failure=failure, quoted=quoted)
 
