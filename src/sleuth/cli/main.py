@@ -17,6 +17,7 @@ from sleuth.errors import SleuthError
 _COMMANDS = (
     *("diagnose", "run", "debug", "bisect", "flaky", "env", "reduce", "profile", "fix", "verify"),
     *("case", "probes", "sink", "logs", "boundary", "metrics", "daemon", "doctor", "patterns"),
+    *("mcp", "hook", "setup", "completion"),
 )
 
 UNUSABLE = 2
