@@ -16,8 +16,8 @@ import pytest
 SECONDS = 60
 _QUIET_SECONDS = 4
 _CAPTURED_CHARS = 4000
-_IN_TRIAL = "_SLEUTH_TRIAL"
-"""As in `trials.environment`, which is too heavy to import for its name."""
+_WATCHER = "_sleuth.pytest_hooks"
+"""The plugin that Sleuth injects into its own trials."""
 _TRACE = "_sleuth_trace"
 """A report's attribute, which xdist carries over from its workers."""
 
@@ -30,7 +30,7 @@ def pytest_addoption(parser: Any) -> None:
 
 def pytest_configure(config: Any) -> None:
     # A command of Sleuth's makes its own diagnosis, and judges the run by its output and its time.
-    if config.option.sleuth and not os.environ.get(_IN_TRIAL):
+    if config.option.sleuth and not config.pluginmanager.has_plugin(_WATCHER):
         config.pluginmanager.register(_Summary(), "sleuth-summary")
 
 

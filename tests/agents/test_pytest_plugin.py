@@ -5,14 +5,13 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+from preloaded import sleuth
 from support import read_text, users_variables, write
 
 from sleuth import pytest_plugin
 from sleuth.cli import jobs
-from sleuth.codebase.repository import Repository
 from sleuth.process import Finished
 from sleuth.reading.own_section import MORE, TITLE
-from sleuth.trials.environment import IN_TRIAL, site_in
 from sleuth.workflows import apart
 
 PROJECT = {
@@ -27,7 +26,7 @@ LISTING = (
 def run_pytest(root, *args, env=None):
     """Loads the plugin by the name of its entry point."""
     command = [sys.executable, "-m", "pytest", "-p", "sleuth", "-p", "no:cacheprovider", *args]
-    variables = {name: value for name, value in users_variables().items() if name != IN_TRIAL} | (env or {})
+    variables = users_variables() | (env or {})
     return subprocess.run(command, cwd=root, env=variables, capture_output=True, text=True, timeout=240)
 
 
@@ -38,16 +37,11 @@ def test_it_loads_and_prints_nothing_when_off(tmp_path):
     assert TITLE not in done.stdout
 
 
-def test_it_is_off_in_sleuths_own_trials(monkeypatch, tmp_path):
-    plugins = []
-    manager = SimpleNamespace(register=lambda plugin, name: plugins.append(name))
-    config = SimpleNamespace(option=SimpleNamespace(sleuth=True), pluginmanager=manager)
-    monkeypatch.setenv(IN_TRIAL, site_in(Repository(tmp_path)).env[IN_TRIAL])
-    pytest_plugin.pytest_configure(config)
-    assert not plugins
-    monkeypatch.delenv(IN_TRIAL)
-    pytest_plugin.pytest_configure(config)
-    assert plugins
+def test_it_is_off_in_sleuths_own_trials(tmp_path):
+    command = (sys.executable, "-m", "pytest", "-p", "sleuth", "--sleuth")
+    done = sleuth("run", "--repeat", "1", "--", *command, cwd=write(tmp_path, PROJECT))
+    assert (done.returncode, b"1 failed in" in done.stdout) == (1, True)
+    assert TITLE not in done.stdout.decode()
 
 
 def test_the_summary_holds_the_diagnosis_and_reads_as_it_would_without(tmp_path):

@@ -10,8 +10,6 @@ from sleuth.trials.runners.go.settings import saved_flags
 
 MODEL_KEY = "SLEUTH_MODEL_KEY"
 """No trial gets it, since one may run code that the model wrote, or print its variables."""
-IN_TRIAL = "_SLEUTH_TRIAL"
-"""Set in every trial, so that `pytest --sleuth` does not make a second diagnosis there."""
 
 _DEFAULTS = {"PYTHONUNBUFFERED": "1", "PYTHONFAULTHANDLER": "1"}
 _NO_CACHED_RESULTS = {"TURBO_FORCE": "true", "NX_SKIP_NX_CACHE": "true"}
@@ -23,7 +21,7 @@ def trial_environment(base: Mapping[str, str]) -> dict[str, str]:
     base = {name: value for name, value in base.items() if name != MODEL_KEY}
     base = {**base, "GOFLAGS": base.get("GOFLAGS") or saved_flags(base)}
     added = {name: f"{option} {base.get(name, '')}".strip() for name, option in _ADDED_OPTIONS.items()}
-    return {**_DEFAULTS, **base, **_NO_CACHED_RESULTS, **added, IN_TRIAL: "1"}
+    return {**_DEFAULTS, **base, **_NO_CACHED_RESULTS, **added}
 
 
 def site_in(repository: Repository) -> Site:
