@@ -1,6 +1,6 @@
 """Sets up `.venv` with nothing but Python, then runs the example, the tests or every check.
 
-python dev.py example | test [PYTEST ARGUMENTS] | check | install
+python dev.py example | test [PYTEST ARGUMENTS] | check | docs | install
 """
 
 import hashlib
@@ -14,11 +14,12 @@ VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 
 # Each holds all that the ones before it do.
-TARGETS = {"example": ".", "test": ".[dev]", "check": ".[dev,semantic]", "install": ".[dev,semantic]"}
+TARGETS = {"example": ".", "test": ".[dev]", "docs": ".[dev]", "check": ".[dev,semantic]", "install": ".[dev,semantic]"}
 TASKS = {
     "example": [["sleuth", "diagnose", "--example"]],
     "test": [["pytest", "--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal"]],
     "check": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]],
+    "docs": [["python", "tools/references.py"]],
     "install": [],
 }
 
