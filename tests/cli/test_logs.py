@@ -301,7 +301,7 @@ def test_a_filter_that_means_nothing_is_refused(filters):
         (["app.log"], "bad-argument"),
         (["--follow", "errors"], "bad-argument"),
         (["--jaeger", "http://127.0.0.1:1"], "bad-argument"),
-        (["show", "999"], "no-event"),
+        (["show", "999"], "no-such-event"),
         (["diagnose", "--run", "good"], "no-error"),
     ],
 )

@@ -69,7 +69,7 @@ def test_a_standing_sink_is_checked_shared_and_stopped(tmp_path):
     with sink_in_process(tmp_path, "--allow-origin", "HTTPS://Shop.test:443/") as sink:
         assert sink.send("/diag", origin="https://shop.test").status == 200
         taken = sleuth("sink", "--port", sink.port, "--json", cwd=tmp_path)
-        assert (taken.returncode, json.loads(taken.stdout)["error"]["code"]) == (2, "port-taken")
+        assert (taken.returncode, json.loads(taken.stdout)["error"]["code"]) == (2, "port-in-use")
         check = sleuth_json("sink", "check", "--repo", tmp_path)
         assert (check["ok"], [each["protocol"] for each in check["trips"]]) == (True, ["sentry", "otlp", "diag"])
         assert shell(check["next"], tmp_path.parent).stdout.count("round trip by") == 3
@@ -142,7 +142,7 @@ def test_the_daemon_is_started_by_the_command_that_doctor_and_check_print(tmp_pa
         assert sleuth_json("daemon", "start", "sink", "--port", "0", "--repo", root)["daemons"] == [sink]
         other = write(tmp_path / "other", {"a": ""})
         port = sink["url"].rpartition(":")[2]
-        assert sleuth_json("daemon", "start", "sink", "--port", port, "--repo", other)["error"]["code"] == "port-taken"
+        assert sleuth_json("daemon", "start", "sink", "--port", port, "--repo", other)["error"]["code"] == "port-in-use"
     finally:
         stopped = sleuth("daemon", "stop", "sink", "--repo", root)
     assert (stopped.stdout, standing_sinks(root)) == ("sink  stopped · 0 events stored\n".encode(), [])

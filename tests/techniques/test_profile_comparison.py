@@ -87,7 +87,7 @@ def test_node_counts_calls(tmp_path):
 
 @pytest.mark.parametrize(
     ("good", "code"),
-    [("HEAD", "same-version"), ("--all", "bad-ref"), ("HEAD~1", "good-fails"), ("HEAD~2", "checkout-leaks")],
+    [("HEAD", "same-version"), ("--all", "unknown-ref"), ("HEAD~1", "good-fails"), ("HEAD~2", "checkout-leaks")],
 )
 def test_unusable_versions(tmp_path, good, code):
     commit(

@@ -74,7 +74,7 @@ def test_a_server_with_the_v3_api_alone_gives_the_same_tree(server):
         assert outline(fetch(url)) == outline(fetch(server[0]))
 
 
-@pytest.mark.parametrize(("trace", "code"), [("abc123", "trace-not-found"), ("../services", "bad-argument")])
+@pytest.mark.parametrize(("trace", "code"), [("abc123", "no-such-trace"), ("../services", "bad-argument")])
 def test_an_unknown_or_malformed_id(server, trace, code):
     with pytest.raises(SleuthError) as raised:
         fetch(server[0], trace)
@@ -109,8 +109,8 @@ def test_an_exception_in_otlp_becomes_an_error_with_its_stack(monkeypatch):
 @pytest.mark.parametrize(
     ("reply", "code"),
     [
-        ((200, {"data": [], "errors": None}), "trace-not-found"),
-        ((404, {"error": {"httpCode": 404, "message": "No traces found"}}), "trace-not-found"),
+        ((200, {"data": [], "errors": None}), "no-such-trace"),
+        ((404, {"error": {"httpCode": 404, "message": "No traces found"}}), "no-such-trace"),
         ((500, {"data": None, "errors": [{"code": 500, "msg": "storage is down"}]}), "server-error"),
         ((401, b"Unauthorized"), "server-refused"),
         ((200, b"<html>"), "bad-reply"),

@@ -13,7 +13,7 @@ from sleuth.case.guidance import WAYS_TO_REPRODUCE, next_step, shortcut
 from sleuth.case.ladder import Proof, Rung, interventions, rung_of
 from sleuth.case.model import Card, CaseReport, Cause, Loop, Moment, Quote, Separation, Sought
 from sleuth.case.state import Case
-from sleuth.case.verdicts import Ruling, Verdict
+from sleuth.case.verdicts import Ruling
 from sleuth.codebase.repository import Repository
 from sleuth.phrasing import counted, listed, shortened
 from sleuth.triage.shell import command
@@ -125,7 +125,7 @@ def _observations(case: Case) -> Iterator[Sought]:
 
 
 def _card(case: Case, name: str, ruling: Ruling | None, levels: Sequence[int]) -> Card:
-    row, is_confirmed = case.hypotheses[name], ruling is not None and ruling.verdict is Verdict.CONFIRMED
+    row = case.hypotheses[name]
     rivals = (each for each in row.confounds if each in case.hypotheses)
     steps = zip(case.entries, levels, strict=True)
     after = [level for each, level in steps if isinstance(each, entries.Tested) and name in each.keys]
@@ -136,8 +136,7 @@ def _card(case: Case, name: str, ruling: Ruling | None, levels: Sequence[int]) -
         present=row.present,
         absent=row.absent,
         confounds=tuple(
-            Separation(confound=each, observations=row.separating(case.hypotheses[each]), is_beaten=is_confirmed)
-            for each in rivals
+            Separation(confound=each, observations=row.separating(case.hypotheses[each])) for each in rivals
         ),
         versions=len({each.keys[name] for each in case.all(entries.Planned) if name in each.keys}),
         earlier=tuple(f"{verdict}: {form.mechanism}" for form, verdict in case.earlier_forms(name)),

@@ -84,9 +84,7 @@ class Journal:
             raise SleuthError("case-busy", f"Another command holds the case '{self.name}'.", "Try again.") from None
         except OSError as error:
             message = f"The journal {self.path} cannot be written: {error.strerror}."
-            raise SleuthError(
-                "case-unwritable", message, "Its earlier entries are safe. Mend that and repeat."
-            ) from None
+            raise SleuthError("not-writable", message, "Its earlier entries are safe. Mend that and repeat.") from None
         finally:
             self._is_locked = False
 

@@ -60,7 +60,6 @@ class Separation:
     confound: str
     observations: tuple[str, ...]
     """Present under the hypothesis, and absent under the confound."""
-    is_beaten: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

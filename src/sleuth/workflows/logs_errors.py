@@ -54,4 +54,6 @@ def stored_event(reader: Reader, event_id: int) -> Event:
     if event := reader.event(event_id):
         return event
     cause = "It was pruned." if event_id <= reader.last_id() else f"The last is {reader.last_id()}."
-    raise SleuthError("no-event", f"There is no event {event_id}. {cause}", "'sleuth logs' shows each one's id first.")
+    raise SleuthError(
+        "no-such-event", f"There is no event {event_id}. {cause}", "'sleuth logs' shows each one's id first."
+    )

@@ -77,7 +77,7 @@ def _add_store(tally: Tally, reader: LogReader, repository: Repository, query: Q
         if query.run is not None and store.run(query.run) is None:
             latest = ", ".join(each.run for each in store.runs(3))
             remedy = f"The latest are: {shown(latest)}." if latest else "Leave --run out: no event names a run."
-            raise SleuthError("unknown-run", f"The store has no run '{shown(query.run)}'.", remedy)
+            raise SleuthError("no-such-run", f"The store has no run '{shown(query.run)}'.", remedy)
         tally.add(reader.of_store(store.events, query))
     return query.run
 

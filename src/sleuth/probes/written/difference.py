@@ -30,7 +30,7 @@ def commit_named(repository: Repository, ref: str) -> str:
     if commit := git_text(repository.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}"):
         return commit
     remedy = "Commit the code first." if ref == "HEAD" else "Give --base a commit, tag or branch."
-    raise SleuthError("bad-ref", f"'{shortened(ref, 80)}' names no commit.", remedy)
+    raise SleuthError("unknown-ref", f"'{shortened(ref, 80)}' names no commit.", remedy)
 
 
 def changes_since(repository: Repository, commit: str) -> Iterator[Change]:

@@ -179,7 +179,7 @@ class Model:
     def _once(self, path: str, body: Mapping[str, Any] | None) -> Reply:
         seconds = round(min(self._seconds_left(), endpoint.MAX_SECONDS), 1)
         if seconds <= 0:
-            raise SleuthError("no-time", "No time was left to ask the model.", "Allow more time.")
+            raise SleuthError("out-of-time", "No time was left to ask the model.", "Allow more time.")
         said_at = 0
 
         def waiting(activity: str, done: int, total: int | None) -> None:

@@ -28,7 +28,7 @@ class Version:
     def show(self, tree: str, commit: str | None = None) -> None:
         if obstacle := self.tree.show(tree, commit):
             message = self._lab.shown(f"In a scratch tree of {self.name}, {obstacle}.")
-            raise SleuthError("cannot-build", message, "Give a --setup that builds both versions, or another --good.")
+            raise SleuthError("setup-failed", message, "Give a --setup that builds both versions, or another --good.")
         self.project = Project(self.tree.site.repository)
 
     def check_origin(self, samples: Samples) -> None:
@@ -51,7 +51,7 @@ def commit_named(name: str, lab: Lab) -> str:
         found = git_text(lab.repository.root, "rev-parse", "-q", "--verify", "--end-of-options", f"{name}^{{commit}}")
     if not found:
         remedy = "Give a commit, tag or branch. In a shallow clone, run git fetch --unshallow --tags first."
-        raise SleuthError("bad-ref", f"--good names '{lab.shown(name)[:80]}', which is no commit here.", remedy)
+        raise SleuthError("unknown-ref", f"--good names '{lab.shown(name)[:80]}', which is no commit here.", remedy)
     return found
 
 

@@ -19,7 +19,7 @@ _MISSHAPEN = (KeyError, IndexError, TypeError, ValueError, AttributeError, Overf
 def fetch_trace(url: str, trace_id: str, headers: Sequence[str], timeout: float, redactor: Redactor) -> list[Event]:
     """The trace's spans and their logs, redacted and by time. Jaeger's warnings are logs of the service `jaeger`.
 
-    It is never empty: a trace that Jaeger lacks is the error `trace-not-found`.
+    It is never empty: a trace that Jaeger lacks is the error `no-such-trace`.
     """
     server = Server.at("Jaeger", url, headers, timeout, redactor)
     if not (found := _TRACE_ID.fullmatch(trace_id.strip().lower())):
@@ -61,6 +61,6 @@ def _absence(conversation: Conversation, reply: Reply, document: dict[str, Any],
         remedy = "It may not have been sampled, have expired, or still be on its way. Check the id and the tenant."
         if len(trace_id) not in (16, 32):
             remedy = f"Jaeger needs the whole id, of 16 or 32 digits, and this has {len(trace_id)}."
-        return SleuthError("trace-not-found", f"{server.name} has no trace {trace_id}.", remedy)
+        return SleuthError("no-such-trace", f"{server.name} has no trace {trace_id}.", remedy)
     message = f"{server.name} answered with HTTP {reply.status}: {server.quoted(said)}."
     return SleuthError("server-error", message, "Try again later, or see the server's log.")

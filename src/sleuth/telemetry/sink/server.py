@@ -124,7 +124,7 @@ def _listening(port: int) -> socket.socket:
         remedy = "Choose another with --port; 0 is any free one."
         if error.errno == errno.EADDRINUSE:
             remedy += " 'sleuth daemon status' tells whether this project's sink has it."
-            raise SleuthError("port-taken", f"Port {port} is already in use.", remedy) from None
+            raise SleuthError("port-in-use", f"Port {port} is already in use.", remedy) from None
         cause = errno.errorcode.get(error.errno or 0, "unknown")
         raise SleuthError(
             "port-refused", f"The system does not let the sink use port {port}: {cause}.", remedy

@@ -65,7 +65,7 @@ def version_of(connection: sqlite3.Connection, path: Path) -> int:
     version: int = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > VERSION:
         message = f"{path} is in format {version}, and this Sleuth reads up to {VERSION}."
-        raise SleuthError("store-too-new", message, "Upgrade Sleuth, or delete that folder to start anew.")
+        raise SleuthError("newer-format", message, "Upgrade Sleuth, or delete that folder to start anew.")
     return version
 
 
