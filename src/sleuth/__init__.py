@@ -1,6 +1,8 @@
 """Give it a failure; get the cause, with evidence.
 
 The library is what `__all__` names. Every other module is internal, and may change in any release.
+
+PYTEST_DONT_REWRITE: without this mark, pytest warns when a package that holds a plugin was imported before it started.
 """
 
 TYPE_CHECKING = False  # Importing `typing` for this would slow every start.

@@ -23,16 +23,17 @@ LISTING = (
 )
 
 
-def run_pytest(root, *args, env=None):
+def run_pytest(root, *args, env=None, start=("-m", "pytest")):
     """Loads the plugin by the name of its entry point."""
-    command = [sys.executable, "-m", "pytest", "-p", "sleuth", "-p", "no:cacheprovider", *args]
+    command = [sys.executable, *start, "-p", "sleuth", "-p", "no:cacheprovider", *args]
     variables = users_variables() | (env or {})
     return subprocess.run(command, cwd=root, env=variables, capture_output=True, text=True, timeout=240)
 
 
-def test_it_loads_and_prints_nothing_when_off(tmp_path):
-    done = run_pytest(write(tmp_path, PROJECT | {"conftest.py": LISTING}))
-    assert done.returncode == 1
+def test_it_loads_prints_and_warns_of_nothing_when_off_though_sleuth_was_imported_first(tmp_path):
+    start = ("-c", "import sleuth, pytest; raise SystemExit(pytest.main())")
+    done = run_pytest(write(tmp_path, PROJECT | {"conftest.py": LISTING}), "-W", "error", start=start)
+    assert (done.returncode, done.stderr) == (1, "")
     assert done.stdout.endswith("loaded sleuth sleuth.pytest_plugin\n")
     assert TITLE not in done.stdout
 
