@@ -15,7 +15,7 @@ from pathlib import Path
 import noisy_logs
 
 from sleuth.codebase.repository import Repository
-from sleuth.workflows.logs_diff import compare
+from sleuth.workflows.logs.diff import compare
 
 
 def main() -> None:

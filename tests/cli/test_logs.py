@@ -16,16 +16,16 @@ from support import write
 
 from sleuth.codebase.root import root_of
 from sleuth.errors import SleuthError
-from sleuth.render.logs import render_listing
-from sleuth.render.logs_errors import render_errors
-from sleuth.render.logs_timeline import render_timeline
-from sleuth.render.logs_trace import render_trace
+from sleuth.render.logs.errors import render_errors
+from sleuth.render.logs.listing import render_listing
+from sleuth.render.logs.timeline import render_timeline
+from sleuth.render.logs.trace import render_trace
 from sleuth.render.view import View
 from sleuth.telemetry.store.writing import Writer
-from sleuth.workflows.logs import follow, list_events
-from sleuth.workflows.logs_errors import list_errors
-from sleuth.workflows.logs_search import Search, query_from
-from sleuth.workflows.logs_trace import stored_trace, timeline
+from sleuth.workflows.logs.errors import list_errors
+from sleuth.workflows.logs.listing import follow, list_events
+from sleuth.workflows.logs.search import Search, query_from
+from sleuth.workflows.logs.trace import stored_trace, timeline
 
 PRICING = "RATES = {'VIP': 0.2}\n\n\ndef discount(coupon):\n    return RATES[coupon]\n"
 STACK = """Traceback (most recent call last):
@@ -328,8 +328,9 @@ print(*sys.modules, file=sys.stderr)"""
     assert not loaded & {"numpy", "subprocess", "difflib", "http.client", "platformdirs", "tomllib"}
     allowed = """cli cli.main cli.console cli.durations cli.options cli.remote_options cli.reporting cli.logs
         errors phrasing progress failure
-        failure.inert render render.json render.view render.screen render.logs render.logs_lines workflows
-        workflows.logs workflows.logs_search telemetry telemetry.model telemetry.views telemetry.views.drops
+        failure.inert render render.json render.view render.screen render.logs render.logs.listing render.logs.lines
+        workflows workflows.logs workflows.logs.listing workflows.logs.search
+        telemetry telemetry.model telemetry.views telemetry.views.drops
         telemetry.views.clock codebase codebase.root""".split()
     ours = {name.removeprefix("sleuth.") for name in loaded if name.startswith("sleuth.")}
     assert {name for name in ours if not name.startswith("telemetry.store")} == set(allowed)

@@ -12,13 +12,13 @@ from preloaded import sleuth
 from support import ROOT, write
 
 from sleuth.codebase.repository import Repository
-from sleuth.render.logs_diff import render_comparison
+from sleuth.render.logs.diff import render_comparison
 from sleuth.render.view import View
 from sleuth.telemetry.comparing.miner import templates_of
 from sleuth.telemetry.comparing.shapes import HOLE, split
 from sleuth.telemetry.model import Event, Kind, Level
 from sleuth.telemetry.store.writing import Writer
-from sleuth.workflows.logs_diff import compare
+from sleuth.workflows.logs.diff import compare
 
 SERVICE = """
     import logging, os, random, sys, uuid

@@ -19,8 +19,8 @@ from sleuth.telemetry.files.sources import find_sources
 from sleuth.telemetry.model import Event, Kind, Level
 from sleuth.telemetry.store.writing import Writer
 from sleuth.workflows.diagnose import diagnose
-from sleuth.workflows.log_history import with_logs
-from sleuth.workflows.logs_summary import summarize
+from sleuth.workflows.logs.history import with_logs
+from sleuth.workflows.logs.summary import summarize
 
 START = datetime(2026, 3, 14, tzinfo=UTC)
 TRACEBACK = """Traceback (most recent call last):

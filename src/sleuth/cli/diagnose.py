@@ -55,7 +55,7 @@ def command(files: tuple[str, ...], repo: str | None, logs: tuple[str, ...], exa
     with opened(names, console.stdin()) as inputs, console.progress_line() as progress:
         diagnosis = diagnose_inputs(inputs, repository, options.options_from(given), progress)
         if sources:
-            from sleuth.workflows.log_history import with_logs
+            from sleuth.workflows.logs.history import with_logs
 
             diagnosis = with_logs(diagnosis, sources, console.stdin(), repository, progress)
     reporting.show_diagnosis(diagnosis, repository, given)

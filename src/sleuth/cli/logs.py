@@ -11,7 +11,7 @@ from sleuth.cli import console, options, remote_options, reporting
 from sleuth.errors import SleuthError
 
 if TYPE_CHECKING:
-    from sleuth.workflows.logs_search import Search
+    from sleuth.workflows.logs.search import Search
 
 _OF_FILES = ("summary", "diff")
 _FULL_LIMIT = 10_000
@@ -105,18 +105,18 @@ def command(ctx: click.Context, /, **given: Any) -> None:
 
 
 def _show_listing(search: "Search", given: Mapping[str, Any]) -> None:
-    from sleuth.workflows.logs import list_events
+    from sleuth.workflows.logs.listing import list_events
 
     listing = list_events(search, _most(given, screen=20, json=100))
     if not _shown_as_json(listing, given):
-        from sleuth.render.logs import render_listing
+        from sleuth.render.logs.listing import render_listing
 
         console.show(render_listing(listing, search, options.view_from(given), fit=_fits(given)))
 
 
 def _show_trace(search: "Search", given: Mapping[str, Any]) -> None:
-    from sleuth.render.logs_trace import render_trace
-    from sleuth.workflows.logs_trace import jaeger_trace, stored_trace
+    from sleuth.render.logs.trace import render_trace
+    from sleuth.workflows.logs.trace import jaeger_trace, stored_trace
 
     most = _most(given, screen=18, json=100)
     if given["jaeger"] is None:
@@ -128,8 +128,8 @@ def _show_trace(search: "Search", given: Mapping[str, Any]) -> None:
 
 
 def _follow(ctx: click.Context, search: "Search", given: Mapping[str, Any]) -> None:
-    from sleuth.render.logs import render_batch, render_json_line
-    from sleuth.workflows.logs import follow
+    from sleuth.render.logs.listing import render_batch, render_json_line
+    from sleuth.workflows.logs.listing import follow
 
     as_json, view = options.format_from(given) == "json", options.view_from(given)
     try:
@@ -153,8 +153,8 @@ def _runs(**given: Any) -> None:
     Examples:
       sleuth logs runs --limit 5
     """
-    from sleuth.render.logs import render_runs
-    from sleuth.workflows.logs import list_runs
+    from sleuth.render.logs.listing import render_runs
+    from sleuth.workflows.logs.listing import list_runs
 
     search = _search(given)
     runs = list_runs(search, _most(given, screen=18, json=100))
@@ -176,8 +176,8 @@ def _errors(context: int, **given: Any) -> None:
       sleuth logs errors --since 15m
       sleuth logs errors --run latest --context 10
     """
-    from sleuth.render.logs_errors import render_errors
-    from sleuth.workflows.logs_errors import list_errors
+    from sleuth.render.logs.errors import render_errors
+    from sleuth.workflows.logs.errors import list_errors
 
     search = _search(given)
     found = list_errors(search, _most(given, screen=6, json=10, full=200), context)
@@ -197,8 +197,8 @@ def _show(event: int, context: int, **given: Any) -> None:
     Examples:
       sleuth logs show 412
     """
-    from sleuth.render.logs_errors import render_event
-    from sleuth.workflows.logs_errors import show_event
+    from sleuth.render.logs.errors import render_event
+    from sleuth.workflows.logs.errors import show_event
 
     search = _search(given)
     found = show_event(search, event, context)
@@ -219,8 +219,8 @@ def _timeline(by: str | None, **given: Any) -> None:
     Examples:
       sleuth logs timeline --run latest --by order.id
     """
-    from sleuth.render.logs_timeline import render_timeline
-    from sleuth.workflows.logs_trace import timeline
+    from sleuth.render.logs.timeline import render_timeline
+    from sleuth.workflows.logs.trace import timeline
 
     found = timeline(_search(given), by, _most(given, screen=8, json=20, full=200))
     if not _shown_as_json(found, given):
@@ -245,7 +245,7 @@ def _diagnose(event: int | None, **given: Any) -> None:
     """
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As in `diagnose`: starting threads takes longer than the sums.
     from sleuth.codebase.repository import Repository
-    from sleuth.workflows.logs_diagnose import diagnose_event, jaeger_error, stored_error
+    from sleuth.workflows.logs.diagnose import diagnose_event, jaeger_error, stored_error
 
     search = _search(given)
     if event is not None and any(given[name] not in (None, ()) for name in (*_FILTERS, "jaeger")):
@@ -262,7 +262,7 @@ def _diagnose(event: int | None, **given: Any) -> None:
 
 def _search(given: Mapping[str, Any]) -> "Search":
     from sleuth.codebase.root import root_of
-    from sleuth.workflows.logs_search import Search, query_from
+    from sleuth.workflows.logs.search import Search, query_from
 
     typed = {name: given[name] for name in (*_FILTERS, "before", "after") if name in given}
     return Search(root_of(given["repo"]), query_from(**typed))

@@ -27,8 +27,8 @@ def command(good: str, bad: str, repo: str | None, **given: Any) -> None:
     """
     from sleuth.codebase.repository import Repository
     from sleuth.render.json import render_json
-    from sleuth.render.logs_diff import render_comparison
-    from sleuth.workflows.logs_diff import compare
+    from sleuth.render.logs.diff import render_comparison
+    from sleuth.workflows.logs.diff import compare
 
     repository = Repository.open(repo)
     with console.progress_line() as progress:

@@ -29,8 +29,8 @@ def command(
     """
     from sleuth.codebase.repository import Repository
     from sleuth.render.json import render_json
-    from sleuth.render.logs_summary import render_summary
-    from sleuth.workflows.logs_summary import summarize
+    from sleuth.render.logs.summary import render_summary
+    from sleuth.workflows.logs.summary import summarize
 
     repository = Repository.open(repo)
     with console.progress_line() as progress:

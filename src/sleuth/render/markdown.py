@@ -6,7 +6,7 @@ from sleuth.codebase.kinds import language_of
 from sleuth.locate.budget import Suspect
 from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
-from sleuth.render.log_history import history_section
+from sleuth.render.logs.history import history_section
 from sleuth.render.markdown_triage import test_section, triage_section
 from sleuth.render.markup import code, fenced, text
 from sleuth.render.recurrences import recurrence_section

@@ -8,7 +8,7 @@ from sleuth.locate.budget import Suspect
 from sleuth.locate.model import Confidence
 from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
-from sleuth.render.log_history import history_blocks
+from sleuth.render.logs.history import history_blocks
 from sleuth.render.recurrences import recurrence_blocks
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.terminal_triage import advice_blocks, change_blocks, next_blocks, triage_blocks

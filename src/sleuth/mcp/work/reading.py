@@ -8,7 +8,7 @@ from sleuth.mcp.arguments import FILTERS
 from sleuth.mcp.work.job import Job, Shown
 
 if TYPE_CHECKING:
-    from sleuth.workflows.logs_search import Search
+    from sleuth.workflows.logs.search import Search
 
 _QUERY = f"{FILTERS} before after"
 _FULL_LIMIT = 200
@@ -30,20 +30,20 @@ def diagnose(job: Job) -> Shown:
     with opened(job.get("files", ()), io.BytesIO()) as files:
         found = diagnose_inputs([*texts, *files], job.repository, job.options(), job.progress)
     if sources:
-        from sleuth.workflows.log_history import with_logs
+        from sleuth.workflows.logs.history import with_logs
 
         found = with_logs(found, sources, io.BytesIO(), job.repository, job.progress)
     return Shown(found, render_terminal(found, job.view))
 
 
 def logs_events(job: Job) -> Shown:
-    from sleuth.render.logs import render_listing
-    from sleuth.workflows.logs import list_events
+    from sleuth.render.logs.listing import render_listing
+    from sleuth.workflows.logs.listing import list_events
 
     search, most = _search(job), _most(job, 20)
     if "trace" in job and not job.those(_QUERY).keys() - {"trace", "run", "project"}:
-        from sleuth.render.logs_trace import render_trace
-        from sleuth.workflows.logs_trace import stored_trace
+        from sleuth.render.logs.trace import render_trace
+        from sleuth.workflows.logs.trace import stored_trace
 
         trace = stored_trace(search, most)
         return Shown(trace.listing, render_trace(trace, search, job.view, most, fit=_fits(job)))
@@ -52,32 +52,32 @@ def logs_events(job: Job) -> Shown:
 
 
 def logs_errors(job: Job) -> Shown:
-    from sleuth.render.logs_errors import render_errors
-    from sleuth.workflows.logs_errors import list_errors
+    from sleuth.render.logs.errors import render_errors
+    from sleuth.workflows.logs.errors import list_errors
 
     found = list_errors(search := _search(job), _most(job, 6), job.get("context", 3))
     return Shown(found, render_errors(found, search, job.view, fit=_fits(job)))
 
 
 def logs_show(job: Job) -> Shown:
-    from sleuth.render.logs_errors import render_event
-    from sleuth.workflows.logs_errors import show_event
+    from sleuth.render.logs.errors import render_event
+    from sleuth.workflows.logs.errors import show_event
 
     found = show_event(search := _search(job), job.get("id"), job.get("context", 3))
     return Shown(found, render_event(found, search, job.view))
 
 
 def logs_timeline(job: Job) -> Shown:
-    from sleuth.render.logs_timeline import render_timeline
-    from sleuth.workflows.logs_trace import timeline
+    from sleuth.render.logs.timeline import render_timeline
+    from sleuth.workflows.logs.trace import timeline
 
     found = timeline(_search(job), job.get("by"), _most(job, 8))
     return Shown(found, render_timeline(found, job.view, fit=_fits(job)))
 
 
 def logs_runs(job: Job) -> Shown:
-    from sleuth.render.logs import render_runs
-    from sleuth.workflows.logs import list_runs
+    from sleuth.render.logs.listing import render_runs
+    from sleuth.workflows.logs.listing import list_runs
 
     found = list_runs(search := _search(job), _most(job, 18))
     return Shown(found, render_runs(found, search, job.view))
@@ -85,7 +85,7 @@ def logs_runs(job: Job) -> Shown:
 
 def logs_diagnose(job: Job) -> Shown:
     from sleuth.render.terminal import render_terminal
-    from sleuth.workflows.logs_diagnose import diagnose_event, stored_error
+    from sleuth.workflows.logs.diagnose import diagnose_event, stored_error
 
     for name in job.those(FILTERS):
         job.either("id", name)
@@ -94,8 +94,8 @@ def logs_diagnose(job: Job) -> Shown:
 
 
 def logs_summary(job: Job) -> Shown:
-    from sleuth.render.logs_summary import render_summary
-    from sleuth.workflows.logs_summary import summarize
+    from sleuth.render.logs.summary import render_summary
+    from sleuth.workflows.logs.summary import summarize
 
     filters = job.those("run since until")
     found = summarize(job.get("files", ()), io.BytesIO(), job.repository, **filters, progress=job.progress)
@@ -103,8 +103,8 @@ def logs_summary(job: Job) -> Shown:
 
 
 def logs_diff(job: Job) -> Shown:
-    from sleuth.render.logs_diff import render_comparison
-    from sleuth.workflows.logs_diff import compare
+    from sleuth.render.logs.diff import render_comparison
+    from sleuth.workflows.logs.diff import compare
 
     if len(job.get("files")) != 2:
         raise SleuthError("bad-argument", "diff compares two logs.", "Give `files` the passing one, then the failing.")
@@ -114,7 +114,7 @@ def logs_diff(job: Job) -> Shown:
 
 
 def _search(job: Job) -> "Search":
-    from sleuth.workflows.logs_search import Search, query_from
+    from sleuth.workflows.logs.search import Search, query_from
 
     return Search(job.root, query_from(**job.those(_QUERY)))
 

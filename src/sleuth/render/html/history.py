@@ -6,8 +6,8 @@ from sleuth.phrasing import counted, duration, listed
 from sleuth.render import runs
 from sleuth.render.html.builder import Content, Html, el, optional, prose
 from sleuth.render.html.parts import Tone, badge, bullets, code, event, facts, first_of, joined, muted, timeline
-from sleuth.render.log_history import _tally
-from sleuth.render.logs_summary import entries, period
+from sleuth.render.logs.history import _tally
+from sleuth.render.logs.summary import entries, period
 from sleuth.render.view import View
 from sleuth.telemetry.files.results import ErrorGroup, LogHistory
 from sleuth.telemetry.times import in_words

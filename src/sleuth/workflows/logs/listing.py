@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from sleuth.telemetry.model import Event, Kind, Query
 from sleuth.telemetry.store.reading import Reader, RunSummary
 from sleuth.telemetry.views.drops import drop_warnings, warning
-from sleuth.workflows.logs_search import LATEST, Search, opened
+from sleuth.workflows.logs.search import LATEST, Search, opened
 
 NO_STORE = "Nothing is stored for this project. 'sleuth run --capture -- CMD' or 'sleuth sink' starts a store."
 _POLL_SECONDS = 0.2

@@ -18,7 +18,7 @@ from sleuth.telemetry.model import Query
 from sleuth.telemetry.store.reading import Reader
 from sleuth.telemetry.times import parse_moment
 from sleuth.triage import shell
-from sleuth.workflows.logs_search import run_meant
+from sleuth.workflows.logs.search import run_meant
 
 
 def summarize(

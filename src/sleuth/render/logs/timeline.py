@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sleuth.phrasing import counted, listed
-from sleuth.render.logs_lines import (
+from sleuth.render.logs.lines import (
     attribute_notes,
     headline,
     height,
@@ -22,7 +22,7 @@ from sleuth.render.view import View
 from sleuth.telemetry.views.clock import day, time_of_day
 from sleuth.telemetry.views.timeline import Operation, columns, overlap
 from sleuth.telemetry.views.tree import is_failure
-from sleuth.workflows.logs_trace import Timeline
+from sleuth.workflows.logs.trace import Timeline
 
 _FEWEST_LINES = 6
 

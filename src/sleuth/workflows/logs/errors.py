@@ -8,8 +8,8 @@ from sleuth.telemetry.model import Event, Level, Query
 from sleuth.telemetry.store.reading import Reader
 from sleuth.telemetry.views.context import Excerpt, alike, excerpt
 from sleuth.telemetry.views.drops import drop_warnings
-from sleuth.workflows.logs import NO_STORE, Answer, why_nothing
-from sleuth.workflows.logs_search import Search, opened
+from sleuth.workflows.logs.listing import NO_STORE, Answer, why_nothing
+from sleuth.workflows.logs.search import Search, opened
 
 MOST_GROUPED = 5000
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sleuth.phrasing import counted, shortened
 from sleuth.render import wording
-from sleuth.render.logs_summary import entries, place
+from sleuth.render.logs.summary import entries, place
 from sleuth.render.screen import ROWS, Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.view import View
 from sleuth.telemetry.comparing.model import Comparison, Difference, Quote

@@ -9,8 +9,8 @@ from sleuth.render.screen import Block, Fit, Line, Span, labelled, lay_out, line
 from sleuth.render.view import View
 from sleuth.telemetry.model import Event, Kind, Level, Scalar
 from sleuth.telemetry.views.clock import time_of_day
-from sleuth.workflows.logs import Answer
-from sleuth.workflows.logs_search import Search
+from sleuth.workflows.logs.listing import Answer
+from sleuth.workflows.logs.search import Search
 
 LONGEST_LINE = 4000
 _FIRST_LINES, _LAST_LINES = 3, 2

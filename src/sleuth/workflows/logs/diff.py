@@ -14,7 +14,7 @@ from sleuth.telemetry.files.reader import LogReader
 from sleuth.telemetry.files.sources import Source, find_sources, shown
 from sleuth.telemetry.model import Query
 from sleuth.telemetry.store.reading import Reader
-from sleuth.workflows.logs_search import run_meant
+from sleuth.workflows.logs.search import run_meant
 
 MAX_LISTED = 50
 

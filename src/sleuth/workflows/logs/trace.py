@@ -10,8 +10,8 @@ from sleuth.telemetry.views.drops import drop_warnings
 from sleuth.telemetry.views.repeats import Repeat, busy_seconds, calls_in, n_plus_one
 from sleuth.telemetry.views.timeline import Operation, busiest, most_at_once, operations_in
 from sleuth.telemetry.views.tree import Node, Tree, grow
-from sleuth.workflows.logs import Answer, Listing, in_time, why_nothing
-from sleuth.workflows.logs_search import Search, opened
+from sleuth.workflows.logs.listing import Answer, Listing, in_time, why_nothing
+from sleuth.workflows.logs.search import Search, opened
 
 MOST_IN_TRACE = 50_000
 MOST_IN_TIMELINE = 10_000

@@ -7,13 +7,13 @@ from itertools import groupby
 
 from sleuth.phrasing import counted, duration
 from sleuth.render.json import SCHEMA
-from sleuth.render.logs_lines import differing, event_lines, headline, height, next_line, nothing, page, warning_lines
+from sleuth.render.logs.lines import differing, event_lines, headline, height, next_line, nothing, page, warning_lines
 from sleuth.render.screen import ROWS, Fit, Line, line
 from sleuth.render.view import View
 from sleuth.telemetry.model import Event, Kind, Level, Query
 from sleuth.telemetry.views.clock import day, moment
-from sleuth.workflows.logs import Listing, Runs
-from sleuth.workflows.logs_search import Search
+from sleuth.workflows.logs.listing import Listing, Runs
+from sleuth.workflows.logs.search import Search
 
 _FEWEST = 5
 

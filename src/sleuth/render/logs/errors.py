@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sleuth.phrasing import counted
-from sleuth.render.logs_lines import event_lines, headline, next_line, nothing, page, quoted, took, warning_lines
+from sleuth.render.logs.lines import event_lines, headline, next_line, nothing, page, quoted, took, warning_lines
 from sleuth.render.screen import Block, Line, Need, lay_out, line
 from sleuth.render.view import View
 from sleuth.telemetry.model import Event, Kind
 from sleuth.telemetry.views.clock import day, time_of_day
 from sleuth.telemetry.views.context import Excerpt
 from sleuth.telemetry.views.tree import is_failure
-from sleuth.workflows.logs_errors import Excerpts
-from sleuth.workflows.logs_search import Search
+from sleuth.workflows.logs.errors import Excerpts
+from sleuth.workflows.logs.search import Search
 
 _SCOPES = {"trace": "lines of its trace", "run": "lines of its run", "time": "lines nearest in time"}
 

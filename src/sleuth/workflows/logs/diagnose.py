@@ -13,10 +13,10 @@ from sleuth.telemetry.views.tree import is_failure
 from sleuth.workflows.diagnose import diagnose_inputs
 from sleuth.workflows.diagnoser import Options
 from sleuth.workflows.diagnosis import Diagnosis
-from sleuth.workflows.logs import why_nothing
-from sleuth.workflows.logs_errors import existing, stored_event
-from sleuth.workflows.logs_search import Search, opened
-from sleuth.workflows.logs_trace import jaeger_trace
+from sleuth.workflows.logs.errors import existing, stored_event
+from sleuth.workflows.logs.listing import why_nothing
+from sleuth.workflows.logs.search import Search, opened
+from sleuth.workflows.logs.trace import jaeger_trace
 
 
 def diagnose_event(event: Event, repository: Repository, options: Options, progress: Progress = silent) -> Diagnosis:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sleuth.phrasing import counted, listed
-from sleuth.render.logs_summary import period, sparkline, users
+from sleuth.render.logs.summary import period, sparkline, users
 from sleuth.render.markup import code, text
 from sleuth.render.screen import Block, Fit, Need, labelled, line
 from sleuth.telemetry.files.results import EarlierCommit, LogHistory

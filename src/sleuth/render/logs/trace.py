@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from sleuth.phrasing import counted
-from sleuth.render.logs_lines import (
+from sleuth.render.logs.lines import (
     attribute_notes,
     headline,
     height,
@@ -28,8 +28,8 @@ from sleuth.telemetry.views.clock import moment
 from sleuth.telemetry.views.outline import DEEPEST, Row, outline, unfolded
 from sleuth.telemetry.views.repeats import Repeat, busy_seconds
 from sleuth.telemetry.views.tree import Flaw, Node, is_failure
-from sleuth.workflows.logs_search import Search
-from sleuth.workflows.logs_trace import Trace
+from sleuth.workflows.logs.search import Search
+from sleuth.workflows.logs.trace import Trace
 
 _FEWEST_ROWS = 7
 _FINDINGS = 3

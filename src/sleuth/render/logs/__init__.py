@@ -1,0 +1,1 @@
+"""The reports of `sleuth logs`, and what `diagnose --logs` adds."""

@@ -1,0 +1,1 @@
+"""The views of `sleuth logs`, and `diagnose --logs`."""
