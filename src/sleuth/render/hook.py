@@ -8,11 +8,11 @@ import json
 import re
 from collections.abc import Iterator
 
-from sleuth.case.memory.model import Match
 from sleuth.failure.inert import inert
 from sleuth.locate.budget import Suspect
 from sleuth.phrasing import counted, shortened
 from sleuth.render import wording
+from sleuth.render.recurrences import likeness
 from sleuth.workflows.hook.news import News
 
 MOST_BYTES = 1999
@@ -56,8 +56,7 @@ def _rows(news: News) -> Iterator[Row]:
     if news.root:
         yield 3, f"paths and commands are for {news.root}"
     if found := news.recurrence:
-        how = "the same failure as" if found.match is Match.SAME else "a failure similar to that of"
-        yield 1, f"recurrence: {how} case {found.case}, closed {found.closed[:10]}; its fix: {found.fix_state}"
+        yield 1, f"recurrence: {likeness(found)}; its fix: {found.fix_state}"
         facts = {"cause then": found.cause, "fix then": found.fix}
         yield from ((4, f"  {label}: {shortened(fact, 200)}") for label, fact in facts.items() if fact)
         yield from ((5, f"  see: {command}") for command in filter(None, [found.command]))

@@ -22,7 +22,7 @@ def recurrence_blocks(found: Sequence[Recurrence], diagnosis: Diagnosis | None =
         lines = [labelled("recurrence", f"{title}: {each.reason}", "yellow")]
         lines += [line((f"   {state}", "bold")) for state in filter(None, [_state(each)])]
         yield Block(lines, Need.MEDIUM if number else Need.ALWAYS, "recurrence")
-        for label, fact in _facts(each):
+        for label, fact in facts_then(each):
             yield Block([line((f"   {label}: ", "dim"), fact, fit=Fit.CUT)], need)
         if each.command:
             yield Block([line(("   see: ", "dim"), each.command, fit=Fit.KEEP)], max(need, Need.MEDIUM))
@@ -30,24 +30,32 @@ def recurrence_blocks(found: Sequence[Recurrence], diagnosis: Diagnosis | None =
 
 def recurrence_section(diagnosis: Diagnosis) -> Iterator[str]:
     for each in diagnosis.recurrences:
-        yield text(f"This is a recurrence: {_title(each, diagnosis)}; {each.reason}. {_state(each) or ''}".strip())
-        rows = [(label.capitalize(), text(fact)) for label, fact in _facts(each)]
+        yield text(f"This is a recurrence: {described(each, diagnosis)}")
+        rows = [(label.capitalize(), text(fact)) for label, fact in facts_then(each)]
         yield facts([*rows, ("Analysis", code(each.command) if each.command else None)])
+
+
+def described(found: Recurrence, diagnosis: Diagnosis) -> str:
+    return f"{_title(found, diagnosis)}; {found.reason}. {_state(found) or ''}".strip()
+
+
+def likeness(found: Recurrence) -> str:
+    how = "the same failure as" if found.match is Match.SAME else "a failure similar to that of"
+    return f"{how} case {found.case}, closed {found.closed[:10]}"
 
 
 def _title(found: Recurrence, diagnosis: Diagnosis | None) -> str:
     which = ""
     if diagnosis and found.failure is not None and len(diagnosis.causes) > 1:
         which = f"{shortened(diagnosis.failures[found.failure].headline(), 60)} is "
-    how = "the same failure as" if found.match is Match.SAME else "a failure similar to that of"
-    return f"{which}{how} case {found.case}, closed {found.closed[:10]}"
+    return which + likeness(found)
 
 
 def _state(found: Recurrence) -> str | None:
     return _STATES[found.fix_state].format(listed(found.changed_files)) if found.fix_state in _STATES else None
 
 
-def _facts(found: Recurrence) -> Iterator[tuple[str, str]]:
+def facts_then(found: Recurrence) -> Iterator[tuple[str, str]]:
     if found.cause:
         yield "cause then", found.cause
     if found.fix:

@@ -7,22 +7,12 @@ from sleuth.case.ladder import Proof
 from sleuth.case.model import Card, CaseReport
 from sleuth.case.verdicts import Verdict
 from sleuth.phrasing import counted, listed, shortened
-from sleuth.render.case.session import noted
+from sleuth.render.case.reasoning import WHYS, chain, interventions, noted, open_questions
 from sleuth.render.case.wording import consent_sentence, fix_sentence, frequency, guard_sentence, quoted
 from sleuth.render.markup import code, facts, fenced, text
 from sleuth.render.wording import level_name
 
-WHYS = 5
-
-_QUESTIONS = (
-    "Why did it fail?",
-    "What made that happen?",
-    "Why was the code or its setting like that?",
-    "Why did no test or review catch it?",
-    "What in the design or the way of working allowed that?",
-)
 _UNKNOWN = "*A question for a person.*"
-_WHO = "Who was affected, and for how long? `sleuth logs summary FILE` counts its occurrences and users in a log."
 
 
 def render_analysis(report: CaseReport) -> str:
@@ -36,8 +26,8 @@ def render_analysis(report: CaseReport) -> str:
         *("## Confounds beaten", _bullets(_confounds(report)) or "None."),
         *("## Fix", _bullets(_fix(report)), _diff(report)),
         *("## Prevention", _bullets(_prevention(report)) or _UNKNOWN),
-        *("## Open questions", _bullets(_questions(report)) or "None."),
-        *(("## Misfires", _bullets(misfires)) if (misfires := noted(report, Topic.MISFIRE)) else ()),
+        *("## Open questions", _bullets(open_questions(report, len(_answers(report)), text)) or "None."),
+        *(("## Misfires", _bullets(misfires)) if (misfires := noted(report, Topic.MISFIRE, text)) else ()),
     )
     return "\n\n".join(filter(None, parts))
 
@@ -79,7 +69,7 @@ def _impact(report: CaseReport) -> str:
         [
             ("Severity", report.severity and text(report.severity)),
             ("Frequency", text(frequency(report))),
-            ("Impact", "; ".join(noted(report, Topic.IMPACT)) or _UNKNOWN),
+            ("Impact", "; ".join(noted(report, Topic.IMPACT, text)) or _UNKNOWN),
         ]
     )
 
@@ -101,26 +91,16 @@ def _answers(report: CaseReport) -> list[str]:
     """Those that runs gave, then those that a person wrote down."""
     where = f" at {code(f'{report.origin.path}:{report.origin.line}')}" if report.origin else ""
     found = [f"{code(report.headline)}{where} ({text(frequency(report))})."]
-    found += (f"{text(each.mechanism)} ({_cited(each)})" for each in _chain(report))
-    found += (f"{text(each.summary)} {_intervention(each)}" for each in _interventions(report))
-    return found + [f"{each} (noted, not tested)" for each in noted(report, Topic.WHY)]
+    found += (f"{text(each.mechanism)} ({_cited(each)})" for each in chain(report))
+    found += (f"{text(each.summary)} {_intervention(each)}" for each in interventions(report))
+    return found + [f"{each} (noted, not tested)" for each in noted(report, Topic.WHY, text)]
 
 
 def _five_whys(report: CaseReport) -> str:
     answers = _answers(report)
-    questions = ("Why did it fail?", *["Why?"] * (len(answers) - 1), *_QUESTIONS[len(answers) :])
-    rows = zip(questions, (*answers, *[_UNKNOWN] * WHYS), strict=False)
+    questions = (WHYS[0], *["Why?"] * (len(answers) - 1), *WHYS[len(answers) :])
+    rows = zip(questions, (*answers, *[_UNKNOWN] * len(WHYS)), strict=False)
     return "\n".join(f"{number}. **{question}** {answer}" for number, (question, answer) in enumerate(rows, 1))
-
-
-def _chain(report: CaseReport) -> list[Card]:
-    cards = {each.name: each for each in report.hypotheses}
-    return [cards[name] for name in report.cause.hypotheses] if report.cause else []
-
-
-def _interventions(report: CaseReport) -> list[Applied]:
-    latest = {each.technique: each for each in report.techniques if each.is_this_failure and each.is_finished}
-    return [each for each in latest.values() if each.intervention and report.cause]
 
 
 def _intervention(applied: Applied) -> str:
@@ -140,10 +120,10 @@ def _cause(report: CaseReport) -> Iterator[str]:
         yield f"Not established. The case is at {level_name(report.level)}; {text(report.basis)}."
         return
     if cause.proof is Proof.INTERVENTION:
-        applied = _interventions(report)[-1]
+        applied = interventions(report)[-1]
         yield f"{text(cause.text)} This rests on an intervention, not on rival hypotheses: {_intervention(applied)}"
         yield fenced("\n".join(applied.details), "diff") if applied.details else ""
-    for card in _chain(report)[-1:]:
+    for card in chain(report)[-1:]:
         yield f"{text(card.mechanism)} ({_cited(card)})"
         yield _bullets([code(quoted(each)) for each in card.evidence if each.present])
         yield "This would have made it wrong:\n\n" + _bullets(list(map(text, cause.wrong_if)))
@@ -157,7 +137,7 @@ def _confounds(report: CaseReport) -> Iterator[str]:
 
 def _fix(report: CaseReport) -> Iterator[str]:
     fix = report.fix
-    yield from noted(report, Topic.FIX) or ([] if fix else [f"What was changed? {_UNKNOWN}"])
+    yield from noted(report, Topic.FIX, text) or ([] if fix else [f"What was changed? {_UNKNOWN}"])
     if fix:
         yield f"What: {text(fix_sentence(fix))}"
         yield f"Proof: {text(fix.proof)}"
@@ -179,26 +159,7 @@ def _diff(report: CaseReport) -> str:
 def _prevention(report: CaseReport) -> list[str]:
     test = report.fix.regression_test if report.fix else None
     return [
-        *noted(report, Topic.PREVENTION),
+        *noted(report, Topic.PREVENTION, text),
         *([f"The regression test {code(test)} fails if it comes back."] if test else []),
         *(f"{text(each)} (usual for this error)" for each in report.prevention),
     ]
-
-
-def _has_no_seam(report: CaseReport) -> bool:
-    return bool(report.fix and report.fix.no_seam) or any(each.detail.startswith(NO_PLACE) for each in report.cleanup)
-
-
-def _questions(report: CaseReport) -> Iterator[str]:
-    yield from noted(report, Topic.QUESTION)
-    if report.reproduction and report.reproduction.match == "unknown":
-        yield "Is the reproduction's failure the one that was reported? The report quotes no error to compare."
-    for card in (each for each in report.hypotheses if each.verdict not in (Verdict.CONFIRMED, Verdict.FALSIFIED)):
-        yield f"{text(card.name)} is {card.verdict or 'untested'}: {text(card.mechanism)}"
-    for card in report.hypotheses:
-        yield from (f"{text(card.name)} was planned anew. An earlier form was {text(each)}" for each in card.earlier)
-    yield from _QUESTIONS[len(_answers(report)) :]
-    yield from () if noted(report, Topic.IMPACT) else [_WHO]
-    if _has_no_seam(report):
-        yield "What change of design would let a test reach this bug? Take that to the code's maintainers."
-    yield from (f"Go to {text(each)}" for each in report.handoffs)

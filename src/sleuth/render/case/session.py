@@ -4,15 +4,10 @@ from collections.abc import Iterator
 
 from sleuth.case.entries import Topic
 from sleuth.case.model import Card, CaseReport
+from sleuth.render.case.reasoning import DECISION_RULE, noted, unsaid
 from sleuth.render.case.wording import fix_sentence, guard_sentence, loop_sentence, quoted, separation
 from sleuth.render.markup import code, facts, fenced, table, text
 from sleuth.render.wording import level_name
-
-_RULE = (
-    "CONFIRMED if the signature holds in at least two valid runs and each confound is excluded; FALSIFIED if every "
-    "valid run contradicts it; INCONCLUSIVE if they disagree; VOID if the evidence is spoilt."
-)
-_UNSAID = ("anything about the cause", "where it is", "what exactly is wrong", "that a fix will work")
 
 
 def render_session(report: CaseReport) -> str:
@@ -26,10 +21,6 @@ def render_session(report: CaseReport) -> str:
         *("### 6. Resolution", _resolution(report)),
     )
     return "\n\n".join(filter(None, parts))
-
-
-def noted(report: CaseReport, topic: Topic) -> list[str]:
-    return [text(each.text) for each in report.ledger if each.topic is topic]
 
 
 def _symptom(report: CaseReport) -> Iterator[str]:
@@ -58,7 +49,7 @@ def _classification(report: CaseReport) -> str:
         [
             ("Primary class", report.class_),
             ("Confidence", f"{level_name(report.level)}; {text(report.basis)}"),
-            ("Cannot be said yet", _UNSAID[report.level] if report.level < len(_UNSAID) else None),
+            ("Cannot be said yet", unsaid(report)),
             ("Severity", report.severity and text(report.severity)),
             ("Technique", report.technique),
             *(("Pattern", text(each)) for each in report.compounds),
@@ -105,7 +96,7 @@ def _hypotheses(report: CaseReport) -> Iterator[str]:
     for card in report.hypotheses:
         yield from (f"#### Hypothesis card: {text(card.name)}", _hypothesis_card(card))
         yield from (f"#### Experiment card: {text(card.name)}", _experiment_card(report, card))
-    yield f"**Decision rule.** {_RULE}" * bool(report.hypotheses)
+    yield f"**Decision rule.** {DECISION_RULE}" * bool(report.hypotheses)
 
 
 def _level_after(card: Card) -> str:
@@ -141,14 +132,14 @@ def _experiment_card(report: CaseReport, card: Card) -> str:
 
 def _resolution(report: CaseReport) -> str:
     fix = report.fix
-    fixes = [*noted(report, Topic.FIX), *([text(fix_sentence(fix))] if fix else [])]
+    fixes = [*noted(report, Topic.FIX, text), *([text(fix_sentence(fix))] if fix else [])]
     return facts(
         [
             ("Root cause", text(report.cause.text) if report.cause else "not established"),
             ("Fix", "; ".join(fixes) or "none recorded"),
             ("Proof", text(fix.proof) if fix else None),
             ("Regression test", text(guard_sentence(fix)) if fix else None),
-            ("Prevention", "; ".join(noted(report, Topic.PREVENTION)) or "none recorded"),
+            ("Prevention", "; ".join(noted(report, Topic.PREVENTION, text)) or "none recorded"),
             *(
                 (label, " ".join(filter(None, (text(step.action), step.command and code(step.command)))))
                 for label, step in (("Next", report.next), ("Or", report.shortcut))

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from sleuth.case.entries import NO_PLACE, Applied, Check, Topic
 from sleuth.case.ladder import Proof
 from sleuth.case.model import Card, CaseReport
-from sleuth.case.verdicts import Verdict
 from sleuth.phrasing import counted, listed
-from sleuth.render.case.analysis import _QUESTIONS, _WHO, _chain, _has_no_seam, _interventions
+from sleuth.render.case.reasoning import WHYS, chain, interventions, noted, open_questions
 from sleuth.render.case.wording import consent_sentence, fix_sentence, frequency, guard_sentence, quoted
 from sleuth.render.html.builder import Content, el, prose
 from sleuth.render.html.diffs import diff, patch
@@ -28,18 +27,14 @@ from sleuth.render.html.parts import (
 from sleuth.render.view import View
 
 
-def noted(report: CaseReport, topic: Topic) -> list[str]:
-    return [each.text for each in report.ledger if each.topic is topic]
-
-
 def root_cause(report: CaseReport) -> Iterator[Content]:
     if (cause := report.cause) is None:
         return
     yield paragraph(cause.text)
-    for applied in _interventions(report)[-1:] if cause.proof is Proof.INTERVENTION else ():
+    for applied in interventions(report)[-1:] if cause.proof is Proof.INTERVENTION else ():
         yield facts([("Rests on", ("An intervention, not rival hypotheses: ", _intervention(applied)))])
         yield diff(applied.details)
-    for card in _chain(report)[-1:]:
+    for card in chain(report)[-1:]:
         seen = lines(*(code(quoted(each)) for each in card.evidence if each.present))
         yield facts([("Rests on", _cited(card)), ("Seen", seen), ("Wrong if", sentences(cause.wrong_if))])
 
@@ -63,11 +58,11 @@ def the_fix(report: CaseReport, view: View, *, is_shown: bool = False) -> Iterat
 
 def analysis(report: CaseReport) -> Iterator[Content]:
     answers = _answers(report)
-    whys = (el("li", el("b", "Why? " if at else f"{_QUESTIONS[0]} "), each) for at, each in enumerate(answers))
+    whys = (el("li", el("b", "Why? " if at else f"{WHYS[0]} "), each) for at, each in enumerate(answers))
     usual = (f"{each} (usual for this error)" for each in report.prevention)
     yield titled("Five whys", el("ol", whys))
     yield titled("Prevention", bullets(map(prose, (*noted(report, Topic.PREVENTION), *usual))))
-    yield titled("Open questions", bullets(map(prose, _questions(report, len(answers)))))
+    yield titled("Open questions", bullets(map(prose, open_questions(report, len(answers)))))
     yield titled("Misfires", bullets(map(prose, noted(report, Topic.MISFIRE))))
 
 
@@ -81,8 +76,8 @@ def _answers(report: CaseReport) -> list[Content]:
     where = ("at ", place(report.origin.path, report.origin.line)) if report.origin else None
     return [
         joined([code(report.headline), where, muted(f"({frequency(report)})")]),
-        *(joined([prose(each.mechanism), muted("(", _cited(each), ")")]) for each in _chain(report)),
-        *(joined([prose(each.summary), _intervention(each)]) for each in _interventions(report)),
+        *(joined([prose(each.mechanism), muted("(", _cited(each), ")")]) for each in chain(report)),
+        *(joined([prose(each.summary), _intervention(each)]) for each in interventions(report)),
         *(joined([prose(each), muted("(noted, not tested)")]) for each in noted(report, Topic.WHY)),
     ]
 
@@ -94,16 +89,3 @@ def _intervention(applied: Applied) -> Content:
 
 def _cited(card: Card) -> str:
     return f"{card.name}, {card.verdict} in runs {listed(card.runs, 4)}"
-
-
-def _questions(report: CaseReport, answered: int) -> Iterator[str]:
-    yield from noted(report, Topic.QUESTION)
-    if report.reproduction and report.reproduction.match == "unknown":
-        yield "Is the reproduction's failure the one that was reported? The report quotes no error to compare."
-    for card in (each for each in report.hypotheses if each.verdict not in (Verdict.CONFIRMED, Verdict.FALSIFIED)):
-        yield f"{card.name} is {card.verdict or 'untested'}: {card.mechanism}"
-    yield from _QUESTIONS[answered:]
-    yield from () if noted(report, Topic.IMPACT) else [_WHO]
-    if _has_no_seam(report):
-        yield "What change of design would let a test reach this bug? Take that to the code's maintainers."
-    yield from (f"Go to {each}" for each in report.handoffs)

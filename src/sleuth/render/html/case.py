@@ -7,9 +7,9 @@ from sleuth.case.entries import Place, Topic
 from sleuth.case.ladder import ROOT_CAUSE
 from sleuth.case.model import CaseReport
 from sleuth.locate.budget import Suspect
-from sleuth.render.case.session import _UNSAID
+from sleuth.render.case.reasoning import noted, unsaid
 from sleuth.render.case.wording import fix_sentence, frequency, loop_sentence
-from sleuth.render.html.analysis import analysis, noted, root_cause, the_fix
+from sleuth.render.html.analysis import analysis, root_cause, the_fix
 from sleuth.render.html.builder import Content, el, optional, prose
 from sleuth.render.html.failures import chain
 from sleuth.render.html.hypotheses import hypothesis_tree
@@ -133,7 +133,7 @@ def _evidence(report: CaseReport, view: View) -> Iterator[Content]:
             ("Technique", report.technique),
             ("Pattern", sentences(report.compounds)),
             ("Reclassified", sentences(f"as {each.failure_class}: {each.reason}" for each in report.reclassified)),
-            ("Cannot say yet", _UNSAID[report.level] if report.level < len(_UNSAID) else None),
+            ("Cannot be said yet", unsaid(report)),
             ("Still missing", sentences(report.missing_evidence)),
         ]
     )

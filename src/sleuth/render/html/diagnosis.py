@@ -42,8 +42,8 @@ def render_html(diagnosis: Diagnosis, view: View) -> str:
 
 def recurrence_rows(diagnosis: Diagnosis) -> Iterator[Row]:
     for each in diagnosis.recurrences:
-        said = f"This is {recurrences._title(each, diagnosis)}; {each.reason}. {recurrences._state(each) or ''}"
-        then = (prose(f"{label.capitalize()}: {fact}") for label, fact in recurrences._facts(each))
+        said = f"This is {recurrences.described(each, diagnosis)}"
+        then = (prose(f"{label.capitalize()}: {fact}") for label, fact in recurrences.facts_then(each))
         yield "Recurrence", lines(prose(said), *then, command(each.command))
 
 

@@ -6,7 +6,7 @@ from sleuth.phrasing import counted, duration, listed
 from sleuth.render import runs
 from sleuth.render.html.builder import Content, Html, el, optional, prose
 from sleuth.render.html.parts import Tone, badge, bullets, code, event, facts, first_of, joined, muted, timeline
-from sleuth.render.logs.history import _tally
+from sleuth.render.logs.history import occurrences
 from sleuth.render.logs.summary import entries, period
 from sleuth.render.view import View
 from sleuth.telemetry.files.results import ErrorGroup, LogHistory
@@ -52,7 +52,7 @@ def in_the_logs(logs: LogHistory) -> Iterator[Content]:
     if error := logs.error:
         yield _chart(logs, error)
         yield timeline(_events(logs, error))
-        yield facts([("Occurrences", _tally(logs)), ("Traces", joined(map(code, error.trace_ids)))])
+        yield facts([("Occurrences", occurrences(logs)), ("Traces", joined(map(code, error.trace_ids)))])
     yield bullets(map(prose, logs.notes))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sleuth.case.model import Card, CaseReport, Quote
 from sleuth.case.verdicts import Verdict
-from sleuth.render.case.session import _RULE
+from sleuth.render.case.reasoning import DECISION_RULE
 from sleuth.render.case.wording import beaten, separation
 from sleuth.render.html.builder import Content, Html, el, optional, prose
 from sleuth.render.html.parts import Tone, badge, code, facts, fold, joined, lines, muted, sentences, table
@@ -34,7 +34,7 @@ def hypothesis_tree(report: CaseReport, view: View) -> Content:
     branches = [branch(each.name) for each in sorted(report.hypotheses, key=lambda each: each.parent is not None)]
     control = next((each.meaning for each in report.observations if each.name == report.control), None)
     marks = "✓ is as predicted; ✗ is against the prediction." * any(each.evidence for each in report.hypotheses)
-    rows = [("Observed", marks), ("Positive control", code(control) or "none"), ("Decision rule", _RULE)]
+    rows = [("Observed", marks), ("Positive control", code(control) or "none"), ("Decision rule", DECISION_RULE)]
     return el("ul.tree", branches), facts(rows)
 
 

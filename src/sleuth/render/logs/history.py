@@ -18,7 +18,7 @@ def history_blocks(diagnosis: Diagnosis) -> Iterator[Block]:
         return
     logs = diagnosis.logs
     if error := logs.error:
-        rows = [labelled("logs", _tally(logs))]
+        rows = [labelled("logs", occurrences(logs))]
         if error.first:
             rows.append(line("   ", (sparkline(error.histogram), "yellow"), f"  {period(error.first, error.last)}"))
         yield Block([*rows, line(f"   {logs.explanation}")])
@@ -41,7 +41,7 @@ def history_section(diagnosis: Diagnosis) -> Iterator[str]:
     logs = diagnosis.logs
     items = []
     if error := logs.error:
-        items.append(f"- **Occurrences:** {text(_tally(logs))}")
+        items.append(f"- **Occurrences:** {text(occurrences(logs))}")
         if error.first:
             items.append(f"- **When:** {period(error.first, error.last)} {code(sparkline(error.histogram))}")
         if error.trace_ids:
@@ -51,7 +51,7 @@ def history_section(diagnosis: Diagnosis) -> Iterator[str]:
     yield "\n".join([*items, *(f"- {text(note)}" for note in logs.notes)])
 
 
-def _tally(logs: LogHistory) -> str:
+def occurrences(logs: LogHistory) -> str:
     error = logs.error
     facts = [
         counted(error.count, "time") if error else None,
