@@ -11,6 +11,7 @@ from sleuth.failure.inert import inert
 from sleuth.failure.limits import MAX_FAILURES, MAX_FRAMES, MAX_MESSAGE_CHARS
 from sleuth.failure.model import Failure, Frame, Location
 from sleuth.failure.redaction import Redactor, rewritten
+from sleuth.phrasing import cut
 from sleuth.reading.anchoring.anchor import Anchor
 
 _REMEMBERED_FAILURES = 256
@@ -86,7 +87,7 @@ def _short(message: str, cuts: set[str]) -> str:
     if len(message) <= MAX_MESSAGE_CHARS:
         return message
     cuts.add(f"Failures whose message or values were cut at {MAX_MESSAGE_CHARS:,} characters")
-    return message[: MAX_MESSAGE_CHARS - 1] + "…"
+    return cut(message, MAX_MESSAGE_CHARS)
 
 
 def _stack(frames: tuple[Frame, ...], package: str | None, cuts: set[str]) -> tuple[Frame, ...]:

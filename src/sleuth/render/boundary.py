@@ -1,12 +1,10 @@
 """Differences and violations at a boundary, for the terminal."""
 
 from collections.abc import Iterator
-from itertools import takewhile
-from operator import eq
 
 from sleuth.render.screen import Block, Fit, Need, labelled, lay_out, line
 from sleuth.render.view import View
-from sleuth.render.wording import redaction_tally
+from sleuth.render.wording import contrasted, redaction_tally
 from sleuth.techniques.boundary.model import BoundaryReport, Difference, Kind, Relevance, Side, Violation
 
 _MOST_ROWS, _FIRST_ROWS, _VALUE_CHARS = 20, 3, 40
@@ -23,7 +21,7 @@ def render_boundary(report: BoundaryReport, view: View) -> str:
         for at, text in enumerate(report.notes)
     ]
     sections = [[Block([line((report.summary, "bold"), hang=0)]), *sides], differences, violations, notes]
-    return lay_out(sections, view, list(filter(None, [redaction_tally(report.redacted)])))
+    return lay_out(sections, view, [redaction_tally(report.redacted)])
 
 
 def _side(label: str, side: Side) -> Iterator[Block]:
@@ -34,7 +32,8 @@ def _side(label: str, side: Side) -> Iterator[Block]:
 
 
 def _difference(each: Difference, at: int, view: View) -> Block:
-    one, other = _contrasted(each.a, each.b, view)
+    values = contrasted(each.a, each.b, None if view.full else _VALUE_CHARS)
+    one, other = ("(absent)" if value is None else value for value in values)
     if each.kind is Kind.STATUS:
         # Why no response came stands whole in the heading.
         one, other = (side if view.full else side.partition(" (")[0] for side in (one, other))
@@ -57,18 +56,3 @@ def _violation(each: Violation, at: int, report: BoundaryReport, view: View) -> 
         rows.append(line((f"       {each.rule}", "dim"), fit=Fit.CUT, hang=7))
     need = Need.MEDIUM if len(each.sides) > 1 else Need.HIGH
     return Block(rows, Need.ALWAYS if at < 2 else need if at < _MOST_ROWS else Need.FULL_ONLY, "violation")
-
-
-def _contrasted(one: str | None, other: str | None, view: View) -> tuple[str, str]:
-    """Long values are cut to where they begin to differ."""
-    shared = sum(1 for _ in takewhile(bool, map(eq, one or "", other or "")))
-
-    def shown(value: str | None) -> str:
-        if value is None:
-            return "(absent)"
-        if len(value) <= _VALUE_CHARS or view.full:
-            return value
-        start = max(min(shared - 10, len(value) - _VALUE_CHARS), 0)
-        return "…" * bool(start) + value[start : start + _VALUE_CHARS] + "…" * (start + _VALUE_CHARS < len(value))
-
-    return shown(one), shown(other)

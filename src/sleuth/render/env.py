@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import takewhile
-from operator import eq
 
 from sleuth.render.screen import Block, Fit, Need, labelled, line
 from sleuth.render.technique import framed
 from sleuth.render.view import View
+from sleuth.render.wording import contrasted
 from sleuth.techniques.environment import names
 from sleuth.techniques.environment.model import Cause, Difference, EnvReport, Kind, Relevance, Snapshot
 
@@ -73,18 +72,9 @@ def _cause(cause: Cause, view: View, is_first: bool) -> list[Block]:
 
 
 def _contrasted(one: str | None, other: str | None, absent: str, view: View) -> tuple[str, str]:
-    """Long values are cut to where they begin to differ."""
-    shared = sum(1 for _ in takewhile(bool, map(eq, one or "", other or "")))
-
-    def shown(value: str | None) -> str:
-        if value is None:
-            return f"({absent})"
-        if len(value) > _VALUE_CHARS and not view.full:
-            start = max(min(shared - 8, len(value) - _VALUE_CHARS), 0)
-            value = "…" * bool(start) + value[start : start + _VALUE_CHARS] + "…" * (start + _VALUE_CHARS < len(value))
-        return _escaped(value)
-
-    return shown(one), shown(other)
+    values = contrasted(one, other, None if view.full else _VALUE_CHARS)
+    first, second = (f"({absent})" if value is None else _escaped(value) for value in values)
+    return first, second
 
 
 def _escaped(value: str) -> str:

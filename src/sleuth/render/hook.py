@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from sleuth.failure.inert import inert
 from sleuth.locate.budget import Suspect
-from sleuth.phrasing import counted, shortened
+from sleuth.phrasing import counted, cut, shortened
 from sleuth.render import wording
 from sleuth.render.recurrences import likeness
 from sleuth.workflows.hook.news import News
@@ -68,7 +68,8 @@ def _rows(news: News) -> Iterator[Row]:
         yield 1, f"change: {change.path}:{change.start}, {when}: {shortened(change.reason, 160)}"
         for sign, lines in (("-", change.removed), ("+", change.added)):
             for number, text in enumerate(lines):
-                yield 4 if not number else 8 if number < _DIFF_LINES else 11, f"  {sign} {_cut(text.strip())}"
+                shown = cut(text.strip(), _LINE_CHARS)
+                yield 4 if not number else 8 if number < _DIFF_LINES else 11, f"  {sign} {shown}"
     for number, suspect in enumerate(news.suspects):
         place = " ".join(filter(None, (f"{suspect.path}:{wording.span(suspect)}", suspect.symbol)))
         yield 6 if number else 2, f"suspect, {suspect.confidence}: {place}: {shortened(suspect.reason, 160)}"
@@ -89,8 +90,5 @@ def _code(suspect: Suspect) -> Iterator[Row]:
     nearest = sorted(lines, key=lambda number: abs(number - suspect.line))[:_CODE_LINES]
     margin = min((len(lines[number]) - len(lines[number].lstrip()) for number in nearest), default=0)
     for number in sorted(nearest):
-        yield 9 + nearest.index(number), f"  {number:>{len(str(suspect.end))}}  {_cut(lines[number][margin:])}"
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _LINE_CHARS else f"{text[: _LINE_CHARS - 1]}…"
+        shown = cut(lines[number][margin:], _LINE_CHARS)
+        yield 9 + nearest.index(number), f"  {number:>{len(str(suspect.end))}}  {shown}"

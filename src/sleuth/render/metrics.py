@@ -36,7 +36,7 @@ def render_metrics(report: MetricsReport, view: View, repo_option: Sequence[str]
         for number, text in enumerate(report.notes)
     ]
     sections = [top, rows, list(_commits(lead, report)), [*notes, *_next(lead, repo_option)]]
-    return lay_out(sections, view, list(filter(None, [redaction_tally(report.redacted)])))
+    return lay_out(sections, view, [redaction_tally(report.redacted)])
 
 
 def _lead(series: Series) -> Change | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from sleuth.phrasing import counted, cut
 from sleuth.render.view import View
 from sleuth.workflows.patterns import Catalogue, Entry
 
@@ -32,7 +33,7 @@ def render_check(catalogue: Catalogue) -> str:
     if not catalogue.problems:
         return f"All {catalogue.checked} patterns match their samples, and none matches its near misses."
     count = len(catalogue.problems)
-    return "\n".join([*_problems(catalogue), f"{count} problem{'s' * (count > 1)}."])
+    return "\n".join([*_problems(catalogue), f"{counted(count, 'problem')}."])
 
 
 def render_draft(draft: "Draft") -> str:
@@ -55,7 +56,7 @@ def _listed(entries: tuple[Entry, ...], view: View) -> Iterator[str]:
         yield topic
         for entry in group:
             line = f"  {entry.name:<{columns}}  {entry.class_:<{_CLASS_COLUMNS}}  {' '.join(entry.sample[0].split())}"
-            yield f"{line[: view.width - 1]}…" if view.width and len(line) > view.width else line
+            yield cut(line, view.width) if view.width else line
         yield ""
 
 

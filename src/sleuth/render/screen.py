@@ -72,18 +72,17 @@ def diff_lines(removed: Sequence[str], added: Sequence[str]) -> list[Line]:
     ]
 
 
-def lay_out(sections: Sequence[Sequence[Block]], view: View, footnotes: Sequence[str] = ()) -> str:
+def lay_out(sections: Sequence[Sequence[Block]], view: View, footnotes: Sequence[str | None] = ()) -> str:
     """Sections are set apart by a blank line. The last line counts what was left out."""
     kept = [[block for block in section if view.full or block.need < Need.FULL_ONLY] for section in sections]
     while not view.full and _height(kept, view) >= ROWS and _drop_one(kept):
         pass
     omitted = Counter(block.noun for section in sections for block in section)
     omitted -= Counter(block.noun for section in kept for block in section)
-    if omitted:
-        nouns = ", ".join(counted(count, f"more {noun}") for noun, count in omitted.items())
-        footnotes = [*footnotes, f"--full shows {nouns}"]
+    nouns = ", ".join(counted(count, f"more {noun}") for noun, count in omitted.items())
+    last = " · ".join(filter(None, [*footnotes, nouns and f"--full shows {nouns}"]))
     rows = [[row for block in section for each in block.lines for row in _rows(each, view)] for section in kept]
-    footer = _rows(line((" · ".join(footnotes), "dim"), hang=0), view) if footnotes else []
+    footer = _rows(line((last, "dim"), hang=0), view) if last else []
     return "\n".join(["\n\n".join("\n".join(section) for section in rows if section), *footer])
 
 

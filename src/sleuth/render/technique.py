@@ -23,7 +23,7 @@ def framed(report: TechniqueReport, head: Sequence[Block], sections: Sequence[Se
         top.insert(0, Block([line((ENDINGS[report.ending], "yellow"), hang=0)]))
     bottom = [*note_blocks(report.notes), *([step_block(report.next)] if report.next else [])]
     effort = f"{counted(report.runs, 'run')} in {duration(report.seconds)}" if report.runs else None
-    footnotes = list(filter(None, [effort, redaction_tally(report.redacted or {})]))
+    footnotes = [effort, redaction_tally(report.redacted or {})]
     return lay_out([top, *sections, bottom], view, footnotes)
 
 

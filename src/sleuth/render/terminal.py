@@ -23,7 +23,7 @@ _SUSPECTS_FIRST = 3
 
 
 def render_terminal(diagnosis: Diagnosis, view: View) -> str:
-    footnotes = list(filter(None, [wording.redaction_tally(diagnosis.redacted)]))
+    footnotes = [wording.redaction_tally(diagnosis.redacted)]
     ran = [Block([labelled(*fact)]) for fact in runs.run_facts(diagnosis)]
     if diagnosis.passed:
         passed = Block([line(("No failure:", "green"), " the tests in this input passed.")])

@@ -1,6 +1,8 @@
 """Phrases that every format words the same way."""
 
 from collections.abc import Mapping
+from itertools import takewhile
+from operator import eq
 
 from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure, Kind
@@ -64,3 +66,16 @@ def redaction_tally(redacted: Mapping[str, int]) -> str | None:
 
 def to_fill_in(template: str) -> str:
     return "CMD is a command that shows it." if template.endswith(" CMD") else "The capitals stand for files."
+
+
+def contrasted(one: str | None, other: str | None, limit: int | None) -> tuple[str | None, str | None]:
+    """Two values, the long ones cut to where they begin to differ."""
+    shared = sum(1 for _ in takewhile(bool, map(eq, one or "", other or "")))
+
+    def shown(value: str | None) -> str | None:
+        if value is None or limit is None or len(value) <= limit:
+            return value
+        start = max(min(shared - limit // 4, len(value) - limit), 0)
+        return "…" * bool(start) + value[start : start + limit] + "…" * (start + limit < len(value))
+
+    return shown(one), shown(other)

@@ -163,7 +163,7 @@ class Watcher:
         then = sum(before.entries[name] for name in before.failed_in)
         seconds, seconds_then = after.log.last - self._since, before.log.last - before.log.first
         share = min(traffic / then, seconds / seconds_then) if seconds_then else traffic / then
-        expected, silence = before.times.count * share, f"{_entries(traffic)} over {in_words(seconds)}"
+        expected, silence = before.times.count * share, f"{counted(traffic, 'entry')} over {in_words(seconds)}"
         if expected < LEAST_EXPECTED:
             return self._unknown(
                 f"at its old rate, the {silence} since the fix would have shown it {expected:.1f} times"
@@ -183,7 +183,3 @@ class Watcher:
             found = likeness(self._past, failure, code_at(failure, self._quoter), self._repository)
             self._known[failure] = found.match if found else None
         return self._known[failure]
-
-
-def _entries(count: int) -> str:
-    return f"{count:,} {'entry' if count == 1 else 'entries'}"

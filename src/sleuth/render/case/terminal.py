@@ -81,7 +81,7 @@ def _screen(report: CaseReport, sections: Sequence[Sequence[Block]], view: View)
     state = "  ·  closed" * report.closed
     title = line((f"case {report.name}", "bold"), f"  ·  {level_name(report.level)}{state}")
     top = [Block([title, line((report.basis, "dim"), hang=0)])]
-    footnotes = list(filter(None, [redaction_tally(report.redacted)]))
+    footnotes = [redaction_tally(report.redacted)]
     return lay_out([top, *sections, list(_ending(report))], view, footnotes)
 
 

@@ -28,12 +28,11 @@ def render_watch(watch: Watch, view: View) -> str:
         [block for label, each in periods.items() for block in _period(label, each)],
         ending,
     ]
-    return lay_out(sections, view, list(filter(None, [redaction_tally(watch.redacted)])))
+    return lay_out(sections, view, [redaction_tally(watch.redacted)])
 
 
 def _period(label: str, period: Period) -> Iterator[Block]:
-    entries = "entry" if period.entries == 1 else "entries"
-    yield Block([labelled(label, f"{counted(period.count, 'occurrence')} in {period.entries:,} {entries}")])
+    yield Block([labelled(label, f"{counted(period.count, 'occurrence')} in {counted(period.entries, 'entry')}")])
     ends = {"first": period.first, "last": period.last} if period.count > 1 else {"at": period.first}
     for name, each in ends.items():
         if each:

@@ -7,7 +7,7 @@ from sleuth.render import runs
 from sleuth.render.html.builder import Content, Html, el, optional, prose
 from sleuth.render.html.parts import Tone, badge, bullets, code, event, facts, first_of, joined, muted, timeline
 from sleuth.render.logs.history import occurrences
-from sleuth.render.logs.summary import entries, period
+from sleuth.render.logs.summary import period
 from sleuth.render.view import View
 from sleuth.telemetry.files.results import ErrorGroup, LogHistory
 from sleuth.telemetry.times import in_words
@@ -76,9 +76,8 @@ def _chart(logs: LogHistory, error: ErrorGroup) -> Html | None:
         aria_label=f"Occurrences in each slice: {', '.join(map(str, counts))}",
     )
     axis = el("div.axis", el("span", period(logs.first, logs.first)), el("span", period(logs.last, logs.last)))
-    caption = (
-        f"Occurrences in {len(counts)} equal slices of the logs ({entries(logs.entries)}). The most is {max(counts):,}."
-    )
+    entries = counted(logs.entries, "entry")
+    caption = f"Occurrences in {len(counts)} equal slices of the logs ({entries}). The most is {max(counts):,}."
     return el("figure", el("figcaption", caption), bars, axis)
 
 

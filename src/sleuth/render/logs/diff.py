@@ -31,7 +31,7 @@ def render_comparison(comparison: Comparison, view: View) -> str:
         fits = height < ROWS and (difference.clear or rank <= _FIRST)
         sections.append([Block(rows, Need.ALWAYS if fits or rank == 1 else Need.FULL_ONLY, "difference")])
     notes = [Block([labelled("note", note)], Need.ALWAYS, "note") for note in comparison.notes]
-    footnotes = list(filter(None, [wording.redaction_tally(comparison.redacted)]))
+    footnotes = [wording.redaction_tally(comparison.redacted)]
     return lay_out([[Block(heading)], *sections, notes], view, footnotes)
 
 

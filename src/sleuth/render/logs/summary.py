@@ -18,7 +18,7 @@ _AT_MOST = 12
 
 def render_summary(summary: Summary, view: View) -> str:
     found = f"{counted(summary.errors, 'error')} in {counted(len(summary.groups), 'group')}"
-    extent = [listed(summary.sources, 2), entries(summary.entries)]
+    extent = [listed(summary.sources, 2), counted(summary.entries, "entry")]
     nothing = ("No errors", "green") if summary.entries else ("Nothing to read", "yellow")
     heading = [
         line((found, "bold") if summary.errors else nothing, f"  ·  {', '.join(extent)}", hang=0),
@@ -30,9 +30,7 @@ def render_summary(summary: Summary, view: View) -> str:
         for at, note in enumerate(summary.notes)
     ]
     closing += [Block([labelled("next", summary.next, "cyan", Fit.KEEP)])] if summary.next else []
-    return lay_out(
-        [[Block(heading)], groups, closing], view, list(filter(None, [wording.redaction_tally(summary.redacted)]))
-    )
+    return lay_out([[Block(heading)], groups, closing], view, [wording.redaction_tally(summary.redacted)])
 
 
 def _group(rank: int, group: ErrorGroup, summary: Summary, view: View) -> Iterator[Block]:
@@ -51,10 +49,6 @@ def _group(rank: int, group: ErrorGroup, summary: Summary, view: View) -> Iterat
         facts += [f"first at {group.input.path}:{group.input.line}", group.fingerprint if view.full else None]
     rows.append(line(margin, (" · ".join(filter(None, facts)), "dim"), hang=len(margin)))
     yield Block(rows, Need.ALWAYS if rank < _FIRST else Need.MEDIUM if rank < _AT_MOST else Need.FULL_ONLY, "group")
-
-
-def entries(count: int) -> str:
-    return f"{count:,} {'entry' if count == 1 else 'entries'}"
 
 
 def place(location: Location) -> str:

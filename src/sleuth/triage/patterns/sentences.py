@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from sleuth.phrasing import cut
 from sleuth.triage.patterns.ports import service_on
 
 MAX_VALUE_CHARS = 120
@@ -24,9 +25,5 @@ def names_given(captured: list[str]) -> set[str]:
 
 def fill(sentence: str, captures: Mapping[str, str]) -> str:
     values = {"service": service_on(captures["port"])} if "port" in captures else {}
-    values |= {name: _shortened(value) for name, value in captures.items()}
+    values |= {name: cut(value, MAX_VALUE_CHARS) for name, value in captures.items()}
     return _PLACE.sub(lambda place: values.get(place[1], place[2] or "") if place[1] else place[0][0], sentence)
-
-
-def _shortened(value: str) -> str:
-    return value if len(value) <= MAX_VALUE_CHARS else f"{value[: MAX_VALUE_CHARS - 1]}…"

@@ -14,6 +14,7 @@ from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure
 from sleuth.locate.model import Lead
+from sleuth.phrasing import cut
 from sleuth.triage.regression.model import Mode
 from sleuth.triage.regression.scope import Known, Outlines, Scope
 from sleuth.triage.regression.symptoms import symptoms_of
@@ -88,7 +89,7 @@ class RecentChanges:
         if commit is None:
             return "and not yet committed"
         subject = self._quoter.text(commit.subject)
-        return f'in {commit.hash[:7]} "{subject if len(subject) <= 60 else subject[:59] + "…"}"'
+        return f'in {commit.hash[:7]} "{cut(subject, 60)}"'
 
     def notes(self) -> Iterator[str]:
         for window, (differences, hunks) in list(self._windows.items())[-1:]:

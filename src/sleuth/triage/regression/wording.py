@@ -7,6 +7,7 @@ from sleuth.codebase.changes.patch import Event
 from sleuth.codebase.changes.variables import with_current_names
 from sleuth.codebase.quoting import Quoter
 from sleuth.failure.model import Failure
+from sleuth.phrasing import cut, shortened
 from sleuth.triage.regression.model import Change, Fix, Mode
 from sleuth.triage.regression.recent import Suspected
 from sleuth.triage.regression.symptoms import has_values
@@ -136,5 +137,4 @@ def _first(lines: Sequence[str]) -> str:
 
 
 def _short(text: str, *, strip: bool = True) -> str:
-    text = " ".join(text.split()) if strip else text
-    return text if len(text) <= _QUOTED_CHARS else f"{text[: _QUOTED_CHARS - 1]}…"
+    return (shortened if strip else cut)(text, _QUOTED_CHARS)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from importlib import import_module
 from itertools import islice
 
+from sleuth.phrasing import cut
 from sleuth.triage.model import Finding
 from sleuth.triage.patterns.inspectors.scene import Scene
 
@@ -62,5 +63,4 @@ def findings(names: Iterable[str], scene: Scene) -> tuple[Finding, ...]:
 
 
 def _shown(text: str, scene: Scene) -> str:
-    text = scene.sources.quoter.text(text).replace("\n", " ")
-    return text if len(text) <= MAX_FINDING_CHARS else f"{text[: MAX_FINDING_CHARS - 1]}…"
+    return cut(scene.sources.quoter.text(text).replace("\n", " "), MAX_FINDING_CHARS)
