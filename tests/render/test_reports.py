@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from support import commit, write
 
 import sleuth
-from sleuth.render import markup
+from sleuth.render import markup, wording
 from sleuth.render.report import render
 from sleuth.render.view import View
 from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY
@@ -38,6 +38,20 @@ def test_the_terminal_report_leads_with_what_failed_and_where(shop):
     assert rows[first + 1] == "   7 │     return RATES[coupon]"
     assert any(row.startswith("help: RATES") and "'VIP'" in row for row in rows)
     assert any(row.startswith("next: ") for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("endings", "tally"),
+    [
+        ([" - KeyError: 'vip'"] * 2, "2 tests, one message"),
+        ([" - KeyError: 'vip'", " - ValueError: no", " - KeyError: 'vip'"], "3 tests, 2 distinct"),
+        ([" - KeyError: 'v..."] * 2, "2 tests"),
+        ([""] * 2, "2 tests"),
+    ],
+)
+def test_summary_lines_that_read_alike_are_called_neither_distinct_nor_one_cause(tmp_path, endings, tally):
+    text = "".join(f"FAILED tests/test_cart.py::test_{'abc'[at]}{each}\n" for at, each in enumerate(endings))
+    assert wording.tally(sleuth.diagnose(text, tmp_path)) == tally
 
 
 @pytest.mark.parametrize("width", [80, 120])

@@ -32,8 +32,15 @@ def tally(diagnosis: Diagnosis) -> str | None:
         return None
     kinds = {failure.kind for failure in diagnosis.failures}
     noun = _NOUNS[kinds.pop()] if len(kinds) == 1 else "failure"
-    causes = len(diagnosis.causes)
-    return f"{counted(total, noun)}, {'one cause' if causes == 1 else f'{causes} distinct'}"
+    if len(diagnosis.causes) == 1:
+        return f"{counted(total, noun)}, one cause"
+    # Without frames each test has its own fingerprint, which shows neither that two differ nor that they are one.
+    firsts = [diagnosis.failures[cause.failures[0]] for cause in diagnosis.causes]
+    looks = {each.fingerprint if each.frames else (each.error_type, each.message) for each in firsts}
+    if len(looks) > 1:
+        return f"{counted(total, noun)}, {len(looks)} distinct"
+    is_whole = bool(firsts[0].message) and not firsts[0].message.endswith("...")
+    return counted(total, noun) + ", one message" * is_whole
 
 
 def causes_in_order(diagnosis: Diagnosis) -> list[tuple[Cause, Failure]]:
