@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sleuth.phrasing import counted, shortened
 from sleuth.render import wording
-from sleuth.render.logs.summary import entries, place
+from sleuth.render.logs.summary import place
 from sleuth.render.screen import ROWS, Block, Fit, Line, Need, labelled, lay_out, line
 from sleuth.render.view import View
 from sleuth.telemetry.comparing.model import Comparison, Difference, Quote
@@ -19,7 +19,7 @@ _FIRST = 3
 
 def render_comparison(comparison: Comparison, view: View) -> str:
     good, bad = comparison.good, comparison.bad
-    sizes = f"good: {good.name}, {entries(good.entries)} · bad: {bad.name}, {entries(bad.entries)}"
+    sizes = f"good: {good.name}, {counted(good.entries, 'entry')} · bad: {bad.name}, {counted(bad.entries, 'entry')}"
     heading = [_verdict(comparison), line((f"{sizes} · {counted(comparison.templates, 'template')}", "dim"), hang=0)]
     sections, height = [], len(heading) + 2 * len(comparison.notes)
     for rank, difference in enumerate(comparison.differences, 1):
