@@ -34,23 +34,15 @@ def command(repo: str | None, apply: int | None, **given: Any) -> int:
     """
     from sleuth.codebase.repository import Repository
     from sleuth.render.fix import render_fixes
-    from sleuth.workflows.fix.command import apply_fix, find_fixes
+    from sleuth.workflows import optional_case
     from sleuth.workflows.fix.finding import FixOptions
 
     is_latest = apply is not None and not given["command"] and given["case"] is None
-    recipe, repository, case = None if is_latest else options.recipe_from(given), Repository.open(repo), given["case"]
+    recipe, repository = None if is_latest else options.recipe_from(given), Repository.open(repo)
     chosen = FixOptions(**{name: given[name] for name in ("good", "suite", "model_url", "model", "case")})
-    if case is not None:
-        from sleuth.workflows.case.fixing import for_the_case
-
-        chosen = for_the_case(case, repository, chosen)
     with technique.conditions_from(given) as conditions:
         if apply is not None:
-            report, case = apply_fix(apply, recipe, repository, chosen, conditions)
+            report = optional_case.apply(apply, recipe, repository, chosen, conditions)
         elif recipe:
-            report = find_fixes(recipe, repository, chosen, conditions)
-    if case is not None:
-        from sleuth.workflows.case.fixing import told_to_the_case
-
-        report = told_to_the_case(case, repository, report, recipe)
+            report = optional_case.fix(recipe, repository, chosen, conditions)
     return technique.shown(given, report, render_fixes)

@@ -1,7 +1,6 @@
 """What `workflows.apart` starts: a request on standard input, and the answer on standard output."""
 
 import gc
-import io
 import json
 import sys
 from pathlib import Path
@@ -47,7 +46,7 @@ def _summary(request: dict[str, Any]) -> str:
     from sleuth.workflows.diagnoser import Options
 
     repository = Repository.open()
-    inputs = [Input("pytest", io.BytesIO(request["text"].encode(errors="replace")))]
+    inputs = [Input.of("pytest", request["text"])]
     try:
         diagnosis = diagnose_inputs(inputs, repository, Options())
     except SleuthError as error:

@@ -93,12 +93,9 @@ def command(ctx: click.Context, /, **given: Any) -> None:
     if given["follow"] and (given["jaeger"] is not None or given["before"] is not None):
         raise SleuthError("bad-argument", "--follow shows what reaches the store next.", "Drop --jaeger and --before.")
     search = _search(given)
-    narrowed = any(
-        given[name] not in (None, ()) for name in {*_FILTERS, "before", "after"} - {"trace", "run", "project"}
-    )
     if given["follow"]:
         _follow(ctx, search, given)
-    elif given["jaeger"] is not None or (given["trace"] and not narrowed):
+    elif given["jaeger"] is not None or search.is_whole_trace:
         _show_trace(search, given)
     else:
         _show_listing(search, given)

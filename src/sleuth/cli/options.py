@@ -121,19 +121,7 @@ def view_from(given: Mapping[str, Any]) -> "View":
 
 
 def recipe_from(given: Mapping[str, Any]) -> "Recipe":
-    from sleuth.trials.recipe import Recipe
-    from sleuth.workflows.inputs import expected_output
+    from sleuth.workflows.optional_case import recipe_of
 
-    names = (name for name in ("command", *RECIPE_OPTIONS) if name != "expected")
-    expected = None if given["expected"] is None else expected_output(given["expected"])
-    chosen = {name: given[name] for name in names if given[name] is not None}
-    if given.get("case") is not None and not given["command"]:
-        from sleuth.codebase.repository import Repository
-        from sleuth.workflows.case.recording import recipe_here
-
-        chosen |= {"expected": expected, "expected_file": given["expected"]} if expected is not None else {}
-        repository = Repository.open(click.get_current_context().params["repo"])
-        return recipe_here(
-            given["case"], repository, {name: each for name, each in chosen.items() if name != "command"}
-        )
-    return Recipe(expected=expected, expected_file=given["expected"], **chosen)
+    chosen = {name: given[name] for name in ("command", *RECIPE_OPTIONS) if given[name] is not None}
+    return recipe_of(given.get("case"), click.get_current_context().params["repo"], chosen)

@@ -39,7 +39,8 @@ def command(repo: str | None, report: str | None, repeat: int | None, capture: b
     from sleuth.cli.streams import Relay, end_like_ctrl_c, standard_input
     from sleuth.codebase.repository import Repository
     from sleuth.workflows.inputs import opened
-    from sleuth.workflows.run import RunOptions, Runs, run
+    from sleuth.workflows.optional_case import runner
+    from sleuth.workflows.run import RunOptions
 
     recipe, repository = options.recipe_from(given), Repository.open(repo)
     output_format = options.format_from(given)
@@ -48,13 +49,9 @@ def command(repo: str | None, report: str | None, repeat: int | None, capture: b
     with opened([report] if report else [], console.stdin()) as inputs, console.progress_line() as progress:
         stdin = standard_input(is_repeated=(repeat or 1) > 1)
         running = RunOptions(repeat=repeat, report=next(iter(inputs), None), echo=relay, stdin=stdin, capture=capture)
-        work: Runs = run
-        if given["case"] is not None:
-            from sleuth.workflows.case.recording import run_in
-
-            work = run_in(given["case"], repository)
+        run = runner(given["case"], repository)
         try:
-            result = work(recipe, repository, options.options_from(given), running, progress)
+            result = run(recipe, repository, options.options_from(given), running, progress)
         finally:
             relay.close()
     if output_format != "text" or not result.passed or repeat or report or capture:

@@ -43,15 +43,11 @@ def command(repo: str | None, **given: Any) -> int:
     """
     from sleuth.codebase.repository import Repository
     from sleuth.render.verify import render_verification
-    from sleuth.workflows.verify import VerifyOptions, verify
+    from sleuth.workflows.optional_case import verify
+    from sleuth.workflows.verify import VerifyOptions
 
     recipe, repository = options.recipe_from(given), Repository.open(repo)
     chosen = VerifyOptions(**{name: given[name] for name in ("base", "suite", "accepted", "repeat")})
     with technique.conditions_from(given) as conditions:
-        if given["case"] is None:
-            report = verify(recipe, repository, chosen, conditions)
-        else:
-            from sleuth.workflows.case.verifying import verify_in
-
-            report = verify_in(given["case"], repository, recipe, chosen, conditions)
+        report = verify(given["case"], recipe, repository, chosen, conditions)
     return technique.shown(given, report, render_verification)

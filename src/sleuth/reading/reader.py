@@ -1,5 +1,6 @@
 """From inputs to anchored, fingerprinted failures."""
 
+import io
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -36,6 +37,10 @@ _FAILED_STEP = re.compile(r"(?:Process completed with|[Jj]ob failed:|failed with
 class Input:
     name: str
     content: BinaryIO
+
+    @classmethod
+    def of(cls, name: str, text: str | bytes) -> "Input":
+        return cls(name, io.BytesIO(text.encode(errors="replace") if isinstance(text, str) else text))
 
 
 @dataclass(frozen=True, slots=True)

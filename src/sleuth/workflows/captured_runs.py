@@ -1,7 +1,6 @@
 """`run --capture`: each run's telemetry goes to the sink under an id of its own."""
 
 import contextlib
-import io
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -44,7 +43,7 @@ class CapturedRuns:
             errors = reader.events(Query(run=self.summary(attempt).run, kind=Kind.ERROR), _MOST_ERRORS)
         if not (stacks := "\n\n".join(each.stack for each in errors if each.stack)):
             return reading
-        sent = read([Input("sink", io.BytesIO(stacks.encode(errors="replace")))], self._repository, redactor)
+        sent = read([Input.of("sink", stacks)], self._repository, redactor)
         notes = (*reading.notes, "The command printed no error, so this is one that it sent to the sink.")
         return replace(reading, failures=sent.failures, text=f"{reading.text}\n{sent.text}", notes=notes)
 

@@ -1,6 +1,5 @@
 """`diagnose`: from any text to what failed and the code to open. It runs none of the project's code."""
 
-import io
 import os
 from collections.abc import Sequence
 
@@ -33,9 +32,8 @@ def diagnose(
         )
     if not isinstance(good, str | None):
         raise SleuthError("bad-argument", f"`good` is a {type(good).__name__}.", "Give a git revision as a str.")
-    content = text.encode(errors="replace") if isinstance(text, str) else text
     options = Options(good=good, severity=severity, top=top, budget=budget)
-    return diagnose_inputs([Input("text", io.BytesIO(content))], Repository.open(repo), options)
+    return diagnose_inputs([Input.of("text", text)], Repository.open(repo), options)
 
 
 def diagnose_inputs(

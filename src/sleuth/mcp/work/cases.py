@@ -54,11 +54,12 @@ def case_step_draft(job: Job) -> Shown:
 
 
 def case_step_plan(job: Job) -> Shown:
+    from sleuth.workflows.case.plan_text import saved_plan
     from sleuth.workflows.case.planning import freeze_plan
 
     job.either("text", "file", is_needed=True)
     gates = _gates(job)
-    file = job.get("file") or _saved(job.get("text"), Folder(job.get("name"), job.repository))
+    file = job.get("file") or saved_plan(job.get("text"), Folder(job.get("name"), job.repository))
     found = freeze_plan(job.get("name"), job.repository, file, gates, job.get("reason"))
     return Shown(found, terminal.render_plan(found, job.view))
 
@@ -96,17 +97,3 @@ def _gates(job: Job) -> tuple[str, ...]:
         remedy = f"It can skip: {', '.join(_GATES[job.mode])}."
         raise SleuthError("bad-argument", f"{job.mode} has no gate '{other}'.", remedy)
     return gates
-
-
-def _saved(plan: str, folder: Folder) -> str:
-    """Beside the journal, where drafts go."""
-    from sleuth.workflows.case.planning import free_plan_file
-
-    folder.read(to_work_on=True)
-    if folder.redactor.redact(plan) != plan:
-        remedy = "Write it to a file, and give that as `file`. The journal then refers to the file."
-        raise SleuthError("bad-argument", "The plan seems to hold a secret, which Sleuth does not store.", remedy)
-    with folder.journal.locked():
-        file = free_plan_file(folder)
-        file.write_bytes(plan.encode(errors="replace"))
-    return folder.shown_path(file)

@@ -80,8 +80,7 @@ class Job:
 
     def recipe(self) -> "Recipe":
         """Without `command` it is the case's, and the current folder becomes the one that it runs in."""
-        from sleuth.trials.recipe import Recipe
-        from sleuth.workflows.inputs import expected_output
+        from sleuth.workflows.optional_case import recipe_of
 
         if "command" not in self:
             if "case" not in self:
@@ -90,14 +89,7 @@ class Job:
 
             folder = Folder(self.get("case"), self.repository)
             self._enter(folder.recipe(folder.read(to_work_on=True))[1])
-        chosen = self.those(RECIPE)
-        if "expected" in chosen:
-            chosen |= {"expected": expected_output(chosen["expected"]), "expected_file": chosen["expected"]}
-        if "command" in self:
-            return Recipe(**chosen)
-        from sleuth.workflows.case.recording import recipe_here
-
-        return recipe_here(self.get("case"), self.repository, chosen)
+        return recipe_of(self.get("case"), self.root, self.those(RECIPE))
 
     def recipe_if_any(self) -> "Recipe | None":
         return self.recipe() if self.those(RECIPE) else None

@@ -25,7 +25,7 @@ def diagnose(job: Job) -> Shown:
         raise SleuthError(
             "bad-argument", "There is nothing to diagnose.", "Give the failure as `text`, or its `files`."
         )
-    texts = [Input("text", io.BytesIO(job.get("text").encode(errors="replace")))] if "text" in job else []
+    texts = [Input.of("text", job.get("text"))] if "text" in job else []
     sources = find_sources(job.get("logs", ()))
     with opened(job.get("files", ()), io.BytesIO()) as files:
         found = diagnose_inputs([*texts, *files], job.repository, job.options(), job.progress)
@@ -41,7 +41,7 @@ def logs_events(job: Job) -> Shown:
     from sleuth.workflows.logs.listing import list_events
 
     search, most = _search(job), _most(job, 20)
-    if "trace" in job and not job.those(_QUERY).keys() - {"trace", "run", "project"}:
+    if search.is_whole_trace:
         from sleuth.render.logs.trace import render_trace
         from sleuth.workflows.logs.trace import stored_trace
 

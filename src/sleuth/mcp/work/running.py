@@ -6,26 +6,26 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sleuth.mcp.work.job import Job, Shown
+from sleuth.reading.reader import Input
 from sleuth.render.view import View
 from sleuth.techniques.report import Report, Step
 from sleuth.trials.lab import Conditions
+from sleuth.workflows import optional_case
 
 _RESUME = Step("Call `debug` again with the same arguments: it resumes. If it gets no further, raise `time_budget`.")
 
 
 def run(job: Job) -> Shown:
     from sleuth.render.terminal import render_terminal
-    from sleuth.workflows import run as workflow
-    from sleuth.workflows.case.opening import input_of
-    from sleuth.workflows.case.recording import run_in
+    from sleuth.workflows.run import RunOptions
 
     recipe, symptom, deadline = job.recipe(), job.symptom(), time.monotonic() + job.get("time_budget")
-    running = workflow.RunOptions(
-        report=input_of(symptom) if symptom else None,
+    running = RunOptions(
+        report=Input.of("symptom", symptom) if symptom else None,
         stop_reruns=lambda: time.monotonic() > deadline,
         **job.those("repeat capture"),
     )
-    work = run_in(job.get("case"), job.repository) if "case" in job else workflow.run
+    work = optional_case.runner(job.get("case"), job.repository)
     found = work(recipe, job.repository, job.options(), running, job.progress)
     return Shown(found, render_terminal(found, job.view))
 
@@ -119,28 +119,20 @@ def probes_watch(job: Job) -> Shown:
 
 def fix(job: Job) -> Shown:
     from sleuth.render.fix import render_fixes
-    from sleuth.workflows.case.fixing import for_the_case, told_to_the_case
-    from sleuth.workflows.fix.command import find_fixes
     from sleuth.workflows.fix.finding import FixOptions
 
-    recipe, case, chosen = job.recipe(), job.get("case"), FixOptions(**job.those("good suite case"))
-    chosen = chosen if case is None else for_the_case(case, job.repository, chosen)
-    found = find_fixes(recipe, job.repository, chosen, job.conditions())
-    found = found if case is None else told_to_the_case(case, job.repository, found, recipe)
+    recipe, chosen = job.recipe(), FixOptions(**job.those("good suite case"))
+    found = optional_case.fix(recipe, job.repository, chosen, job.conditions())
     return Shown(found, render_fixes(found, job.view))
 
 
 def verify(job: Job) -> Shown:
     from sleuth.render.verify import render_verification
-    from sleuth.workflows import verify as workflow
-    from sleuth.workflows.case.verifying import verify_in
+    from sleuth.workflows.verify import VerifyOptions
 
     recipe = job.recipe()
-    chosen = workflow.VerifyOptions(accepted=job.get("accept_test", ()), **job.those("base suite repeat"))
-    if "case" in job:
-        found = verify_in(job.get("case"), job.repository, recipe, chosen, job.conditions())
-    else:
-        found = workflow.verify(recipe, job.repository, chosen, job.conditions())
+    chosen = VerifyOptions(accepted=job.get("accept_test", ()), **job.those("base suite repeat"))
+    found = optional_case.verify(job.get("case"), recipe, job.repository, chosen, job.conditions())
     return Shown(found, render_verification(found, job.view))
 
 

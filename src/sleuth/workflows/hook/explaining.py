@@ -1,6 +1,5 @@
 """Diagnoses a call's output, and remembers what each conversation was told."""
 
-import io
 import json
 import shutil
 import time
@@ -31,7 +30,7 @@ _TOLD = "told"
 def explain(call: Call, repository: Repository) -> News | None:
     # Loading the embedding model would take much of the hook's time.
     diagnoser = Diagnoser(repository, Options(semantic=False), silent)
-    output = Input("output", io.BytesIO(call.output.encode(errors="replace").replace(b"\0", b"")))
+    output = Input.of("output", call.output.replace("\0", ""))
     reading = read([output], repository, diagnoser.redactor)
     if not reading.failures:
         return None

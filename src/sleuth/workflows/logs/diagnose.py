@@ -1,6 +1,5 @@
 """`logs diagnose`: a stored error, read as if the user had pasted it."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,7 +23,7 @@ def diagnose_event(event: Event, repository: Repository, options: Options, progr
     # Go's stacks, for one, do not hold the error's text.
     text = stack if stack and event.message.rpartition(": ")[2] in stack else f"{event.message}\n{stack}"
     name = "the trace's error" if event.id is None else f"event {event.id}"
-    return diagnose_inputs([Input(name, io.BytesIO(text.encode(errors="replace")))], repository, options, progress)
+    return diagnose_inputs([Input.of(name, text)], repository, options, progress)
 
 
 def stored_error(search: Search, event_id: int | None) -> Event:

@@ -23,6 +23,11 @@ class Search:
     root: Path
     query: Query
 
+    @property
+    def is_whole_trace(self) -> bool:
+        """Whether it names a trace and narrows it no further, so that it can be shown as a tree."""
+        return self.query.trace_id is not None and replace(self.query, project=None, run=None, trace_id=None) == Query()
+
     def command(self, *words: str) -> str | None:
         """A `sleuth logs` line for the same project."""
         line = ["sleuth", "logs", *words, *(() if self.root == root_of(None) else ("--repo", str(self.root)))]
