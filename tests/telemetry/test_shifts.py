@@ -1,5 +1,6 @@
 """The change-point search, by seeded simulation, and what it must know of a query."""
 
+import codecs
 import runpy
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, commit, git
 
+from sleuth.cli import console
 from sleuth.codebase.changes.before import commits_before
 from sleuth.render.sparkline import sparkline
 from sleuth.telemetry.remote import counters, promql
@@ -89,3 +91,8 @@ def test_a_merged_branch_counts_as_its_merge(tmp_path):
     git(tmp_path, "merge", "--no-ff", "-m", "Merge", "side", env={"GIT_COMMITTER_DATE": "@1700000900 +0000"})
     assert [each.subject for each in commits_before(tmp_path, 1700000500, 5)] == ["Start"]
     assert [each.subject for each in commits_before(tmp_path, 1700000900, 5)] == ["Merge", "Start"]
+
+
+def test_a_sparkline_keeps_its_shape_on_a_console_without_bars():
+    codecs.register_error("plain", console._stand_in)
+    assert sparkline(range(8)).encode("cp1252", "plain") == b".:-=+*#@"

@@ -15,6 +15,7 @@ from sleuth.errors import SleuthError
 from sleuth.progress import Progress
 
 _PLAIN_GLYPHS = {"·": "|", "│": "|", "…": "...", "›": ">", "→": "->", "×": "x"}
+_PLAIN_GLYPHS |= dict(zip("▁▂▃▄▅▆▇█", ".:-=+*#@", strict=True))
 _QUIET_SECONDS = 0.7
 
 
