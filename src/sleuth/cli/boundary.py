@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import console, options, reporting
 
 
 @click.command("boundary", short_help="Compare two HTTP exchanges or JSON bodies, and check them against a schema.")
@@ -39,11 +39,9 @@ def command(files: tuple[str, ...], schema: str | None, entries: tuple[str, ...]
 
     from sleuth.codebase.repository import Repository
     from sleuth.render.boundary import render_boundary
-    from sleuth.render.json import render_json
     from sleuth.workflows.boundary import boundary
 
     Repository.open(given["repo"])
     report = boundary(files, console.stdin(), schema=schema, entries=entries)
-    as_json = options.format_from(given) == "json"
-    console.show(render_json(report) if as_json else render_boundary(report, options.view_from(given)))
+    reporting.show(given, report, render_boundary)
     return 0 if report.agrees else 1

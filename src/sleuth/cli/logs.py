@@ -102,13 +102,11 @@ def command(ctx: click.Context, /, **given: Any) -> None:
 
 
 def _show_listing(search: "Search", given: Mapping[str, Any]) -> None:
+    from sleuth.render.logs.listing import render_listing
     from sleuth.workflows.logs.listing import list_events
 
     listing = list_events(search, _most(given, screen=20, json=100))
-    if not _shown_as_json(listing, given):
-        from sleuth.render.logs.listing import render_listing
-
-        console.show(render_listing(listing, search, options.view_from(given), fit=_fits(given)))
+    reporting.show(given, listing, lambda _, view: render_listing(listing, search, view, fit=_fits(given)))
 
 
 def _show_trace(search: "Search", given: Mapping[str, Any]) -> None:
@@ -120,8 +118,7 @@ def _show_trace(search: "Search", given: Mapping[str, Any]) -> None:
         trace = stored_trace(search, most)
     else:
         trace = jaeger_trace(given["jaeger"], search.query, given["headers"], given["timeout"], most)
-    if not _shown_as_json(trace.listing, given):
-        console.show(render_trace(trace, search, options.view_from(given), most, fit=_fits(given)))
+    reporting.show(given, trace.listing, lambda _, view: render_trace(trace, search, view, most, fit=_fits(given)))
 
 
 def _follow(ctx: click.Context, search: "Search", given: Mapping[str, Any]) -> None:
@@ -155,8 +152,7 @@ def _runs(**given: Any) -> None:
 
     search = _search(given)
     runs = list_runs(search, _most(given, screen=18, json=100))
-    if not _shown_as_json(runs, given):
-        console.show(render_runs(runs, search, options.view_from(given)))
+    reporting.show(given, runs, lambda _, view: render_runs(runs, search, view))
 
 
 @command.command("errors", short_help="Show each distinct error with the lines around it.")
@@ -178,8 +174,7 @@ def _errors(context: int, **given: Any) -> None:
 
     search = _search(given)
     found = list_errors(search, _most(given, screen=6, json=10, full=200), context)
-    if not _shown_as_json(found, given):
-        console.show(render_errors(found, search, options.view_from(given), fit=_fits(given)))
+    reporting.show(given, found, lambda _, view: render_errors(found, search, view, fit=_fits(given)))
 
 
 @command.command("show", short_help="Show one event whole.")
@@ -199,8 +194,7 @@ def _show(event: int, context: int, **given: Any) -> None:
 
     search = _search(given)
     found = show_event(search, event, context)
-    if not _shown_as_json(found, given):
-        console.show(render_event(found, search, options.view_from(given)))
+    reporting.show(given, found, lambda _, view: render_event(found, search, view))
 
 
 @command.command("timeline", short_help="Show concurrent operations on one axis.")
@@ -220,8 +214,7 @@ def _timeline(by: str | None, **given: Any) -> None:
     from sleuth.workflows.logs.trace import timeline
 
     found = timeline(_search(given), by, _most(given, screen=8, json=20, full=200))
-    if not _shown_as_json(found, given):
-        console.show(render_timeline(found, options.view_from(given), fit=_fits(given)))
+    reporting.show(given, found, lambda _, view: render_timeline(found, view, fit=_fits(given)))
 
 
 @command.command("diagnose", short_help="Rank the code behind a stored error.")
@@ -273,11 +266,3 @@ def _most(given: Mapping[str, Any], *, screen: int, json: int, full: int = _FULL
 
 def _fits(given: Mapping[str, Any]) -> bool:
     return given["limit"] is None and not given["full"]
-
-
-def _shown_as_json(result: object, given: Mapping[str, Any]) -> bool:
-    if wanted := options.format_from(given) == "json":
-        from sleuth.render.json import render_json
-
-        console.show(render_json(result))
-    return wanted

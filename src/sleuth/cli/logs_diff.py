@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import console, options, reporting
 
 
 @click.command("diff", short_help="Show what sets a failing run's log apart from a passing run's.")
@@ -26,12 +26,10 @@ def command(good: str, bad: str, repo: str | None, **given: Any) -> None:
       sleuth logs diff yesterday/ today/ --repo ../shop
     """
     from sleuth.codebase.repository import Repository
-    from sleuth.render.json import render_json
     from sleuth.render.logs.diff import render_comparison
     from sleuth.workflows.logs.diff import compare
 
     repository = Repository.open(repo)
     with console.progress_line() as progress:
         comparison = compare(good, bad, console.stdin(), repository, progress)
-    is_json = options.format_from(given) == "json"
-    console.show(render_json(comparison) if is_json else render_comparison(comparison, options.view_from(given)))
+    reporting.show(given, comparison, render_comparison)

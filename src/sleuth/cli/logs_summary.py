@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import console, options, reporting
 
 
 @click.command("summary", short_help="Group the errors of log files, or of the store, by fingerprint.")
@@ -28,12 +28,10 @@ def command(
       docker compose logs -t | sleuth logs summary -
     """
     from sleuth.codebase.repository import Repository
-    from sleuth.render.json import render_json
     from sleuth.render.logs.summary import render_summary
     from sleuth.workflows.logs.summary import summarize
 
     repository = Repository.open(repo)
     with console.progress_line() as progress:
         summary = summarize(paths, console.stdin(), repository, run=run, since=since, until=until, progress=progress)
-    is_json = options.format_from(given) == "json"
-    console.show(render_json(summary) if is_json else render_summary(summary, options.view_from(given)))
+    reporting.show(given, summary, render_summary)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sleuth.cli import console, options, remote_options
+from sleuth.cli import console, options, remote_options, reporting
 
 
 @click.command("metrics", short_help="Run PromQL, find when a rate changed, and name the commits before it.")
@@ -37,7 +37,6 @@ def command(query: str, prometheus: str | None, repo: str | None, **given: Any) 
         raise click.UsageError("Name the server with --prometheus URL or SLEUTH_PROMETHEUS_URL.")
 
     from sleuth.codebase.repository import Repository
-    from sleuth.render.json import render_json
     from sleuth.render.metrics import render_metrics
     from sleuth.workflows.metrics import metrics
 
@@ -45,8 +44,5 @@ def command(query: str, prometheus: str | None, repo: str | None, **given: Any) 
     repository = Repository.open(repo)
     with console.progress_line() as progress:
         report = metrics(query, prometheus, repository, progress=progress, **chosen)
-    if options.format_from(given) == "json":
-        console.show(render_json(report))
-    else:
-        console.show(render_metrics(report, options.view_from(given), repository.option()))
+    reporting.show(given, report, lambda found, view: render_metrics(found, view, repository.option()))
     return 0 if report.series else 1

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import options, reporting
 
 
 @click.command("check", short_help="Prove that your edits only add diag(…) probes.")
@@ -26,17 +26,16 @@ def check(base: str | None, wants_none: bool, repo: str | None, **given: Any) ->
     if wants_none and base is not None:
         raise click.UsageError("--none looks at every file, so it takes no --base.")
     from sleuth.codebase.repository import Repository
-    from sleuth.render.json import render_json
     from sleuth.render.probes_diag import render_check, render_leftovers
     from sleuth.workflows.probes_diag import check_probes, find_leftovers
 
-    repository, view, is_json = Repository.open(repo), options.view_from(given), options.format_from(given) == "json"
+    repository = Repository.open(repo)
     if wants_none:
         left = find_leftovers(repository)
-        console.show(render_json(left) if is_json else render_leftovers(left, view, repository.option()))
+        reporting.show(given, left, lambda found, view: render_leftovers(found, view, repository.option()))
         return 0 if left.ok else 1
     result = check_probes(repository, base)
-    console.show(render_json(result) if is_json else render_check(result, view))
+    reporting.show(given, result, render_check)
     return 0 if result.ok else 1
 
 
@@ -55,17 +54,13 @@ def remove(repo: str | None, **given: Any) -> int:
     """
     from sleuth.cli.streams import end_like_ctrl_c
     from sleuth.codebase.repository import Repository
-    from sleuth.render.json import render_json
     from sleuth.render.probes_diag import render_removal
     from sleuth.workflows.probes_diag import remove_probes
 
     end_like_ctrl_c()
     repository = Repository.open(repo)
     result = remove_probes(repository)
-    is_json = options.format_from(given) == "json"
-    console.show(
-        render_json(result) if is_json else render_removal(result, options.view_from(given), repository.option())
-    )
+    reporting.show(given, result, lambda found, view: render_removal(found, view, repository.option()))
     return 0 if result.ok else 1
 
 

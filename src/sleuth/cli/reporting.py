@@ -1,9 +1,9 @@
-"""Prints a diagnosis in the format that was asked for. The formats for CI also depend on where they run."""
+"""Prints a result in the format that was asked for. The formats for CI also depend on where they run."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sleuth.cli import console, options
 
@@ -11,6 +11,16 @@ if TYPE_CHECKING:
     from sleuth.codebase.repository import Repository
     from sleuth.render.view import View
     from sleuth.workflows.diagnosis import Diagnosis
+
+Result = TypeVar("Result")
+
+
+def show(given: Mapping[str, Any], result: Result, render: Callable[[Result, "View"], str]) -> None:
+    """`given` holds the values of `options.output`."""
+    from sleuth.render.json import render_json
+
+    is_json = options.format_from(given) == "json"
+    console.show(render_json(result) if is_json else render(result, options.view_from(given)))
 
 
 def show_diagnosis(diagnosis: "Diagnosis", repository: "Repository", given: Mapping[str, Any], gap: str = "") -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import console, options, reporting
 from sleuth.cli.durations import Duration
 
 if TYPE_CHECKING:
@@ -51,10 +51,7 @@ def perform(
 
 def shown(given: Mapping[str, Any], report: Report, render: Callable[[Report, "View"], str]) -> int:
     """Prints it, and gives its exit status."""
-    from sleuth.render.json import render_json
-
-    is_json = options.format_from(given) == "json"
-    console.show(render_json(report) if is_json else render(report, options.view_from(given)))
+    reporting.show(given, report, render)
     return report.exit_status
 
 
