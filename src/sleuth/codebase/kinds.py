@@ -23,6 +23,8 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+JAVASCRIPT_LANGUAGES = ("javascript", "typescript")
+
 _EXTENSIONS = {
     "python": "py pyi pyw",
     "javascript": "js jsx mjs cjs",

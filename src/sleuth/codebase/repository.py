@@ -7,6 +7,7 @@ from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
 
+from sleuth.codebase.encoding import declared_codec, with_line_feeds
 from sleuth.codebase.listing import list_files
 from sleuth.codebase.root import root_of
 
@@ -64,7 +65,7 @@ class Repository:
     def lines(self, path: str) -> tuple[str, ...]:
         """A text file's lines, numbered as compilers number them. Empty if it is binary or cannot be read."""
         if path not in self._lines:
-            text = decode_source(self.read_bytes(path) or b"")
+            text = decode_source(self.read_bytes(path) or b"", path)
             self._lines[path] = tuple(text.removesuffix("\n").split("\n")) if text else ()
         return self._lines[path]
 
@@ -76,15 +77,19 @@ class Repository:
         return dict(by_name)
 
 
-def decode_source(content: bytes) -> str:
-    """A source file as text with `\\n` line ends, whatever its encoding. Empty if it is binary."""
+def decode_source(content: bytes, path: str = "") -> str:
+    """A source file as text with `\\n` line ends, whatever its encoding. Empty if it is binary.
+
+    With its `path`, the rules of its language count too: a declared encoding, and CR-only line ends.
+    """
+    content = with_line_feeds(path, content)
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = content.decode("utf-16", errors="replace")
     elif b"\0" in content[:8192]:
         return ""
     else:
         try:
-            text = content.decode("utf-8-sig")
+            text = content.decode(declared_codec(path, content) or "utf-8-sig")
         except UnicodeDecodeError:
             text = content.decode("cp1252", errors="replace")
     return text.replace("\r\n", "\n")

@@ -1,9 +1,11 @@
-"""One parse of one file: the byte ranges that its language's query file captures."""
+"""The one way to parse a file: its tree, or the byte ranges that its language's query file captures."""
 
 import importlib
 import re
 import time
+import warnings
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -12,13 +14,14 @@ from typing import TYPE_CHECKING
 from sleuth.codebase.kinds import language_of
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node, Query
+    from tree_sitter import Language, Node, Query, Tree
 
 QUERIES = Path(__file__).with_name("queries")
 MAX_DEPTH = 200
 """Nothing is captured below this depth of the tree, where matching would take quadratic time."""
 MAX_SECONDS = 3
 """Of processor time, for one file. Recovering from some syntax errors takes quadratic time too."""
+JAVASCRIPT_GRAMMARS = ("javascript", "typescript", "tsx")
 
 _ALWAYS_QUICK_BYTES = 40_000
 # Each grammar's wheel, the function in it that gives the grammar, and the query file.
@@ -80,21 +83,57 @@ def parse(grammar: str, source: bytes) -> Syntax:
     return syntax
 
 
-def _matches(grammar: str, source: bytes) -> "list[tuple[int, dict[str, list[Node]]]]":
-    from tree_sitter import Parser, QueryCursor
+def parse_tree(grammar: str, source: bytes, earlier: "Tree | None" = None) -> "Tree":
+    """Of UTF-8 `source`, however long that takes. What an `earlier` tree's edits left alone is not parsed again."""
+    from tree_sitter import Parser
 
-    language, query = load_grammar(grammar)
-    cursor = QueryCursor(query)
+    parser = Parser(load_grammar(grammar)[0])
+    return parser.parse(source, earlier) if earlier else parser.parse(source)
+
+
+def parse_in_time(grammar: str, source: bytes) -> "Tree | None":
+    """None if it takes over MAX_SECONDS."""
+    from tree_sitter import Parser
+
+    if len(source) < _ALWAYS_QUICK_BYTES:
+        return parse_tree(grammar, source)
+    is_late = _timer()
+    tree = Parser(load_grammar(grammar)[0]).parse(
+        lambda offset, _: b"" if is_late() else source[offset : offset + 2048]
+    )
+    return None if is_late() else tree
+
+
+def is_well_formed(grammar: str, source: bytes) -> bool:
+    tree = parse_in_time(grammar, source)
+    return tree is not None and not tree.root_node.has_error
+
+
+def compiles(code: str | bytes, flags: int = 0) -> bool:
+    """Whether this Python takes it. The grammar lets through some of what Python refuses."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(code, "<source>", "exec", flags, dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def _matches(grammar: str, source: bytes) -> "list[tuple[int, dict[str, list[Node]]]]":
+    from tree_sitter import QueryCursor
+
+    cursor = QueryCursor(load_grammar(grammar)[1])
     cursor.set_max_start_depth(MAX_DEPTH)
     if len(source) < _ALWAYS_QUICK_BYTES:
-        return cursor.matches(Parser(language).parse(source).root_node)
+        return cursor.matches(parse_tree(grammar, source).root_node)
+    is_late = _timer()
+    tree = parse_in_time(grammar, source)
+    return cursor.matches(tree.root_node, progress_callback=is_late) if tree else []
+
+
+def _timer() -> Callable[..., bool]:
     deadline = time.thread_time() + MAX_SECONDS
-
-    def is_late(*_: object) -> bool:
-        return time.thread_time() > deadline
-
-    tree = Parser(language).parse(lambda offset, _: b"" if is_late() else source[offset : offset + 2048])
-    return [] if is_late() else cursor.matches(tree.root_node, progress_callback=is_late)
+    return lambda *_: time.thread_time() > deadline
 
 
 def _as_block(macro: re.Match[bytes]) -> bytes:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from sleuth.codebase.changes.patch import Hunk
 from sleuth.codebase.repository import MAX_FILE_BYTES, decode_source
 from sleuth.techniques.bisect.pieces import Difference, Piece
 from sleuth.trials.recipe import Recipe
@@ -31,9 +30,6 @@ class Change:
     def pieces(self) -> list[Piece]:
         return self.difference.pieces
 
-    def hunks_of(self, path: str) -> list[Hunk]:
-        return [each.hunk for each in self.pieces if path in (each.file.path, each.file.old_path)]
-
     @cached_property
     def old_files(self) -> Mapping[str, Entry]:
         return self.store.entries(self.old)
@@ -44,17 +40,17 @@ class Change:
 
     def before(self, path: str) -> str | None:
         """Any file's text, changed or not. None if it is absent, and empty if it is binary or very large."""
-        return self._text(self.old_files.get(path))
+        return self._text(path, self.old_files.get(path))
 
     def after(self, path: str) -> str | None:
-        return self._text(self.new_files.get(path))
+        return self._text(path, self.new_files.get(path))
 
-    def _text(self, entry: Entry | None) -> str | None:
-        if entry is not None and entry not in self._texts:
+    def _text(self, path: str, entry: Entry | None) -> str | None:
+        if entry is not None and (path, entry) not in self._texts:
             content = b"" if entry.mode == SUBMODULE else self.store.read(entry)
-            self._texts[entry] = decode_source(content) if len(content) <= MAX_FILE_BYTES else ""
-        return None if entry is None else self._texts[entry]
+            self._texts[path, entry] = decode_source(content, path) if len(content) <= MAX_FILE_BYTES else ""
+        return None if entry is None else self._texts[path, entry]
 
     @cached_property
-    def _texts(self) -> dict[Entry, str]:
+    def _texts(self) -> dict[tuple[str, Entry], str]:
         return {}

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from sleuth.codebase.encoding import with_line_feeds
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.symbols import enclosing, symbols_in
 from sleuth.failure.model import Failure, Phase
@@ -47,7 +48,7 @@ class Guesses:
     def weighed(self, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
         for each in proposals:
             path, start = each.edits[0].path, each.edits[0].start
-            old = self._clues.repository.read_bytes(path) or b""
+            old = self._content(path)
             line = old.count(b"\n", 0, start) + 1
             before, after = (_line(text, start) for text in (old, edited(old, each.edits) or b""))
             if (_WITH_ITSELF.search(after) and not _WITH_ITSELF.search(before)) or self._is_an_input(path, line, start):
@@ -60,6 +61,9 @@ class Guesses:
                 self.left_out += 1
             else:
                 yield replace(each, approach=Approach.QUICK, risk=f"{_ALONE} {each.risk}")
+
+    def _content(self, path: str) -> bytes:
+        return with_line_feeds(path, self._clues.repository.read_bytes(path) or b"")
 
     def _accepts_many(self, failure: Failure) -> bool:
         """It checks a bound alone, or only that nothing is raised."""
@@ -81,7 +85,7 @@ class Guesses:
             return False
         file = self._project.file(path)
         # The file's own offsets leave out a byte order mark.
-        raw = self._clues.repository.read_bytes(path) or b""
+        raw = self._content(path)
         at = file.span(line)[0] + len(raw[raw.rfind(b"\n", 0, at) + 1 : at].removeprefix(codecs.BOM_UTF8))
         calls = (each for each in file.all("call") if each.function.name in ("", "main"))
         holding = (

@@ -5,7 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from sleuth.codebase.changes.ends import shared_ends
 from sleuth.codebase.repository import Repository
+from sleuth.codebase.syntax import JAVASCRIPT_GRAMMARS
+
+EDITED_GRAMMARS = ("python", *JAVASCRIPT_GRAMMARS)
+"""Those that the templates and the search for small edits know."""
 
 
 class Approach(StrEnum):
@@ -36,9 +41,8 @@ class Edit:
 
     @classmethod
     def between(cls, path: str, old: bytes, new: bytes) -> "Edit":
-        start = _shared(old, new)
-        shared_end = _shared(old[start:][::-1], new[start:][::-1])
-        return cls(path, start, len(old) - shared_end, new[start : len(new) - shared_end])
+        head, tail = shared_ends(old, new)
+        return cls(path, head, len(old) - tail, new[head : len(new) - tail])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -73,8 +77,3 @@ def edited(content: bytes, edits: Iterable[Edit]) -> bytes | None:
             return None
         content = content[: edit.start] + edit.text + content[edit.end :]
     return content
-
-
-def _shared(one: bytes, other: bytes) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (left, right) in pairs if left != right), min(len(one), len(other)))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from sleuth.codebase.encoding import with_line_feeds
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
 from sleuth.codebase.symbols import enclosing, symbols_in
@@ -80,7 +81,7 @@ def explaining(proposals: Iterable[Proposal], failure: Failure | None, repositor
 
     def explains(proposal: Proposal) -> bool:
         edit = proposal.edits[0]
-        content = repository.read_bytes(edit.path) or b""
+        content = with_line_feeds(edit.path, repository.read_bytes(edit.path) or b"")
         line = content.count(b"\n", 0, edit.start) + 1
         is_running = any(path == edit.path and line in lines for path, lines, _ in running)
         if proposal.kind == "comparison":

@@ -277,3 +277,10 @@ def test_unittest_names_and_files_as_people_save_them(audited):
     audit, _ = audited({T: old}, {T: old.replace("'é'".encode(), b"'e'").replace(b"\r\n", b"\n")})
     [only] = audit.alterations(Examined("tests.test_shop.TestA.test_b", MISMATCH))
     assert (only.before, only.after, only.line) == ('"é"', '"e"', 4)
+
+
+def test_a_cr_only_file_hides_no_changed_expectation(audited):
+    old = "# coding: latin-1\rclass TestA(TestCase):\r\tdef test_b(self):\r\t\tself.assertEqual(f(), 'é')\r"
+    audit, _ = audited({T: old.encode("latin-1")}, {T: old.replace("é", "e").encode()})
+    [only] = audit.alterations(Examined("tests.test_shop.TestA.test_b", MISMATCH))
+    assert (only.before, only.after, only.line) == ('"é"', '"e"', 4)

@@ -135,7 +135,7 @@ GUARDED = TWO.replace("    return x", "    if y:\n        return 0\n    return x
     ],
 )
 def test_new_lines_take_the_files_indentation(file, search, new, expected):
-    found = spliced(file.encode(), splices(Replacement(None, search, new), file.splitlines())).decode()
+    found = spliced("a.py", file.encode(), splices(Replacement(None, search, new), file.splitlines())).decode()
     assert found == expected
 
 
@@ -278,7 +278,7 @@ PIECES = [
 def test_any_answer_is_read_or_refused_and_spares_the_other_lines(text):
     for each in (one for found in patches_in(Answer(text, False)) for one in found.replacements):
         try:
-            new = spliced(PRICING.encode(), splices(each, PRICING.splitlines()))
+            new = spliced("a.py", PRICING.encode(), splices(each, PRICING.splitlines()))
         except UnfitError:
             continue
         assert b"def discount(coupon):\n" in new or each.search.strip() in ("def discount(coupon):", ":")
@@ -295,4 +295,6 @@ def test_an_exact_quotation_is_replaced_exactly(old, new, end):
         return ["first", "    top", *middle, "last", ""]
 
     replacement = Replacement(None, "\n".join(["    top", *old]), "\n".join(["    top", *new]))
-    assert spliced(end.join(file(old)).encode(), splices(replacement, file(old))) == end.join(file(new)).encode()
+    assert (
+        spliced("a.py", end.join(file(old)).encode(), splices(replacement, file(old))) == end.join(file(new)).encode()
+    )

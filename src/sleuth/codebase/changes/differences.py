@@ -44,7 +44,7 @@ class Differences:
         patch = self._diff(self.window.base, *PATCH_OPTIONS, "--", *paths) if paths else b""
         new = (names[0] for names in chosen if names[0] in self._untracked)
         whole = (Hunk(path=path, old_path=path, event=Event.ADDED, added=self._repository.lines(path)) for path in new)
-        return [*parse_patch(patch), *([hunk] for hunk in whole)]
+        return [*parse_patch(patch, counts_cr=True), *([hunk] for hunk in whole)]
 
     @property
     def unread_files(self) -> int:
@@ -61,20 +61,20 @@ class Differences:
 
     def old_text(self, hunk: Hunk) -> str:
         """The hunk's whole file as it was at the base."""
-        return decode_source(
-            git(self._repository.root, "cat-file", "blob", f"{self.window.base}:./{hunk.old_path}") or b""
-        )
+        content = git(self._repository.root, "cat-file", "blob", f"{self.window.base}:./{hunk.old_path}")
+        return decode_source(content or b"", hunk.old_path)
 
     def _history(self, hunk: Hunk) -> Iterator[tuple[Commit | None, list[Hunk]]]:
         """The file's changes, newest first."""
-        for hunks in parse_patch(self._diff("HEAD", *PATCH_OPTIONS, "--", hunk.path, hunk.old_path)):
+        for hunks in parse_patch(self._diff("HEAD", *PATCH_OPTIONS, "--", hunk.path, hunk.old_path), counts_cr=True):
             yield None, substantial(hunks, self._repository.lines(hunk.path))
         committed = hunk.path if git(self._repository.root, "ls-tree", "HEAD", "--", hunk.path) else hunk.old_path
         log = ("log", "--follow", f"--max-count={MAX_COMMITS_OF_A_FILE}", "--format=%x00%H %s", *_DIFF_OPTIONS)
         output = self._git(*log, *PATCH_OPTIONS, f"{self.window.base}..HEAD", "--", committed)
         for entry in output.split(b"\0")[1:]:
             name, _, subject = entry.partition(b"\n")[0].decode(errors="replace").partition(" ")
-            yield Commit(name, subject), [each for hunks in parse_patch(entry) for each in substantial(hunks)]
+            files = parse_patch(entry, counts_cr=True)
+            yield Commit(name, subject), [each for hunks in files for each in substantial(hunks)]
 
     @cached_property
     def changed(self) -> list[tuple[str, ...]]:

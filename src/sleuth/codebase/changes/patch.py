@@ -4,9 +4,11 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from enum import StrEnum
 
+from sleuth.codebase.encoding import is_cr_only
 from sleuth.codebase.repository import decode_source
 
 PATCH_OPTIONS = (
@@ -16,6 +18,7 @@ PATCH_OPTIONS = (
 
 _FILE_START = re.compile(rb"^diff --git ", re.MULTILINE)
 _HUNK_START = re.compile(rb"^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*\n?", re.MULTILINE)
+_UNENDED_LINE = re.compile(rb"^([-+])(.*+)\n\\", re.MULTILINE)
 _RENAME = re.compile(rb"^rename (?:from|to) (.+)$", re.MULTILINE)
 
 
@@ -45,8 +48,8 @@ class Hunk:
         return self.start + max(len(self.added), 1) - 1
 
 
-def parse_patch(patch: bytes) -> Iterator[list[Hunk]]:
-    """The hunks of each file."""
+def parse_patch(patch: bytes, *, counts_cr: bool = False) -> Iterator[list[Hunk]]:
+    """The hunks of each file. To git a CR-only file is one line; with `counts_cr` it has those that compilers see."""
     for section in _FILE_START.split(patch)[1:]:
         header, *parts = _HUNK_START.split(section)
         old_path, path = _paths(header)
@@ -55,6 +58,8 @@ def parse_patch(patch: bytes) -> Iterator[list[Hunk]]:
             _hunk(path, old_path, event or Event.EDITED, int(old_start), int(start), body)
             for old_start, start, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
         ]
+        if counts_cr and len(hunks) == 1:
+            hunks = _by_cr_lines(hunks[0], parts[2])
         if old_path != path:
             hunks.insert(0, Hunk(path=path, old_path=old_path, event=Event.RENAMED))
         yield hunks or [Hunk(path=path, old_path=old_path, event=event or Event.EDITED)]
@@ -74,6 +79,23 @@ def _hunk(path: str, old_path: str, event: Event, old_start: int, start: int, bo
         removed=removed,
         added=added,
     )
+
+
+def _by_cr_lines(hunk: Hunk, body: bytes) -> list[Hunk]:
+    sides = {b"-": hunk.removed, b"+": hunk.added}
+    whole = {
+        sign: tuple(decode_source(line, hunk.path).removesuffix("\n").split("\n"))
+        for sign, line in _UNENDED_LINE.findall(body)
+        if hunk.start == hunk.old_start == len(sides[sign]) == 1 and is_cr_only(hunk.path, line)
+    }
+    if not whole:
+        return [hunk]
+    old, new = (sides | whole).values()
+    return [
+        replace(hunk, old_start=start + 1, start=first + 1, removed=old[start:end], added=new[first:last])
+        for step, start, end, first, last in SequenceMatcher(None, old, new).get_opcodes()
+        if step != "equal"
+    ]
 
 
 def _paths(header: bytes) -> tuple[str, str]:

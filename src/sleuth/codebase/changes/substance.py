@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 
 from sleuth.codebase.changes.patch import Event, Hunk
 from sleuth.codebase.changes.variables import without_renamed_variables
-from sleuth.codebase.kinds import FileKind, kind_of, language_of
+from sleuth.codebase.kinds import JAVASCRIPT_LANGUAGES, FileKind, kind_of, language_of
 
 _MAX_COMPARED_LINES = 600
 _MAX_LINE_CHARS = 1_000
@@ -85,7 +85,7 @@ def _indent_units(hunks: Sequence[Hunk], lines: Sequence[str]) -> tuple[int, int
 
 def _key(path: str, line: str, unit: int) -> tuple[str | int, ...]:
     found = tokens(path, [line])
-    if language_of(path) in ("javascript", "typescript") and found[-1:] == [";"]:
+    if language_of(path) in JAVASCRIPT_LANGUAGES and found[-1:] == [";"]:
         found.pop()
     return (_indent(line) // unit if unit and found else 0, *found)
 

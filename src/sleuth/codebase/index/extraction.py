@@ -67,7 +67,7 @@ class _Batch:
         self._size = 0
 
     def add(self, path: str, content: bytes) -> None:
-        source = decode_source(content).encode(errors="replace")
+        source = decode_source(content, path).encode(errors="replace")
         kind = kind_of(path)
         if is_generated(source):
             source, kind = b"", FileKind.GENERATED

@@ -6,8 +6,8 @@ from zlib import crc32
 
 _CODEBASE = Path(__file__).parent.parent
 _DECISIVE = (
-    "history.py index/arrays.py index/extraction.py index/segment.py index/units.py index/words.py kinds.py "
-    "symbols.py syntax.py"
+    "encoding.py history.py index/arrays.py index/extraction.py index/segment.py index/units.py index/words.py "
+    "kinds.py repository.py symbols.py syntax.py"
 )
 
 

@@ -4,11 +4,14 @@ The text follows the token before the statement, so every line, and nearly every
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sleuth.codebase.syntax import grammar_of, load_grammar
+from sleuth.codebase.encoding import with_line_feeds
+from sleuth.codebase.kinds import language_of
+from sleuth.codebase.nodes import text_of, walk
+from sleuth.codebase.syntax import grammar_of, parse_tree
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -54,13 +57,13 @@ class Spot:
 
 
 def is_typed(path: str) -> bool:
-    return path.endswith((".ts", ".cts", ".mts", ".tsx"))
+    return language_of(path) == "typescript"
 
 
 def spots(path: str, content: bytes) -> dict[int, Spot]:
     """For each line, the first thing on it that runs."""
     found: dict[int, Spot] = {}
-    for node in _walk(_file(path, content)):
+    for node in walk(_file(path, content)):
         if spot := _spot(node):
             found.setdefault(node.start_point[0] + 1, spot)
     return found
@@ -97,9 +100,9 @@ def names_at(spot: Spot) -> list[str]:
         patterns += [parent.child_by_field_name("left")] if parent.type == "for_in_statement" else []
         earlier = (each for each in parent.children if each.end_byte <= node.start_byte and each.type in _DECLARATIONS)
         patterns += [part.child_by_field_name("name") for each in earlier for part in each.named_children]
-        leaves = (leaf for pattern in patterns if pattern for leaf in _walk(pattern))
+        leaves = (leaf for pattern in patterns if pattern for leaf in walk(pattern))
         names += [
-            _text(leaf) for leaf in leaves if leaf.type in ("identifier", "shorthand_property_identifier_pattern")
+            text_of(leaf) for leaf in leaves if leaf.type in ("identifier", "shorthand_property_identifier_pattern")
         ]
         node = parent
     return list(dict.fromkeys(names))
@@ -107,11 +110,11 @@ def names_at(spot: Spot) -> list[str]:
 
 def flaw_in(expression: str) -> str | None:
     """A clause that follows the expression."""
-    root = _parsed("javascript", f"({expression}\n)".encode(errors="replace"))
+    root = parse_tree("javascript", f"({expression}\n)".encode(errors="replace")).root_node
     statement = root.children[0]
     if root.has_error or root.child_count > 1 or statement.children[0].type != "parenthesized_expression":
         return "is not a JavaScript expression"
-    for node in _walk(root):
+    for node in walk(root):
         if node.type in _ASSIGNING:
             return "assigns; a probe only looks, and === compares"
         if node.type in ("await_expression", "yield_expression"):
@@ -119,8 +122,8 @@ def flaw_in(expression: str) -> str | None:
         if node.type == "comment":
             return "holds a comment"
         if node.type == "call_expression" and (callee := node.child_by_field_name("function")):
-            name = _text(callee.child_by_field_name("property") or callee.child_by_field_name("index") or callee)
-            is_on_a_copy = name in ("sort", "reverse") and _FRESH.fullmatch(_text(callee.children[0]))
+            name = text_of(callee.child_by_field_name("property") or callee.child_by_field_name("index") or callee)
+            is_on_a_copy = name in ("sort", "reverse") and _FRESH.fullmatch(text_of(callee.children[0]))
             if name.strip("'\"") in _MUTATING and not is_on_a_copy:
                 return f"calls {name}(), which changes the program's state"
     return None
@@ -130,11 +133,11 @@ def _harmless(expression: str) -> str:
     """On one line, and made to throw where it would use up an iterator."""
     source = f"({' '.join(expression.splitlines())})".encode()
     edits: list[Edit] = []
-    for node in _walk(_parsed("javascript", source)):
+    for node in walk(parse_tree("javascript", source).root_node):
         is_read = node.type == "spread_element" or (
             node.type == "arguments"
             and node.prev_sibling is not None
-            and _text(node.prev_sibling) in ("Array.from", "Set", "Map", "Object.fromEntries")
+            and text_of(node.prev_sibling) in ("Array.from", "Set", "Map", "Object.fromEntries")
         )
         if is_read and node.named_children and node.named_children[0].type in ("identifier", "member_expression"):
             edits += [(node.named_children[0].start_byte, f"{HOOK}.unspent("), (node.named_children[0].end_byte, ")")]
@@ -216,22 +219,4 @@ def _token_before(node: "Node") -> "Node | None":
 
 
 def _file(path: str, content: bytes) -> "Node":
-    return _parsed((grammar_of(path) or "typescript") if is_typed(path) else "javascript", content)
-
-
-def _parsed(grammar: str, source: bytes) -> "Node":
-    from tree_sitter import Parser
-
-    return Parser(load_grammar(grammar)[0]).parse(source).root_node
-
-
-def _walk(root: "Node") -> Iterator["Node"]:
-    waiting = [root]
-    while waiting:
-        node = waiting.pop()
-        yield node
-        waiting += reversed(node.children)
-
-
-def _text(node: "Node") -> str:
-    return (node.text or b"").decode(errors="replace")
+    return parse_tree(grammar_of(path) or "javascript", with_line_feeds(path, content)).root_node

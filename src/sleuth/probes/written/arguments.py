@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sleuth.codebase.nodes import parts, walk
+from sleuth.codebase.source import Source
 from sleuth.phrasing import shortened
-from sleuth.probes.written.source import Source, parts, within
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -59,7 +60,7 @@ class Effect:
 
 
 def effect_of(source: Source, arguments: "list[Node]") -> Effect | None:
-    found = [effect for each in arguments for node in within(each) if (effect := _effect(source, node))]
+    found = [effect for each in arguments for node in walk(each) if (effect := _effect(source, node))]
     return max(found, key=lambda each: each.is_certain, default=None)
 
 

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from sleuth.codebase.nodes import first_line
 from sleuth.codebase.repository import Repository, decode_source
+from sleuth.codebase.source import family_of
 from sleuth.probes.written import hunks
 from sleuth.probes.written.difference import ABSENT, LINK, SUBMODULE, Change, changes_since, commit_named
 from sleuth.probes.written.helper import is_helper, is_helper_name
 from sleuth.probes.written.model import Call, Check, Problem
 from sleuth.probes.written.owners import Owner, Owners
 from sleuth.probes.written.scan import Scan, scan
-from sleuth.probes.written.source import family_of, first_line
 from sleuth.probes.written.tokens import essence
 
 

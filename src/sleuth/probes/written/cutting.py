@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from sleuth.codebase.source import Source
 from sleuth.probes.written.places import SEPARATED
-from sleuth.probes.written.source import Source
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -5,10 +5,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING
 
+from sleuth.codebase.changes.ends import shared_ends
+from sleuth.codebase.nodes import first_line, last_line, walk
 from sleuth.codebase.repository import decode_source
 from sleuth.probes.written.model import Problem
 from sleuth.probes.written.scan import Scan
-from sleuth.probes.written.source import first_line, last_line, within
 from sleuth.probes.written.tokens import tokens
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ _MOST_COMPARED = 3000
 
 
 def in_text(path: str, old: bytes, new: bytes, reason: str) -> list[Problem]:
-    before, after = _lines(old), _lines(new)
+    before, after = _lines(old, path), _lines(new, path)
     found = [
         Problem(path=path, line=line, reason=reason, removed=_at(before, removed), added=_at(after, added))
         for line, removed, added in _differences(dict(enumerate(before, 1)), dict(enumerate(after, 1)))
@@ -44,7 +45,7 @@ def in_trees(old: Scan, new: Scan) -> list[Problem]:
         reason = _reason(gone, come)
         problems.append(Problem(path=path, line=line, reason=reason, removed=gone * (gone != come), added=come))
     if new.source.root.has_error and not old.source.root.has_error:
-        at = next((first_line(each) for each in within(new.source.root) if each.is_error or each.is_missing), None)
+        at = next((first_line(each) for each in walk(new.source.root) if each.is_error or each.is_missing), None)
         return [Problem(path=path, line=at, reason="it no longer parses", added=_at(after, [at or 1]))]
     whole = Problem(path=path, reason="its statements are grouped differently, or a probe that is not harmless is gone")
     return sorted(problems, key=lambda each: each.line or 0) or [whole]
@@ -88,8 +89,7 @@ def _rows(found: Scan) -> Rows:
 def _differences(old: Rows, new: Rows) -> Iterator[tuple[int, list[int], list[int]]]:
     """Each hunk's line in the new version, and its lines in both."""
     left, right, old_lines, new_lines = list(old.values()), list(new.values()), list(old), list(new)
-    head = _shared(left, right)
-    tail = _shared(left[head:][::-1], right[head:][::-1])
+    head, tail = shared_ends(left, right)
     left, right = left[head : len(left) - tail], right[head : len(right) - tail]
     matcher = SequenceMatcher(None, left, right, autojunk=len(right) > _MOST_COMPARED)
     for kind, start, end, new_start, new_end in matcher.get_opcodes():
@@ -98,17 +98,12 @@ def _differences(old: Rows, new: Rows) -> Iterator[tuple[int, list[int], list[in
             yield line, old_lines[head + start : head + end], new_lines[head + new_start : head + new_end]
 
 
-def _shared(left: Sequence[Hashable], right: Sequence[Hashable]) -> int:
-    pairs = enumerate(zip(left, right, strict=False))
-    return next((at for at, (one, other) in pairs if one != other), min(len(left), len(right)))
-
-
 def _span(node: "Node") -> range:
     return range(first_line(node), last_line(node) + 1)
 
 
-def _lines(content: bytes) -> list[str]:
-    return decode_source(content).removesuffix("\n").split("\n")
+def _lines(content: bytes, path: str = "") -> list[str]:
+    return decode_source(content, path).removesuffix("\n").split("\n")
 
 
 def _at(lines: list[str], numbers: Sequence[int]) -> tuple[str, ...]:

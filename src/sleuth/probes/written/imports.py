@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sleuth.codebase.nodes import ancestors, parts
+from sleuth.codebase.source import Source
 from sleuth.probes.written.helper import is_helper_name
-from sleuth.probes.written.source import Source, above, parts
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -53,7 +54,7 @@ class Import:
 
 
 def import_around(source: Source, node: "Node") -> Import | None:
-    for statement in above(node):
+    for statement in ancestors(node):
         if statement.type in _STATEMENTS and statement.is_named:
             text = " ".join(source.of(statement).split()).removesuffix(";").rstrip()
             for pattern, is_local in _FORMS.get(source.family, ()):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from sleuth.codebase.git import git, git_or_fail
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository, decode_source
+from sleuth.codebase.source import family_of
 from sleuth.probes.written.model import Call
 from sleuth.probes.written.owners import Owners
 from sleuth.probes.written.scan import HYPOTHESIS, scan
-from sleuth.probes.written.source import family_of
 
 MOST_BYTES = 64 * 1024**2
 
@@ -57,7 +57,7 @@ def calls_among(files: Iterable[tuple[str, bytes]], owners: Owners) -> list[Call
 
 def by_text(path: str, content: bytes) -> list[Call]:
     """Where no tree can be had, as in a Vue component, a line that starts like a tagged probe counts as one."""
-    text = decode_source(content)
+    text = decode_source(content, path)
     return [
         Call(path=path, line=text.count("\n", 0, each.start()) + 1, tag=each[1]) for each in _UNPARSED.finditer(text)
     ]

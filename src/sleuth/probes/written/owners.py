@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sleuth.codebase.repository import Repository, decode_source
+from sleuth.codebase.source import family_of
 from sleuth.probes.written.helper import FILES, is_helper_name
 from sleuth.probes.written.imports import Import
 from sleuth.probes.written.scan import HYPOTHESIS, Scan, Site
-from sleuth.probes.written.source import family_of
 
 _SCRIPTS = ("", ".js", ".cjs", ".mjs", ".ts", "/index.js", "/index.ts")
 
@@ -32,7 +32,7 @@ class Owners:
         path, family = found.source.path, found.source.family
         imported = min(found.imports, key=lambda each: not each.is_local, default=None)
         files = self._imported(path, family, imported) if imported else self._nearby(path, family)
-        texts = {each: decode_source(self._repository.read_bytes(each) or b"") for each in files}
+        texts = {each: decode_source(self._repository.read_bytes(each) or b"", each) for each in files}
         if helpers := [each for each in files if "SLEUTH_SINK" in texts[each]]:
             in_browser = [each for each in helpers if "globalThis.diag =" in texts[each]]
             return Owner(helper=(in_browser or helpers)[0], is_global=bool(in_browser))

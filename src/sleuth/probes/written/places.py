@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from sleuth.probes.written.source import Source, parts
+from sleuth.codebase.nodes import parts
+from sleuth.codebase.source import Source
 
 if TYPE_CHECKING:
     from tree_sitter import Node

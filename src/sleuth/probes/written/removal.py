@@ -5,8 +5,10 @@ import re
 from dataclasses import dataclass, field
 
 from sleuth.codebase.git import git
+from sleuth.codebase.nodes import first_line
 from sleuth.codebase.repository import Repository
 from sleuth.codebase.saving import replace_all
+from sleuth.codebase.source import family_of, parsed
 from sleuth.probes.written.cutting import without
 from sleuth.probes.written.helper import is_helper
 from sleuth.probes.written.imports import Import
@@ -15,7 +17,6 @@ from sleuth.probes.written.model import Call, HelperFile, Problem, Removal
 from sleuth.probes.written.owners import Owners
 from sleuth.probes.written.places import ALONE
 from sleuth.probes.written.scan import Scan, Site, scan
-from sleuth.probes.written.source import family_of, first_line, parsed
 from sleuth.probes.written.tokens import digest, essence
 
 _PAGES = (".html", ".vue", ".svelte", ".astro", ".json")

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from sleuth.codebase.nodes import ancestors, first_line, holds, is_comment, parts
+from sleuth.codebase.source import Source, parsed
 from sleuth.probes.written.arguments import CALLS, effect_of
 from sleuth.probes.written.imports import Import, import_around, wrong_module_system
 from sleuth.probes.written.model import Call
 from sleuth.probes.written.places import misplacement, statement_of
-from sleuth.probes.written.source import Source, above, first_line, holds, is_comment, parsed, parts
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -112,14 +113,14 @@ def _is_go_package(source: Source, node: "Node") -> bool:
 
 
 def _is_member(source: Source, name: "Node") -> bool:
-    if any(each.type in ("use_declaration", "import_declaration", "import") for each in above(name)):
+    if any(each.type in ("use_declaration", "import_declaration", "import") for each in ancestors(name)):
         return False
     is_keyword = name.parent and name.parent.type == "keyword_argument" and name.parent.start_byte == name.start_byte
     return bool(is_keyword or _MEMBER.search(source.text[max(name.start_byte - 200, 0) : name.start_byte]))
 
 
 def _scope(source: Source, name: "Node") -> "Node | None":
-    for each in above(name):
+    for each in ancestors(name):
         if each.type == "class_definition":
             return None
         if _FUNCTION.search(each.type):
@@ -176,7 +177,7 @@ def _unfit(source: Source, call: "Node", count: int, imports: list[Import]) -> s
 def _reaches(imported: "Node", call: "Node") -> bool:
     if imported.parent is None or not holds(imported.parent, call):
         return False
-    is_later = any(_FUNCTION.search(each.type) and not holds(each, imported) for each in above(call))
+    is_later = any(_FUNCTION.search(each.type) and not holds(each, imported) for each in ancestors(call))
     return imported.type == "import_statement" or imported.start_byte < call.start_byte or is_later
 
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
+from sleuth.codebase.nodes import first_line, is_comment
+from sleuth.codebase.source import Source
 from sleuth.probes.written.places import BLOCKS, SEPARATED
 from sleuth.probes.written.scan import scan
-from sleuth.probes.written.source import Source, first_line, is_comment
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -112,4 +113,5 @@ def _inside(source: Source, node: "Node", depth: int) -> "list[Node | Token]":
 
 def _bytes(source: Source, start: int, end: int) -> bytes:
     text = source.text[start:end].replace(b"\r\n", b"\n")
-    return text.decode(errors="replace").encode("latin-1", errors="replace") if source.codec == "latin-1" else text
+    codec = source.encoding.codec
+    return text if codec.startswith("utf") else text.decode(errors="replace").encode(codec, errors="replace")

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from sleuth.codebase.kinds import FileKind, kind_of, language_of, module_name
+from sleuth.codebase.kinds import JAVASCRIPT_LANGUAGES, FileKind, kind_of, language_of, module_name
 from sleuth.repair.audit import settings
 from sleuth.repair.audit.checks import Checks
 from sleuth.repair.audit.outline import outline
@@ -16,7 +16,6 @@ from sleuth.repair.audit.tokens import Tokens, assignment, names
 from sleuth.repair.change import Change
 
 TEST, AMBIENT = "<test>", "<ambient>"
-_SCRIPTS = ("javascript", "typescript")
 
 
 @dataclass(frozen=True)
@@ -131,4 +130,4 @@ class Suite:
 
 def _family(path: str) -> str | None:
     language = language_of(path)
-    return "javascript" if language in _SCRIPTS else language
+    return "javascript" if language in JAVASCRIPT_LANGUAGES else language

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import pairwise
 
+from sleuth.codebase.changes.ends import shared_ends
+
 Tokens = tuple[str, ...]
 
 OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
@@ -136,8 +138,7 @@ def spelled(tokens: Iterable[str]) -> str:
 
 def differing(old: Tokens, new: Tokens) -> tuple[Tokens, Tokens]:
     """What is left of each without their common start and end."""
-    start = _shared(old, new)
-    end = _shared(old[start:][::-1], new[start:][::-1])
+    start, end = shared_ends(old, new)
     return old[start : len(old) - end], new[start : len(new) - end]
 
 
@@ -167,11 +168,6 @@ def likeness(old: Tokens, new: Tokens) -> float:
 
 def _ends_a_value(token: str) -> bool:
     return token in CLOSERS or is_name(token) or is_literal(token)
-
-
-def _shared(one: Tokens, other: Tokens) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (left, right) in pairs if left != right), min(len(one), len(other)))
 
 
 def _is_balanced(tokens: Tokens) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from sleuth.codebase.nodes import ancestors, parts
 from sleuth.repair.edits.expressions import (
     ACCESSES,
     LOGICAL,
@@ -13,7 +14,7 @@ from sleuth.repair.edits.expressions import (
     level,
     operation,
 )
-from sleuth.repair.edits.script import Script, ancestors, parts
+from sleuth.repair.edits.script import Script
 from sleuth.repair.edits.slip import Effect, Rewrite, Slip, over, quote, resigned
 from sleuth.repair.edits.sorts import Sort, sort_of
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from sleuth.repair.edits.script import CALLS, Script, is_field, parent_type, parts
+from sleuth.codebase.nodes import parts
+from sleuth.repair.edits.script import CALLS, Script, is_field, parent_type
 
 ATOM, UNARY, LOOSEST = 20, 14, 0
 CHOICE = 2

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
+from sleuth.codebase.nodes import parts
 from sleuth.repair.edits.conditions import is_foregone
 from sleuth.repair.edits.expressions import (
     ACCESSES,
@@ -24,7 +25,7 @@ from sleuth.repair.edits.expressions import (
     operation,
     sign_of,
 )
-from sleuth.repair.edits.script import CALLS, Script, is_field, parent_type, parts
+from sleuth.repair.edits.script import CALLS, Script, is_field, parent_type
 from sleuth.repair.edits.slip import Effect, Rewrite, Slip, instead, over, quote
 from sleuth.repair.edits.sorts import Sort, sort_of
 

@@ -7,13 +7,14 @@ from functools import cache
 
 from tree_sitter import Node
 
+from sleuth.codebase.nodes import ancestors
 from sleuth.failure.execution import Executed
 from sleuth.locate.executed.spectrum import Spectrum
 from sleuth.locate.executed.units import Units
 from sleuth.repair.clues import Clues
 from sleuth.repair.edits.hints import is_crash
 from sleuth.repair.edits.scope import constants
-from sleuth.repair.edits.script import Script, ancestors
+from sleuth.repair.edits.script import Script
 
 MOST_LINES = 600
 MOST_OTHERS = 15

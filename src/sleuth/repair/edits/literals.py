@@ -11,10 +11,11 @@ from itertools import accumulate, islice
 from tree_sitter import Node
 
 from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.codebase.nodes import parts
 from sleuth.repair.clues import Clues
 from sleuth.repair.edits.expressions import NUMBERS, UNARY, Code, last_name
 from sleuth.repair.edits.hints import MOST_FAILURES, NUMBER, compared, differing_numbers
-from sleuth.repair.edits.script import Script, parts
+from sleuth.repair.edits.script import Script
 from sleuth.repair.edits.slip import Slip, instead, over, quote
 
 LONGEST_TEXT = 120

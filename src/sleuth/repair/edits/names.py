@@ -8,9 +8,10 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from sleuth.codebase.nodes import ancestors, parts
 from sleuth.repair.edits.expressions import ACCESSES, EQUALITIES, SUBSCRIPTS, call_of, last_name, member, sign_of
 from sleuth.repair.edits.scope import SELVES, Scope, bound_by, is_read, role_of
-from sleuth.repair.edits.script import FUNCTIONS, Script, ancestors, is_field, parent_type, parts
+from sleuth.repair.edits.script import FUNCTIONS, Script, is_field, parent_type
 from sleuth.repair.edits.siblings import families
 from sleuth.repair.edits.slip import Slip, over
 from sleuth.repair.edits.sorts import fit, sort_of, sort_of_name

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from sleuth.repair.edits.script import Script, ancestors
+from sleuth.codebase.nodes import ancestors
+from sleuth.repair.edits.script import Script
 from sleuth.repair.edits.slip import Rewrite, Slip, quote
 
 LONGEST = 200

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from sleuth.codebase.nodes import ancestors, parts, walk
 from sleuth.repair.edits.expressions import ACCESSES, SUBSCRIPTS, call_of
-from sleuth.repair.edits.script import FUNCTIONS, Script, ancestors, function_of, is_field, parent_type, parts, walk
+from sleuth.repair.edits.script import FUNCTIONS, Script, function_of, is_field, parent_type
 
 SELVES = ("self", "cls", "this")
 NAMES = ("identifier", "shorthand_property_identifier_pattern")
@@ -38,7 +39,7 @@ class Scope:
         self.text = script.text(holder)
         self.reads: Counter[str] = Counter()
         self.roles: dict[str, list[str]] = defaultdict(list)
-        for node in walk(holder):
+        for node in walk(holder, named=True):
             for name in bound_by(node):
                 self.bindings[script.text(name)].append(_reach(node, name, holder))
             if node.type == "shorthand_property_identifier" or (node.type in NAMES and is_read(node)):

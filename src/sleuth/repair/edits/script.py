@@ -1,19 +1,19 @@
 """A source file as a tree: the parts that may be edited, and whether an edit leaves it well-formed."""
 
-import codecs
 import re
-import warnings
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
+from sleuth.codebase.encoding import encoding_of
 from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.codebase.nodes import ancestors, parts, walk
 from sleuth.codebase.repository import Repository
-from sleuth.codebase.syntax import grammar_of, load_grammar
-from sleuth.repair.proposal import Edit
+from sleuth.codebase.syntax import compiles, grammar_of, parse_tree
+from sleuth.repair.proposal import EDITED_GRAMMARS, Edit
 
 LARGEST_BYTES = 600_000
 LONGEST_LINE = 500
@@ -24,9 +24,6 @@ FUNCTIONS = frozenset(
 )
 CALLS = ("call", "call_expression", "new_expression")
 
-_GRAMMARS = ("python", "javascript", "typescript", "tsx")
-_MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
-_CODING = re.compile(rb"(?:[^\n]{0,200}\n)??[ \t]{0,20}#[^\n]{0,200}?coding[:=][ \t]{0,9}([-\w.]{1,30})")
 _GENERATED = re.compile(rb"@generated|DO NOT EDIT|(?i:auto-?generated (?:file|code|by))")
 _LEFT_ALONE = frozenset(
     "ERROR ambient_declaration assert_statement comment function_signature future_import_statement global_statement "
@@ -48,10 +45,9 @@ class Script:
     def __init__(self, path: str, grammar: str, content: bytes, *, prints_matter: bool = False) -> None:
         self.path, self.is_python = path, grammar == "python"
         self._prints_matter = prints_matter
-        self._mark, self._encoding = _encoding_of(content, self.is_python)
-        self.source = content[len(self._mark) :].decode(self._encoding).encode()
-        self._parser = Parser(load_grammar(grammar)[0])
-        self._tree = self._parser.parse(self.source)
+        self._grammar, self._encoding = grammar, encoding_of(path, content)
+        self.source = self._encoding.decode(content).encode()
+        self._tree = parse_tree(grammar, self.source)
         self.root = self._tree.root_node
         self._starts = [0, *(each.end() for each in re.finditer(rb"\n", self.source)), len(self.source) + 1]
 
@@ -59,15 +55,13 @@ class Script:
     def open(cls, repository: Repository, path: str, *, prints_matter: bool = False) -> "Script | None":
         """None for a file that is not to be edited. With `prints_matter`, console.log is output and not logging."""
         grammar = grammar_of(path)
-        if grammar not in _GRAMMARS or kind_of(path) not in (FileKind.SOURCE, FileKind.EXAMPLE):
+        if grammar not in EDITED_GRAMMARS or kind_of(path) not in (FileKind.SOURCE, FileKind.EXAMPLE):
             return None
         content = repository.read_bytes(path, LARGEST_BYTES)
         if not content or not repository.lines(path) or _GENERATED.search(content[:600]):
             return None
-        try:
-            return cls(path, grammar, content, prints_matter=prints_matter)
-        except UnicodeError:
-            return None
+        script = cls(path, grammar, content, prints_matter=prints_matter)
+        return None if script._encoding.is_damaged else script
 
     def text(self, node: Node | None) -> str:
         return self.between(*node.byte_range) if node else ""
@@ -106,13 +100,13 @@ class Script:
     def edit(self, start: int, end: int, text: str) -> Edit | None:
         """None if the file would not parse, or its encoding cannot hold the text."""
         try:
-            written, new = text.encode(self._encoding), text.encode()
+            written, new = self._encoding.encode(text), text.encode()
         except UnicodeError:
             return None
         if not self._parses(start, end, new) or (self.is_python and not self._compiles(start, end, new)):
             return None
-        old = self.between(start, end).encode(self._encoding)
-        at = len(self._mark) + len(self.between(0, start).encode(self._encoding))
+        old = self._encoding.encode(self.between(start, end))
+        at = self._encoding.offset_after(self.between(0, start))
         least = Edit.between(self.path, old, written)
         return Edit(self.path, at + least.start, at + least.end, least.text)
 
@@ -129,7 +123,7 @@ class Script:
     @cached_property
     def _by_type(self) -> dict[str, list[Node]]:
         by_type = defaultdict(list)
-        for node in walk(self.root):
+        for node in walk(self.root, named=True):
             by_type[node.type].append(node)
         return by_type
 
@@ -150,33 +144,17 @@ class Script:
         source, tree = self.source[:start] + new + self.source[end:], self._tree.copy()
         new_end = start + len(new)
         tree.edit(start, end, new_end, _point(source, start), _point(self.source, end), _point(source, new_end))
-        return _errors(self._parser.parse(source, tree).root_node) <= _errors(self.root)
+        return _errors(parse_tree(self._grammar, source, tree).root_node) <= _errors(self.root)
 
     def _compiles(self, start: int, end: int, new: bytes) -> bool:
-        """The grammar lets through some of what Python refuses. A whole file would take too long to check."""
+        """A whole file would take too long to check."""
         node = self.root.descendant_for_byte_range(start, end) or self.root
         holders = [node, *ancestors(node)]
         holder = next((each for each in holders if each.type == "function_definition"), holders[-2:][0])
         begin = self._starts[self.line(holder.start_byte) - 1]
         head = (b"if 1:\n" if begin < holder.start_byte else b"") + self.source[begin:start]
         tail = self.source[end : holder.end_byte]
-        return _is_python(head + new + tail) or not _is_python(head + self.source[start:end] + tail)
-
-
-def parts(node: Node | None) -> list[Node]:
-    return [each for each in node.named_children if each.type != "comment"] if node else []
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    while parent := node.parent:
-        yield (node := parent)
-
-
-def walk(node: Node) -> Iterator[Node]:
-    stack = [node]
-    while stack:
-        yield (node := stack.pop())
-        stack += reversed(node.named_children)
+        return compiles((head + new + tail).decode()) or not compiles((head + self.source[start:end] + tail).decode())
 
 
 def function_of(node: Node) -> Node | None:
@@ -192,21 +170,6 @@ def parent_type(node: Node) -> str:
     return node.parent.type if node.parent else ""
 
 
-def _encoding_of(content: bytes, is_python: bool) -> tuple[bytes, str]:
-    """One that gives the same bytes back. Latin-1 always does."""
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return mark, encoding
-    declared = _CODING.match(content) if is_python else None
-    for encoding in (declared[1].decode() if declared else "utf-8", "utf-8", "cp1252"):
-        try:
-            if content.decode(encoding).encode(encoding) == content:
-                return b"", encoding
-        except (UnicodeError, LookupError):
-            continue
-    return b"", "latin-1"
-
-
 def _point(source: bytes, offset: int) -> tuple[int, int]:
     return source.count(b"\n", 0, offset), offset - source.rfind(b"\n", 0, offset) - 1
 
@@ -219,12 +182,3 @@ def _errors(root: Node) -> int:
         count += node.is_error or not inner
         stack += inner
     return count
-
-
-def _is_python(code: bytes) -> bool:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            compile(code.decode(), "<edit>", "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return False
-    return True

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from tree_sitter import Node
 
+from sleuth.codebase.nodes import ancestors, parts, walk
 from sleuth.repair.edits.expressions import (
     ACCESSES,
     COMPARISONS,
@@ -20,7 +21,7 @@ from sleuth.repair.edits.expressions import (
     negation_of,
     operation,
 )
-from sleuth.repair.edits.script import CALLS, FUNCTIONS, Script, ancestors, is_field, parts, walk
+from sleuth.repair.edits.script import CALLS, FUNCTIONS, Script, is_field
 
 
 class Sort(Enum):
@@ -91,7 +92,7 @@ def _variables(script: Script, at: Node) -> dict[str, Sort]:
     if holder.id not in by_holder:
         votes: dict[str, Counter[Sort]] = defaultdict(Counter)
         found = by_holder[holder.id] = {}
-        for node in walk(holder) if holder != script.root else ():
+        for node in walk(holder, named=True) if holder != script.root else ():
             if node.type in _VARIABLES and node.end_byte - node.start_byte < 80:
                 for sort, weight in ((_as_set(script, node, found), 2), (_as_used(script, node, found), 1)):
                     if sort:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from sleuth.codebase.nodes import ancestors, parts
 from sleuth.repair.edits.expressions import (
     ACCESSES,
     ATOM,
@@ -17,7 +18,7 @@ from sleuth.repair.edits.expressions import (
     sign_of,
 )
 from sleuth.repair.edits.scope import SELVES, bound_by, definitions_of, is_read
-from sleuth.repair.edits.script import CALLS, FUNCTIONS, Script, ancestors, function_of, is_field, parent_type, parts
+from sleuth.repair.edits.script import CALLS, FUNCTIONS, Script, function_of, is_field, parent_type
 from sleuth.repair.edits.slip import Effect, Rewrite, Slip, instead, over, quote
 from sleuth.repair.edits.sorts import Sort, sort_of
 

@@ -5,9 +5,10 @@ from itertools import combinations
 
 from tree_sitter import Node
 
+from sleuth.codebase.nodes import parts
 from sleuth.repair.edits.expressions import NUMBERS, STRINGS, arguments, branches, last_name, operation, sign_of
 from sleuth.repair.edits.scope import parameters_of
-from sleuth.repair.edits.script import Script, is_field, parent_type, parts
+from sleuth.repair.edits.script import Script, is_field, parent_type
 from sleuth.repair.edits.slip import Effect, Slip, exchanged, quote
 from sleuth.repair.edits.sorts import Sort, fit, sort_of
 

@@ -1,17 +1,16 @@
 """Finds the lines that a model quoted, and replaces them in the file's own bytes."""
 
-import codecs
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import pairwise
 
+from sleuth.codebase.encoding import encoding_of
 from sleuth.failure.inert import inert
 from sleuth.repair.llm.forms import Replacement
 from sleuth.repair.llm.indentation import margin, reindented
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _STAND_IN = re.compile(r"REDACTED-[A-Z]+-\d")
 
 
@@ -50,10 +49,12 @@ def splices(replacement: Replacement, seen: Sequence[str]) -> list[Splice]:
     return found
 
 
-def spliced(content: bytes, changes: Sequence[Splice]) -> bytes:
+def spliced(path: str, content: bytes, changes: Sequence[Splice]) -> bytes:
     """The encoding, the mark, the line ends and every other line stay as they are."""
-    mark = next((each for each in _MARKS if content.startswith(each)), b"")
-    text, encoding = _decoded(content[len(mark) :], _MARKS.get(mark))
+    encoding = encoding_of(path, content)
+    if encoding.is_damaged:
+        raise UnfitError("the file's encoding is damaged")
+    text = encoding.decode(content)
     usual = "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
     is_open = not text.endswith("\n")
     lines = re.findall(r"[^\n]*+\n", text + usual * is_open)
@@ -64,9 +65,9 @@ def spliced(content: bytes, changes: Sequence[Splice]) -> bytes:
         lines[change.start : change.end] = [line + usual for line in change.lines]
     text = "".join(lines)
     try:
-        return mark + (text.removesuffix("\n").removesuffix("\r") if is_open else text).encode(encoding)
+        return encoding.mark + encoding.encode(text.removesuffix("\n").removesuffix("\r") if is_open else text)
     except UnicodeError:
-        raise UnfitError(f"it writes a character that the file's encoding, {encoding}, lacks") from None
+        raise UnfitError(f"it writes a character that the file's encoding, {encoding.codec}, lacks") from None
 
 
 def _placed(old: Sequence[str], new: Sequence[str], rows: Sequence[int], seen: Sequence[str]) -> list[str]:
@@ -82,15 +83,6 @@ def _placed(old: Sequence[str], new: Sequence[str], rows: Sequence[int], seen: S
 
 def _steps(old: Sequence[str], new: Sequence[str]) -> Sequence[tuple[str, int, int, int, int]]:
     return SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-
-
-def _decoded(content: bytes, marked: str | None) -> tuple[str, str]:
-    for encoding in (marked,) if marked else ("utf-8", "cp1252", "latin-1"):
-        try:
-            return content.decode(encoding), encoding
-        except UnicodeError:
-            continue
-    raise UnfitError("the file's encoding is damaged")
 
 
 def _trimmed(old: list[str], new: list[str]) -> tuple[list[str], list[str]]:

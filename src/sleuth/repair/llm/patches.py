@@ -1,16 +1,14 @@
 """Asks the model for patches, and makes proposals of those that may be tried."""
 
 import ast
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository, decode_source
 from sleuth.codebase.symbols import enclosing, symbols_in
-from sleuth.codebase.syntax import grammar_of
+from sleuth.codebase.syntax import compiles, grammar_of, is_well_formed
 from sleuth.phrasing import listed
 from sleuth.repair.clues import Clues
 from sleuth.repair.llm.answers import Answer
@@ -21,7 +19,6 @@ from sleuth.repair.llm.fitting import Splice, UnfitError, spliced, splices
 from sleuth.repair.llm.forms import Patch, patches_in
 from sleuth.repair.llm.schemas import TEXT, array, one_of, record
 from sleuth.repair.proposal import Approach, Edit, Proposal, Source
-from sleuth.techniques.reduce.trees import is_source
 
 MOST_PATCHES, MOST_FILES, MOST_EDITS = 3, 3, 8
 MOST_LINES = 80
@@ -95,9 +92,9 @@ def _proposal(patch: Patch, model: Model, repository: Repository, paths: Sequenc
     edits, places = [], []
     for path, own in changes.items():
         old = repository.read_bytes(path) or b""
-        if decode_source(old).removesuffix("\n") != repository.text(path):
+        if decode_source(old, path).removesuffix("\n") != repository.text(path):
             raise UnfitError(f"{path} has changed since it was read")
-        new = spliced(old, own)
+        new = spliced(path, old, own)
         symbols = symbols_in(path, repository.text(path))
         if any(
             test.start <= max(c.end, c.start + 1) and c.start < test.end
@@ -160,12 +157,6 @@ def _file_meant(written: str | None, repository: Repository, paths: Sequence[str
 def _health(path: str, content: bytes) -> int:
     """A file that is broken already, or has syntax that the parser lacks, can only be held to being no worse."""
     grammar = grammar_of(path)
-    if language_of(path) == "python":
-        with warnings.catch_warnings(action="ignore"):
-            try:
-                compile(content, path, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-            except (SyntaxError, ValueError, RecursionError, MemoryError):
-                pass
-            else:
-                return 2
-    return int(grammar is None or is_source(grammar, decode_source(content).encode(errors="replace")))
+    if grammar == "python" and compiles(content, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
+        return 2
+    return int(grammar is None or is_well_formed(grammar, decode_source(content, path).encode(errors="replace")))

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from sleuth.codebase.kinds import language_of
+from sleuth.codebase.encoding import with_line_feeds
+from sleuth.codebase.kinds import JAVASCRIPT_LANGUAGES, language_of
 from sleuth.codebase.symbols import enclosing, symbols_in
 from sleuth.errors import SleuthError
 from sleuth.phrasing import listed
@@ -30,7 +31,6 @@ from sleuth.trials.scratch.tree import Versions
 MOST_SEAMS = 3
 """Of calls whose tests are run, before the command is tried."""
 
-_NODE = ("javascript", "typescript")
 _MOST_WRAPPED = 12
 _SHOWN = "It fails without the fix and passes with it."
 
@@ -183,10 +183,12 @@ class Writer:
         named = (each for each in self._surroundings.named_files if each.is_relative_to(self._repository.root))
         scripts = [each.relative_to(self._repository.root).as_posix() for each in named]
         paths = [*(each.path for each in fix), *(path for path, _ in self._stack), *scripts]
-        if found := next((each for each in paths if language_of(each) in ("python", "go", *_NODE)), None):
+        if found := next(
+            (each for each in paths if language_of(each) in ("python", "go", *JAVASCRIPT_LANGUAGES)), None
+        ):
             return found
         name = self._surroundings.launch.name
-        wanted = ("python",) if PYTHON.fullmatch(name) else {"node": _NODE, "go": ("go",)}.get(name, ())
+        wanted = ("python",) if PYTHON.fullmatch(name) else {"node": JAVASCRIPT_LANGUAGES, "go": ("go",)}.get(name, ())
         return next((each.path for each in self._clues.suspects if language_of(each.path) in wanted), None)
 
     @cached_property
@@ -196,7 +198,10 @@ class Writer:
 
     def _places(self, fix: Sequence[Edit]) -> Iterator[Place]:
         for edit in fix:
-            line = (self._repository.read_bytes(edit.path) or b"").count(b"\n", 0, edit.start) + 1
+            line = (
+                with_line_feeds(edit.path, self._repository.read_bytes(edit.path) or b"").count(b"\n", 0, edit.start)
+                + 1
+            )
             symbol = enclosing(symbols_in(edit.path, self._repository.text(edit.path)), line)
             yield edit.path, symbol.name.rpartition(".")[2] if symbol else ""
 
@@ -205,7 +210,9 @@ class Writer:
             return Recording(), Recording()
         paths = (*(each.path for each in fix), *(path for path, _ in self._stack))
         paths += tuple(each.path for each in self._clues.suspects)
-        files = tuple(sorted([each for each in dict.fromkeys(paths) if language_of(each) in _NODE][:_MOST_WRAPPED]))
+        files = tuple(
+            sorted([each for each in dict.fromkeys(paths) if language_of(each) in JAVASCRIPT_LANGUAGES][:_MOST_WRAPPED])
+        )
         followed = {name for _, name in self._stack}
         if files not in self._unfixed:
             self._unfixed[files] = self._trying.record(wrapped(self._repository, (), files), followed, ())

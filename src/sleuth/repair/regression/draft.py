@@ -1,6 +1,5 @@
 """A test that is written and not yet proved, and what the writers of every language share."""
 
-import codecs
 import posixpath
 import re
 from collections import Counter
@@ -9,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Protocol
 
+from sleuth.codebase.encoding import encoding_of
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
 from sleuth.repair.proposal import Edit
@@ -176,19 +176,16 @@ def created(path: str, lines: Sequence[str], style: Style) -> Edit:
 def inserted(repository: Repository, path: str, additions: Sequence[tuple[int, int, Sequence[str]]]) -> Edit:
     """Each addition replaces a range of lines, counted from 0. Every other byte stays as it is."""
     old = repository.read_bytes(path) or b""
-    mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
-    newline = newline_of(repository, path)
-    try:
-        lines = re.findall(r"[^\n]*\n|[^\n]+", old.removeprefix(mark).decode())
-    except UnicodeDecodeError:
-        if b"\0" in old or not all(line.isascii() for _, _, new in additions for line in new):
-            raise Unwritable(f"{path} is not in UTF-8") from None
-        lines = re.findall(r"[^\n]*\n|[^\n]+", old.decode(errors="surrogateescape"))
+    encoding, newline = encoding_of(path, old), newline_of(repository, path)
+    is_ascii = b"\0" not in old and all(line.isascii() for _, _, new in additions for line in new)
+    if encoding.codec != "utf-8" and not is_ascii:
+        raise Unwritable(f"{path} is not in UTF-8")
+    lines = re.findall(r"[^\n]*\n|[^\n]+", encoding.decode(old))
     if lines and not lines[-1].endswith("\n"):
         lines[-1] += newline
     for start, end, new in sorted(additions, key=lambda each: each[:2])[::-1]:
         lines[start:end] = [line + newline for line in new]
-    return Edit.between(path, old, mark + "".join(lines).encode(errors="surrogateescape"))
+    return Edit.between(path, old, encoding.mark + encoding.encode("".join(lines)))
 
 
 def relative(path: str, folder: str) -> str:

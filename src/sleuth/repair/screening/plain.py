@@ -2,13 +2,13 @@
 
 import os
 import sys
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from sleuth.codebase.syntax import grammar_of
+from sleuth.codebase.encoding import with_line_feeds
+from sleuth.codebase.syntax import compiles, grammar_of, is_well_formed
 from sleuth.repair.proposal import Proposal, contents
 from sleuth.repair.screening.model import MOST_TESTS, Target
 from sleuth.repair.screening.station import Station
@@ -152,16 +152,9 @@ class Plain:
 @lru_cache(maxsize=16)
 def _parses(path: str, text: bytes) -> bool:
     if path.endswith(".py"):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                compile(text, path, "exec", dont_inherit=True)
-        except (SyntaxError, ValueError, RecursionError):
-            return False
-        return True
-    from sleuth.techniques.reduce.trees import is_source
-
+        return compiles(text)
     grammar = grammar_of(path)
-    return grammar is None or is_source(grammar, text)
+    return grammar is None or is_well_formed(grammar, with_line_feeds(path, text))
 
 
 def _memory_limit() -> tuple[str, ...]:

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 
+from sleuth.codebase.syntax import JAVASCRIPT_GRAMMARS
 from sleuth.repair.templates import writing
 from sleuth.repair.templates.draft import BEST, QUICK, Draft, Odds
 from sleuth.repair.templates.imports import module_of, relative_to, specifier
@@ -106,7 +107,7 @@ def _importers(situation: Situation) -> list[File]:
         *(path for word in words for path in project.clues.repository.named(word)[:3]),
     ]
     files = [*(site.file for site in situation.sites), *(project.file(path) for path in paths if path)]
-    return [each for each in dict.fromkeys(files) if each.grammar in ("javascript", "typescript", "tsx")][:5]
+    return [each for each in dict.fromkeys(files) if each.grammar in JAVASCRIPT_GRAMMARS][:5]
 
 
 def _script_module(situation: Situation, source: Node, target: str, exact: str | None) -> Iterator[Draft]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from sleuth.codebase.nodes import parts
+
 if TYPE_CHECKING:
     import tree_sitter
 
@@ -94,8 +96,7 @@ class Node:
 
     @property
     def children(self) -> "list[Node]":
-        named = self.raw.named_children if self.raw is not None else []
-        return [Node(self.file, each) for each in named if each.type != "comment"]
+        return [Node(self.file, each) for each in parts(self.raw)]
 
     @property
     def tokens(self) -> list[str]:

@@ -26,10 +26,6 @@ class Parameter:
     annotation: str
     default: Node
 
-    @property
-    def is_rest(self) -> bool:
-        return self.node.text.startswith(("*", "...", "/"))
-
 
 def parameters(function: Node) -> list[Parameter]:
     listed = function.field("parameters").children or list(filter(None, [function.field("parameter")]))

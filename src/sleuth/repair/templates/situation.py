@@ -8,13 +8,14 @@ from functools import cached_property
 from itertools import islice
 
 from sleuth.codebase.quoting import Quoter
-from sleuth.codebase.syntax import grammar_of
+from sleuth.codebase.syntax import JAVASCRIPT_GRAMMARS, grammar_of
 from sleuth.failure.model import Failure
 from sleuth.failure.redaction import Redactor
 from sleuth.repair.clues import Clues
+from sleuth.repair.proposal import EDITED_GRAMMARS
 from sleuth.repair.templates.nodes import Node, is_literal
 from sleuth.repair.templates.scopes import SELVES, members, passed
-from sleuth.repair.templates.source import GRAMMARS, File
+from sleuth.repair.templates.source import File
 from sleuth.triage.patterns.inspectors.scene import MAX_FILE_BYTES, Sources, nearest_first
 
 MAX_SITES = 8
@@ -37,7 +38,7 @@ class Project:
 
     def kin(self, near: File) -> list[str]:
         """The files in its language, the nearest first."""
-        grammars = GRAMMARS[:1] if near.is_python else GRAMMARS[1:]
+        grammars = ("python",) if near.is_python else JAVASCRIPT_GRAMMARS
         return nearest_first([path for path in self.sources.files if grammar_of(path) in grammars], near.path)
 
     def holding(self, word: str, near: File, pattern: str = "") -> list[File]:
@@ -89,7 +90,7 @@ class Situation:
         frames = (frame for error in self.failure.chain() for frame in error.frames)
         columns: dict[tuple[str, int], int | None] = {}
         for frame in frames:
-            if frame.path and frame.line and grammar_of(frame.path) in GRAMMARS:
+            if frame.path and frame.line and grammar_of(frame.path) in EDITED_GRAMMARS:
                 columns.setdefault((frame.path, frame.line), frame.column)
         places = list(columns)
         places = places if len(places) <= MAX_SITES else places[: MAX_SITES - 2] + places[-2:]
@@ -106,7 +107,9 @@ class Situation:
         found = [site.nodes[0].function for site in self.sites]
         for call in (each for site in self.sites if site.file.is_test for each in site.all("call")[:6]):
             found += self.project.callees(call)
-        for suspect in [each for each in self.clues.suspects if grammar_of(each.path) in GRAMMARS][:MAX_SUSPECTS]:
+        for suspect in [each for each in self.clues.suspects if grammar_of(each.path) in EDITED_GRAMMARS][
+            :MAX_SUSPECTS
+        ]:
             functions = self.project.file(suspect.path).all("function")
             found += [each for each in functions if suspect.start <= each.line <= suspect.end][:4]
         for call in [each for function in found[:3] if not function.file.is_test for each in function.own("call")][:8]:

@@ -1,21 +1,17 @@
 """A source file that is to be edited: its tree, its style, and the way back to its bytes."""
 
-import ast
-import codecs
 import re
-import warnings
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from sleuth.codebase.encoding import encoding_of
 from sleuth.codebase.kinds import FileKind, kind_of
-from sleuth.codebase.syntax import grammar_of, load_grammar
-from sleuth.repair.proposal import Edit
+from sleuth.codebase.syntax import compiles, grammar_of, parse_tree
+from sleuth.repair.proposal import EDITED_GRAMMARS, Edit
 from sleuth.repair.templates.nodes import Node
-
-GRAMMARS = ("python", "javascript", "typescript", "tsx")
 
 _ENDED = ("expression_statement", "return_statement", "lexical_declaration", "import_statement", "throw_statement")
 
@@ -36,20 +32,13 @@ class File:
         self.is_python = self.grammar == "python"
         self.is_typed = self.grammar in ("typescript", "tsx")
         self.is_test = kind_of(path) is FileKind.TEST
-        self._mark = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
-        try:
-            self._encoding, text = "utf-8", content[self._mark :].decode()
-        except UnicodeDecodeError:
-            # Whatever the encoding is, Latin-1 gives each byte back as it was.
-            self._encoding, text = "latin-1", content[self._mark :].decode("latin-1")
-        self.data = text.encode()
+        self._encoding = encoding_of(path, content)
+        self.data = self._encoding.decode(content).encode()
         self._starts = [0, *(match.end() for match in re.finditer(b"\n", self.data))]
 
     @cached_property
     def root(self) -> Node:
-        from tree_sitter import Parser
-
-        return Node(self, Parser(load_grammar(self.grammar)[0]).parse(self.data).root_node)
+        return Node(self, parse_tree(self.grammar, self.data).root_node)
 
     def all(self, *kinds: str) -> list[Node]:
         return sorted((node for kind in kinds for node in self._by_kind[kind]), key=lambda node: node.start)
@@ -107,21 +96,21 @@ class File:
         end = self.data.find(b"\n", splice.start)
         end = end if end >= 0 else self.data.rfind(b"\n")
         text = splice.text.replace("\n", "\r\n") if self.data[end - 1 : end + 1] == b"\r\n" else splice.text
-        return Edit(self.path, self._on_disk(splice.start), self._on_disk(splice.end), text.encode(self._encoding))
+        return Edit(self.path, self._on_disk(splice.start), self._on_disk(splice.end), self._encoding.encode(text))
 
     @cached_property
     def errors(self) -> int:
         """How many syntax errors it has. Python's own compiler also knows where `await` and `continue` may stand."""
-        if self.grammar not in GRAMMARS:
+        if self.grammar not in EDITED_GRAMMARS:
             return 0
-        if self.is_python and _compiles(self.data.decode()):
+        if self.is_python and compiles(self.data.decode()):
             return 0
         if self.root.raw is None or not self.root.raw.has_error:
             return int(self.is_python)
         return 2 + sum(node.raw is not None and (node.raw.is_error or node.raw.is_missing) for node in self.root.walk())
 
     def _on_disk(self, offset: int) -> int:
-        return self._mark + len(self.data[:offset].decode().encode(self._encoding))
+        return self._encoding.offset_after(self.data[:offset].decode())
 
     @cached_property
     def _by_kind(self) -> defaultdict[str, list[Node]]:
@@ -133,12 +122,3 @@ class File:
 
 def _commonest(texts: Iterable[str], default: str) -> str:
     return next((text for text, _ in Counter(texts).most_common(1)), default)
-
-
-def _compiles(text: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            compile(ast.parse(text), "proposal", "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True

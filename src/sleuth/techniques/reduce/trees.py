@@ -2,16 +2,11 @@
 
 import json
 import re
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 from xml.parsers import expat
 
-from sleuth.codebase import syntax
-
-if TYPE_CHECKING:
-    import tree_sitter
+from sleuth.codebase.syntax import is_well_formed, parse_in_time
 
 _LARGE_BYTES, _DEPTH_IF_LARGE = 2 * 1024**2, 3
 """Of a large document only the top is needed, until most of it is gone."""
@@ -107,7 +102,7 @@ def is_xml(data: bytes) -> bool:
 
 
 def source_tree(grammar: str, data: bytes) -> Node | None:
-    if (parsed := _parsed(grammar, data)) is None:
+    if len(data) > _LARGE_BYTES or (parsed := parse_in_time(grammar, data)) is None:
         return None
     root = Node(0, len(data), 0)
     waiting = [(root, parsed.root_node)]
@@ -121,16 +116,4 @@ def source_tree(grammar: str, data: bytes) -> Node | None:
 
 
 def is_source(grammar: str, data: bytes) -> bool:
-    parsed = _parsed(grammar, data)
-    return parsed is not None and not parsed.root_node.has_error
-
-
-def _parsed(grammar: str, data: bytes) -> "tree_sitter.Tree | None":
-    from tree_sitter import Parser
-
-    if len(data) > _LARGE_BYTES:
-        return None
-    deadline = time.thread_time() + syntax.MAX_SECONDS
-    parser = Parser(syntax.load_grammar(grammar)[0])
-    tree = parser.parse(lambda offset, _: b"" if time.thread_time() > deadline else data[offset : offset + 2048])
-    return tree if time.thread_time() <= deadline else None
+    return len(data) <= _LARGE_BYTES and is_well_formed(grammar, data)

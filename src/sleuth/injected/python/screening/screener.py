@@ -119,7 +119,8 @@ class Screener(Recorder):
                 keeper.put(path, new)
             if pipe := forks.start(tight + ample):
                 attempt = Attempt(pipe, tests, ample, tight, mark[0] if mark else ())
-                _swap(swaps, attempt, any(old.count(b"\n") != new.count(b"\n") for old, new in texts.values()))
+                lines_move = any(len(old.splitlines()) != len(new.splitlines()) for old, new in texts.values())
+                _swap(swaps, attempt, lines_move)
                 self._attempt = attempt
                 return
             walls = (3 * base["wall"] + _WALL_PER_CPU * each for each in (tight, tight + ample))

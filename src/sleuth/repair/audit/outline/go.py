@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sleuth.probes.written.source import first_line, parts, within
+from sleuth.codebase.nodes import first_line, parts, walk
 from sleuth.repair.audit.outline.model import Kind, Role, Unit
 from sleuth.repair.audit.outline.statements import loose
 from sleuth.repair.audit.outline.steps import Flattener
@@ -30,7 +30,7 @@ def units(flat: Flattener) -> Iterator[Unit]:
                 steps.append(flat.step(Role.ASSERTION, ("assert", "output", "==", f'"{shown}"'), node))
             yield Unit(kind, name, (), source.path, first_line(node), steps)
         elif node.type == "import_declaration":
-            for each in (each for each in within(node) if each.type == "import_spec"):
+            for each in (each for each in walk(node) if each.type == "import_spec"):
                 step = flat.step(Role.IMPORT, ("import", *flat.tokens(each)), each)
                 name = content(step.tokens[1]).rpartition("/")[2]
                 yield Unit(Kind.AMBIENT if name in "._" else Kind.VALUE, name, (), step.path, step.line, [step])

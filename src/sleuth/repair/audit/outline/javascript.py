@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sleuth.probes.written.source import first_line, parts, within
+from sleuth.codebase.nodes import first_line, parts, walk
 from sleuth.repair.audit.outline.model import Kind, Role, Step, Unit
 from sleuth.repair.audit.outline.statements import loose
 from sleuth.repair.audit.outline.steps import FUNCTIONS, Flattener, Guards
@@ -140,7 +140,7 @@ def _imports(flat: Flattener, node: "Node", scope: Scope) -> Iterator[Unit]:
     if node.type != "import_statement" and tokens[-5:-2] != ("=", "require", "("):
         return
     module = next((each for each in reversed(tokens) if is_string(each)), '""')
-    bound = [each for each in within(node) if each.type.endswith(("identifier", "identifier_pattern"))]
+    bound = [each for each in walk(node) if each.type.endswith(("identifier", "identifier_pattern"))]
     found = False
     for each in bound:
         name, after = flat.source.of(each), each.next_sibling

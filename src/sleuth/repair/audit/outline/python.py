@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from sleuth.probes.written.source import first_line, parts
+from sleuth.codebase.nodes import first_line, parts
 from sleuth.repair.audit.outline.model import Kind, Role, Step, Unit
 from sleuth.repair.audit.outline.statements import loose
 from sleuth.repair.audit.outline.steps import Flattener

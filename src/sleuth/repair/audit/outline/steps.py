@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
-from sleuth.probes.written.source import Source, first_line, is_comment, parts
+from sleuth.codebase.nodes import first_line, is_comment, parts
+from sleuth.codebase.source import Source
 from sleuth.repair.audit.claims import UNLESS, is_assertion
 from sleuth.repair.audit.outline.model import Guard, Role, Step
 from sleuth.repair.audit.tokens import BODY, Tokens, spelled, tidied

@@ -10,6 +10,7 @@ from itertools import chain, islice
 from typing import Any
 
 from sleuth.codebase.kinds import language_of, module_name
+from sleuth.codebase.nodes import text_of
 from sleuth.codebase.repository import Repository
 from sleuth.repair.regression import draft
 from sleuth.repair.regression.calls import Seam
@@ -17,7 +18,7 @@ from sleuth.repair.regression.command import Command
 from sleuth.repair.regression.draft import Draft, Style, Unwritable, numbered, relative
 from sleuth.repair.regression.javascript.cases import Case, Checks
 from sleuth.repair.regression.javascript.names import Names
-from sleuth.repair.regression.javascript.wrapping import text_of, top_level
+from sleuth.repair.regression.javascript.wrapping import top_level
 from sleuth.repair.regression.naming import title_of
 from sleuth.trials.runners.javascript.packages import installed
 

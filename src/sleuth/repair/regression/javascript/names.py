@@ -4,8 +4,9 @@ import posixpath
 import re
 from collections.abc import Callable, Iterator
 
+from sleuth.codebase.nodes import text_of
 from sleuth.repair.regression.draft import Unwritable
-from sleuth.repair.regression.javascript.wrapping import text_of, top_level
+from sleuth.repair.regression.javascript.wrapping import top_level
 
 _IMPORT = re.compile(r"import\s+(?!type\b)([^'\"]+?)\s+from\s+['\"]([^'\"]+)['\"];?")
 _REQUIRE = re.compile(r"(?:const|let|var)\s+([^=]+?)\s*=\s*require\(['\"]([^'\"]+)['\"]\)(?:\.strict)?;?")

@@ -9,9 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from sleuth.codebase.encoding import with_line_feeds
 from sleuth.codebase.kinds import language_of
+from sleuth.codebase.nodes import text_of
 from sleuth.codebase.repository import Repository
-from sleuth.codebase.syntax import grammar_of, load_grammar
+from sleuth.codebase.syntax import grammar_of, parse_tree
 from sleuth.repair.proposal import Edit, contents, edited
 
 if TYPE_CHECKING:
@@ -40,13 +42,7 @@ def wrapped(repository: Repository, fix: Sequence[Edit], paths: Sequence[str]) -
 
 
 def top_level(path: str, source: bytes) -> "list[Node]":
-    from tree_sitter import Parser
-
-    return Parser(load_grammar(grammar_of(path) or "javascript")[0]).parse(source).root_node.named_children
-
-
-def text_of(node: "Node | None") -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    return parse_tree(grammar_of(path) or "javascript", with_line_feeds(path, source)).root_node.named_children
 
 
 def _with_reports(path: str, source: bytes) -> bytes:
