@@ -20,9 +20,12 @@ from sleuth.probes.written.cutting import without
 from sleuth.probes.written.scan import scan
 from sleuth.repair import edits, templates
 from sleuth.repair.clues import Clues
+from sleuth.repair.diffs import diff_between
 from sleuth.repair.llm.fitting import Splice, spliced
 from sleuth.repair.proposal import contents
 from sleuth.repair.regression.draft import inserted
+from sleuth.trials.lab import Conditions, Lab
+from sleuth.trials.scratch.tree import Versions
 
 PYTHON = "def first():\n    return 'é'\n\n\ndef second(user):\n    return user.age + 1\n"
 SCRIPT = "function first() {\n  return 1 // one\n}\nfunction second(a) {\n  return a\n}\n"
@@ -70,6 +73,14 @@ def test_a_change_in_a_cr_only_file_has_its_own_lines_and_commit(tmp_path):
         (2, ("    return None",), commits[2]),
         (6, ("    return user.age - 1",), commits[1]),
     ]
+
+
+def test_the_diff_of_a_cr_only_file_can_be_read(tmp_path):
+    commit(tmp_path, "Start", {"a.py": FORMS["CR"](PYTHON)})
+    with Lab.opened(saved(tmp_path, "a.py", FORMS["CR"](PYTHON.replace("+ 1", "- 1"))), Conditions()) as lab:
+        versions = Versions(lab)
+        diff = diff_between(versions, versions.store.head, versions.store.snapshot)
+    assert diff.endswith(" def second(user):\n-    return user.age + 1\n+    return user.age - 1\n")
 
 
 @pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)

@@ -1,5 +1,10 @@
 """The difference of two versions as a patch that a person can read and `git apply` takes."""
 
+import os
+import re
+
+from sleuth.codebase.encoding import with_line_feeds
+from sleuth.trials.scratch.store import SUBMODULE, Store
 from sleuth.trials.scratch.tree import Versions
 
 _OPTIONS = ("-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color")
@@ -9,7 +14,11 @@ def diff_between(versions: Versions, old: str, new: str, most_chars: int | None 
     """Redacted and inert, but with its line ends. Paths are from the project's root."""
     store = versions.store
     relative = () if store.prefix == "." else (f"--relative={store.prefix}",)
-    patch = store.git("-c", "core.quotePath=false", "diff-tree", *_OPTIONS, *relative, old, new)
+    command = ("-c", "core.quotePath=false", "diff-tree", *_OPTIONS, *relative)
+    patch = store.git(*command, old, new)
+    if re.search(rb"\r[^\n]", patch):
+        paths = os.fsdecode(store.git("diff-tree", "-r", "--name-only", "-z", old, new)).split("\0")
+        patch = store.git(*command, *(_by_lines(store, each, paths) for each in (old, new)))
     lines = [line for line in patch.decode(errors="replace").split("\n") if not line.startswith("index ")]
     text = "\n".join(lines)
     if most_chars is not None and len(text) > most_chars:
@@ -18,6 +27,14 @@ def diff_between(versions: Versions, old: str, new: str, most_chars: int | None 
     shown = versions.lab.shown(text).split("\n")
     raw = text.split("\n")
     return "\n".join(map(_applicable, raw, shown) if len(shown) == len(raw) else shown)
+
+
+def _by_lines(store: Store, version: str, paths: list[str]) -> str:
+    """The version with line feeds in its CR-only files. Git would show each as one line, which nobody could review."""
+    files = store.entries(version)
+    entries = {path: files[path] for path in paths if path in files and files[path].mode != SUBMODULE}
+    fed = {path: store.write(with_line_feeds(path, store.read(each)), each.mode) for path, each in entries.items()}
+    return store.edited(version, fed)
 
 
 def _applicable(raw: str, shown: str) -> str:
