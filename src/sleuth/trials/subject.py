@@ -1,7 +1,6 @@
 """The failure that a technique follows, and the cheapest run that shows it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 from sleuth.failure.model import Failure
@@ -68,8 +67,8 @@ class Subject:
         """The usual one, for an `invoke` that adds to it."""
         return self._alone(bench, folder) or bench.runner.whole(folder, measure=False)
 
-    def attempt(self, bench: Bench, invoke: Invoke | None = None, *, env: Mapping[str, str] | None = None) -> Attempt:
-        """One judged run. `invoke` replaces the usual one, and `env` is laid over the variables."""
+    def attempt(self, bench: Bench, invoke: Invoke | None = None) -> Attempt:
+        """One judged run. `invoke` replaces the usual one."""
         extent = Extent.TOGETHER if invoke else self.extent
 
         def invocation(folder: Path) -> Invocation:
@@ -77,7 +76,7 @@ class Subject:
             chosen = invoke(folder) if invoke else self._alone(bench, folder)
             if chosen is None:
                 chosen, extent = bench.runner.whole(folder, measure=False), Extent.WHOLE
-            return replace(chosen, env={**chosen.env, **(env or {})})
+            return chosen
 
         usual = self.first.trial.record.finished.seconds if self.first else None
         trial = self._lab.run(bench, invocation, patience(self._recipe, usual))

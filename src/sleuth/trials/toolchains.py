@@ -73,13 +73,11 @@ def _version_from(name: str, *arguments: str) -> str | None:
     return found[0] if found else None
 
 
-def _versioned(name: str, version: str, where: str = "") -> Need:
+def _versioned(name: str, version: str) -> Need:
     oldest = _OLDEST.get(name.rstrip("3"), ())
     if tuple(map(int, version.split("."))) < oldest:
-        return Need(
-            name, Health.OPTIONAL, f"{version}{where}; Sleuth is made for {'.'.join(map(str, oldest))} or later"
-        )
-    return Need(name, Health.OK, version + where)
+        return Need(name, Health.OPTIONAL, f"{version}; Sleuth is made for {'.'.join(map(str, oldest))} or later")
+    return Need(name, Health.OK, version)
 
 
 def _python(repository: Repository) -> Iterator[Need]:

@@ -10,7 +10,7 @@ from sleuth.codebase.changes.substance import changed_tokens, substantial
 from sleuth.codebase.changes.variables import is_renaming
 from sleuth.codebase.changes.window import Window
 from sleuth.codebase.git import git, git_text
-from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.codebase.kinds import FileKind, is_foreign, kind_of
 from sleuth.codebase.repository import MAX_FILE_BYTES, Repository, decode_source
 
 MAX_FILES = 200
@@ -83,7 +83,7 @@ class Differences:
         paths = (counted.split("\t", 2)[2] for counted in fields)
         changed = [(path,) if path else (next(fields), next(fields)) for path in paths]
         changed += [(path,) for path in sorted(self._untracked)]
-        kept = [names for names in changed if kind_of(names[-1]) not in (FileKind.VENDORED, FileKind.GENERATED)]
+        kept = [names for names in changed if not is_foreign(names[-1])]
         return sorted(kept, key=lambda names: kind_of(names[-1]) is not FileKind.SOURCE)
 
     @cached_property

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from sleuth.codebase.kinds import FileKind, kind_of
+from sleuth.codebase.kinds import is_foreign
 from sleuth.failure.execution import Executed
 from sleuth.locate.executed.units import Finding, Findings, Unit, Units
 from sleuth.locate.model import Coverage, Stretch
@@ -13,7 +13,6 @@ from sleuth.locate.model import Coverage, Stretch
 FAINTEST = 0.005
 """A score at which a line is no more suspect than one that never ran: one failing test to 40,000 passing."""
 NEARLY_PERFECT = 0.95
-_NOT_THE_PROJECTS = (FileKind.VENDORED, FileKind.GENERATED)
 
 
 @dataclass(slots=True)
@@ -39,7 +38,7 @@ class Spectrum:
         failing, passing = [each for each in executed if each.failed], [each for each in executed if not each.failed]
         self._failed, self._passed = len(failing), len(passing)
         self._is_script = all(each.test is None for each in executed)
-        paths = {path for each in failing for path in each.lines if kind_of(path) not in _NOT_THE_PROJECTS}
+        paths = {path for each in failing for path in each.lines if not is_foreign(path)}
         self._failing = self._count(failing, paths)
         self._passing = self._count(passing, {unit.path for unit in self._failing})
         self.line_scores = {unit: self._score_lines(unit) for unit in self._failing}

@@ -10,7 +10,7 @@ from pathlib import Path
 from sleuth.codebase.repository import Repository
 from sleuth.failure.inert import inert
 from sleuth.failure.redaction import Redactor, rewritten
-from sleuth.phrasing import listed, shortened
+from sleuth.phrasing import cut, listed, shortened
 from sleuth.probes.injected.plan import FOLDER
 from sleuth.probes.injected.streams import SLOTS, Entry, Stream, notices_in, streams_in
 from sleuth.probes.model import Harvest, Probe, Sample, Sighting
@@ -83,7 +83,7 @@ class _Run:
         lead = " ".join(re.findall(r"[\w-]+", name)[-1:]) + " = "
         both = self.shown(lead + text)
         value = both.removeprefix(lead) if both.startswith(lead) else self.shown(text)
-        return value if len(value) <= _LONGEST_VALUE else f"{value[: _LONGEST_VALUE - 1]}…"
+        return cut(value, _LONGEST_VALUE)
 
     def _raised(self, number: int, entry: Entry) -> str:
         names = entry.get("names") or self._plan["probes"][number].get("names") or []

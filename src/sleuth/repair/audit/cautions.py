@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sleuth.codebase.kinds import FileKind, kind_of, language_of
+from sleuth.codebase.kinds import is_foreign, language_of
 from sleuth.probes.written.inventory import by_text
 from sleuth.probes.written.scan import scan
 from sleuth.repair.audit.model import Caution, Concern
@@ -51,7 +51,7 @@ def cautions(change: Change, pieces: Sequence[Piece], tests: Sequence[Step], err
     """`tests` are the steps of the cured tests, and `errors` the types with which they failed."""
     for file in dict.fromkeys(each.file for each in pieces):
         path, old, new = file.path, change.before(file.old_path) or "", change.after(file.path)
-        if not new or not language_of(path) or kind_of(path) in (FileKind.VENDORED, FileKind.GENERATED):
+        if not new or not language_of(path) or is_foreign(path):
             continue
         hunks = [each.hunk for each in pieces if each.file == file]
         moved = {of_line(line) for each in hunks for line in each.removed}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from sleuth.phrasing import counted, listed, shortened
+from sleuth.phrasing import counted, cut, listed, shortened
 from sleuth.repair.audit.model import Concern, Effect
 from sleuth.repair.diffs import diff_between
 from sleuth.repair.verification.gate import Gate, Hearing
@@ -29,7 +29,7 @@ def account_of(gate: Gate, hearing: Hearing) -> Verification:
         return tuple(Failing(test=shown(test) or None, symptom=shown(text)) for test, text in symptoms.items())
 
     def told(each: TestChange) -> TestChange:
-        before, after = (text and _cut(shown(text)) for text in (each.before, each.after))
+        before, after = (text and cut(shown(text), _VALUE_CHARS) for text in (each.before, each.after))
         test, path, fails = (text and shown(text) for text in (each.test, each.path, each.original_fails))
         return replace(
             each, test=test, what=shown(each.what), path=path, before=before, after=after, original_fails=fails
@@ -63,10 +63,6 @@ def to_accept(hearing: Hearing) -> list[str]:
     if not all(each.is_acceptable for each in standing):
         return []
     return list(dict.fromkeys(each.change.test or COMMAND for each in standing))
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _VALUE_CHARS else f"{text[: _VALUE_CHARS - 1]}…"
 
 
 def _without(hearing: Hearing) -> Count | None:

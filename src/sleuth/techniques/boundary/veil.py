@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote
 
 from sleuth.failure.inert import inert
 from sleuth.failure.redaction import Redactor
+from sleuth.phrasing import cut
 from sleuth.techniques.boundary.bodies import Body, Form, form_fields
 from sleuth.techniques.boundary.exchange import Exchange
 
@@ -88,7 +89,7 @@ class Veil:
             text, count = re.subn(alone, WITHHELD, text)
             self._withheld.update([secret] * bool(count))
         text = self._redactor.redact(text)
-        text = text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 1]}…"
+        text = cut(text, _LONGEST_SHOWN)
         return inert("".join(each if each.isprintable() else json.dumps(each)[1:-1] for each in text))
 
     def value(self, value: Any, *, secret: bool = False) -> str:

@@ -41,8 +41,8 @@ class Flattener:
     def tokens(self, node: "Node | None", without: Collection[int] = ()) -> Tokens:
         return tidied(self._leaves(node, without)) if node else ()
 
-    def step(self, role: Role, tokens: Tokens, node: "Node", guards: Guards = (), label: str | None = None) -> Step:
-        return Step(role, tokens, self.source.path, first_line(node), guards, label)
+    def step(self, role: Role, tokens: Tokens, node: "Node", guards: Guards = ()) -> Step:
+        return Step(role, tokens, self.source.path, first_line(node), guards)
 
     def steps(self, node: "Node | None", guards: Guards = ()) -> Iterator[Step]:
         if node is None or is_comment(node) or self.divert(node, guards):
