@@ -2,7 +2,6 @@
 
 import os
 import time
-from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -13,13 +12,14 @@ from sleuth.codebase.repository import Repository
 from sleuth.failure.redaction import Redactor
 from sleuth.reading.reader import read
 from sleuth.repair.change import Change
-from sleuth.techniques.bisect import model
+from sleuth.techniques.bisect import investigation, model
 from sleuth.techniques.flaky.model import Cause, FlakyReport, Rate
 from sleuth.trials.lab import Ending
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.scratch.store import Store
+from sleuth.workflows import scrutiny
 from sleuth.workflows.case.opening import input_of
-from sleuth.workflows.debug import facts, scrutiny
+from sleuth.workflows.debug import facts
 from sleuth.workflows.debug.command import resuming_line
 from sleuth.workflows.debug.investigation import Investigation
 from sleuth.workflows.debug.loose_files import stamps_of
@@ -70,10 +70,9 @@ def test_a_commit_that_only_asks_more_is_told_from_one_that_breaks(blamed, path,
 
 
 def test_a_new_call_of_older_code_may_only_have_exposed_its_fault(blamed):
-    suspects = [SimpleNamespace(path="lib.py", symbol=each) for each in ("share", "half")]
-    inquiry = SimpleNamespace(failure=None, reproduced=SimpleNamespace(report=SimpleNamespace(suspects=suspects)))
-    assert "older half in lib.py" in scrutiny._older_callee(inquiry, *blamed("lib.py", "n / 2", "half(n)", "share"))
-    assert scrutiny._older_callee(inquiry, *blamed("check.py", "half(4)", "half(5)")) is None
+    suspects = [("lib.py", "share"), ("lib.py", "half")]
+    assert "older half in lib.py" in scrutiny._older_callee(suspects, *blamed("lib.py", "n / 2", "half(n)", "share"))
+    assert scrutiny._older_callee(suspects, *blamed("check.py", "half(4)", "half(5)")) is None
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,7 @@ def test_a_failure_in_a_package_says_that_the_package_may_have_changed(tmp_path,
     write(tmp_path, {"shop.py": "load()\n"})
     text = f'Traceback (most recent call last):\n  File "{file}", line 1, in load\n    load()\n{error}\n'
     (failure,) = read([input_of(text)], repository := Repository(tmp_path), Redactor()).failures
-    caveat = scrutiny._dependency(SimpleNamespace(failure=failure, folder=SimpleNamespace(repository=repository)))
+    caveat = scrutiny._dependency(failure, repository)
     assert f"today's {package}," in caveat if package else caveat is None
 
 
@@ -115,16 +114,16 @@ def test_what_no_commit_gives_is_watched_but_caches_are_not(tmp_path):
 
 def test_a_failure_that_ends_by_itself_is_blamed_on_no_commit(tmp_path, monkeypatch):
     regressed(root := tmp_path / "shop", f"[ -e {tmp_path}/up ] && exit 0\n", later=0)
-    bisect = scrutiny.scrutinized
+    revert = investigation.Investigation._revert_at_the_end
 
     def once_the_service_is_up(*args):
         write(tmp_path, {"up": ""})
-        return bisect(*args)
+        return revert(*args)
 
-    monkeypatch.setattr("sleuth.workflows.debug.steps.scrutinized", once_the_service_is_up)
+    monkeypatch.setattr(investigation.Investigation, "_revert_at_the_end", once_the_service_is_up)
     found = investigate(root, *CHECK, repeat=2)
     assert (found["level"] < 3, found["culprit"], results(found)["bisect"]) == (True, None, "nothing")
-    assert "today's code passed too" in found["findings"][0]["evidence"][0]
+    assert "had failed then passed too" in found["findings"][0]["evidence"][0]
     assert investigate(root, *CHECK, repeat=2)["summary"].startswith("It passes now")
 
 

@@ -66,5 +66,6 @@ def _of_bisect(entry: Applied, report: Bisection) -> Applied:
     )
     intervention = f"Reverting {places} made it pass{', also in the latest code' * bool(report.cures)}."
     now = (Span(e.now.path, e.now.line, e.now.line + max(e.end - e.start, 0)) for e in report.hunks if e.now)
-    entry = replace(entry, localizes=bool(report.hunks), details=(*lines,), places=(*now,))
+    summary = " ".join(filter(None, (report.summary, report.objection, report.caveat)))
+    entry = replace(entry, summary=summary, localizes=bool(report.hunks), details=(*lines,), places=(*now,))
     return replace(entry, intervention=intervention if proves_a_cause(report) else None)

@@ -20,6 +20,8 @@ def render_bisection(report: Bisection, view: View) -> str:
 
 
 def _head(report: Bisection) -> Iterator[Block]:
+    if report.objection:
+        yield Block([line((report.objection, "yellow"), hang=0)])
     if report.culprit and report.culprit.commit:
         yield Block([line((f"{report.culprit.author}, {report.culprit.date}", "dim"))], Need.MEDIUM)
     if report.symptom:
@@ -70,6 +72,8 @@ def _evidence(report: Bisection) -> Iterator[Block]:
             yield Block([labelled("time", f"{good.seconds:.2f} s before, then {after}.")])
     if report.confirmed:
         yield Block([labelled("confirmed", _confirmation(report), "green")])
+    if report.caveat:
+        yield Block([labelled("caveat", report.caveat, "yellow")])
     if report.carried:
         yield Block([labelled("carried back", listed(report.carried))], Need.HIGH)
     in_range = (each for each in report.tested if each.skipped and each.commit in report.candidates)

@@ -7,11 +7,17 @@ from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.report import finished
 from sleuth.trials.lab import Conditions, Lab
 from sleuth.trials.recipe import Recipe
+from sleuth.workflows.scrutiny import Functions, scrutinized
 
 
-def bisect(recipe: Recipe, repository: Repository, options: BisectOptions, conditions: Conditions) -> Bisection:
+def bisect(
+    recipe: Recipe, repository: Repository, options: BisectOptions, conditions: Conditions, suspects: Functions = ()
+) -> Bisection:
     with Lab.opened(repository, conditions) as lab:
         investigation = Investigation(lab, recipe, options)
         with lab.bounded():
             investigation.run()
-        return finished(account_of(investigation), lab)
+        found = account_of(investigation)
+        with lab.bounded():
+            found = scrutinized(investigation, found, suspects)
+        return finished(found, lab)

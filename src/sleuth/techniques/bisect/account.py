@@ -14,6 +14,8 @@ from sleuth.trials.lab import Ending
 from sleuth.trials.model import Extent, Outcome
 from sleuth.trials.statistics import rarest_excluded
 
+MAY_HAVE_EXPOSED = "Only test code changed, so it may have exposed an older fault."
+
 _REASON_CHARS = 200
 
 
@@ -221,7 +223,7 @@ def _notes_on_hunks(work: Investigation, found: Bisection, enough: int, *, is_me
             "Only test code changed. No older commit passes with that change carried back, so either the test is "
             "wrong, or it asks for something that never worked."
             if any(each.bounds and each.bounds.is_settled and not each.bounds.goods for each in work.rounds)
-            else "Only test code changed, so it may have exposed an older fault."
+            else MAY_HAVE_EXPOSED
         )
     return notes + [each for each in work.versions.differences() if "was copied" in each]
 

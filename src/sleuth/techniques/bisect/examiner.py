@@ -56,6 +56,24 @@ class Examiner:
         replay.keep(trial, (seen, self.starts_afresh))
         return seen
 
+    def run_again(self, version: str, commit: str) -> tuple[Observation, set[str]]:
+        """A run that is never replayed, and the files from outside git that it wrote."""
+        with self._tree(version, commit) as tree:
+            if self.starts_afresh:
+                tree.forget()
+            if obstacle := tree.show(version, commit):
+                return Observation(Outcome.NOTHING_RAN, obstacle), set()
+            before = self._written_at(tree)
+            seen = self._once(tree, version, commit)
+            return seen, {path for path, _ in before.items() ^ self._written_at(tree).items()}
+
+    def _written_at(self, tree: ScratchTree) -> dict[str, int]:
+        times = {}
+        for path in self._versions.leftovers.copied:
+            with contextlib.suppress(OSError):
+                times[path] = (tree.top / path).stat().st_mtime_ns
+        return times
+
     def _run(self, version: str, commit: str) -> Observation:
         with self._tree(version, commit) as tree:
             if self.starts_afresh:

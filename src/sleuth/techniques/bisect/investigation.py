@@ -20,6 +20,7 @@ from sleuth.trials.lab import Lab
 from sleuth.trials.model import Extent, Outcome
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.scratch.tree import Versions
+from sleuth.trials.statistics import interval, runs_to_exclude
 
 DEFAULT_CONFIDENCE = 0.99
 FEWEST_TRIES, MOST_TRIES, TRYING_SECONDS = 10, 30, 60
@@ -28,6 +29,7 @@ FEWEST_TRIES, MOST_TRIES, TRYING_SECONDS = 10, 30, 60
 _TRIES_ALONE = 8
 _MOST_ROUNDS = 3
 _MENDED_ODDS = 200
+_GONE_RISK, _RAREST, _FEWEST_PASSES = 0.01, 0.02, 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -78,6 +80,10 @@ class Investigation:
         self.commit_runs = 0
         self.cures: bool | None = None
         self.ignores_the_code = False
+        self.passes_at_the_end = 0
+        """In how many runs the failing version passed after the search. 0 if it still failed."""
+        self.outputs: set[str] = set()
+        """The files from outside git that a run writes."""
         self.mended: list[tuple[str, str]] = []
         """Earlier commits that brought the same failure, each with a later one that passes again."""
 
@@ -92,6 +98,8 @@ class Investigation:
             self._check_that_the_code_matters()
         if self.answer and self.answer.isolation and self.answer.isolation.is_confirmed:
             self._revert_at_the_end(self.answer, self.answer.isolation)
+        if self.answer and self.answer.bounds and self.answer.bounds.goods and not self.ignores_the_code:
+            self._check_that_it_still_fails(self.answer.search)
 
     def _search_with_fitting_tests(self) -> None:
         forced = self._tests_being_edited()
@@ -229,6 +237,18 @@ class Investigation:
             self.cures = True
         elif tree := isolation.difference.unmade_in(self.examiner.version_of(self.bad), isolation.pieces):
             self.cures = self._judge(current, self.bad).outcome(tree) is Outcome.PASSED
+
+    def _check_that_it_still_fails(self, search: Search) -> None:
+        """A control. Once a failure has ended by itself, every version that is run looks good."""
+        self.lab.doing("Checking that it still fails")
+        rate = 1 if search.deterministic else interval(search.on_bad.failed, max(search.on_bad.runs, 1))[0]
+        needed = max(runs_to_exclude(max(rate, _RAREST), _GONE_RISK), _FEWEST_PASSES)
+        for _ in range(needed):
+            seen, written = self.examiner.run_again(self.examiner.version_of(self.bad), self.bad)
+            self.outputs |= written
+            if seen.outcome is not Outcome.PASSED:
+                return
+        self.passes_at_the_end = needed
 
     def _check_that_the_code_matters(self) -> None:
         """A control. If every commit fails, the command may be running an installed program or a stale build."""

@@ -21,6 +21,16 @@ class Result(StrEnum):
     UNFINISHED = "unfinished"
 
 
+class Doubt(StrEnum):
+    """Why a revert that makes it pass shows no cause."""
+
+    CHECK = "check"
+    """The commit changed only what is asked."""
+    IGNORED_FILE = "ignored-file"
+    GONE = "gone"
+    """It stopped failing by itself, so whatever ran last looks good."""
+
+
 @dataclass(frozen=True, slots=True)
 class Place:
     path: str
@@ -86,7 +96,12 @@ class Bisection(TechniqueReport):
     """Those that cause the failure, of all between `last_good` and `first_bad`."""
     all_hunks: int = 0
     confirmed: bool = False
-    """`first_bad` passes with them reverted."""
+    """`first_bad` passes with them reverted, and there is no `doubt`."""
+    doubt: Doubt | None = None
+    objection: str | None = None
+    """The doubt in words. `next` then holds the question that settles it."""
+    caveat: str | None = None
+    """What the runs leave open about a cause that stands."""
     cures: bool | None = None
     """Whether the version that the search began from passes with them reverted. None if that was not tried."""
     carried: tuple[str, ...] = ()

@@ -10,7 +10,7 @@ from sleuth.phrasing import counted, listed, shortened
 from sleuth.repair.options import FixReport
 from sleuth.repair.verification.model import Verification
 from sleuth.techniques.bisect.account import name_of
-from sleuth.techniques.bisect.model import Bisection
+from sleuth.techniques.bisect.model import Bisection, Doubt
 from sleuth.techniques.bisect.model import Result as Bisected
 from sleuth.techniques.environment import model as environment
 from sleuth.techniques.flaky.model import FlakyReport
@@ -20,7 +20,6 @@ from sleuth.techniques.report import TechniqueReport
 from sleuth.trials.lab import Ending
 from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import Result
-from sleuth.workflows.debug.scrutiny import Doubt, Scrutinized
 from sleuth.workflows.probes_watch import Watch
 
 _VALUE_CHARS = 160
@@ -38,8 +37,6 @@ def result_of(inquiry: Inquiry, name: str, report: TechniqueReport) -> Result:
     if report.ending is not Ending.FINISHED:
         return Result.UNFINISHED
     match report:
-        case Scrutinized(doubt=Doubt.GONE):
-            return Result.NOTHING
         case Bisection(hunks=[_, *_]) | Profile(suspects=[_, *_]):
             return Result.NARROWED
         case ReduceReport() if report.output and report.bytes_after < report.bytes_before:
@@ -55,7 +52,7 @@ def cause_sentence(inquiry: Inquiry) -> str | None:
     if cause is None or cause.hypotheses:
         return cause.text if cause else None
     parts = [steps[name].summary for name in ("env", "flaky") if name in steps]
-    if "bisect" in steps and (found := inquiry.result("bisect", Scrutinized)) and found.first_bad:
+    if "bisect" in steps and (found := inquiry.result("bisect", Bisection)) and found.first_bad:
         places = (f"{each.symbol} in {each.path}" if each.symbol else each.path for each in found.hunks)
         origin = name_of(found.first_bad) if found.culprit else f"a commit up to {name_of(found.first_bad)}"
         parts.append(f"{'It' if parts else 'The failure'} began with {origin}, in {listed([*dict.fromkeys(places)])}.")
@@ -85,7 +82,7 @@ def evidence_of(inquiry: Inquiry) -> Iterator[str]:
         match report:
             case FlakyReport(leaks=[leak, *_]):
                 yield f"The test then finds {leak.name} = {leak.after}, and alone {leak.alone}."
-            case Scrutinized(hunks=[_, *_]) if name not in confirming(inquiry):
+            case Bisection(hunks=[_, *_]) | Bisection(doubt=Doubt.GONE) if name not in confirming(inquiry):
                 yield f"{report.summary} {report.objection or _doubt(report)}"
             case Bisection(last_good=None) if report.result is not Bisected.NO_GOOD_COMMIT:
                 yield from _how_old(report)

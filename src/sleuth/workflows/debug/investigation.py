@@ -14,6 +14,7 @@ from sleuth.failure.model import Failure
 from sleuth.phrasing import duration, listed
 from sleuth.repair.options import FixReport
 from sleuth.repair.verification.model import Verification
+from sleuth.techniques.bisect.model import Bisection, Doubt
 from sleuth.techniques.flaky.model import FlakyReport
 from sleuth.techniques.report import INTERRUPTED
 from sleuth.triage.shell import command
@@ -30,7 +31,6 @@ from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import DebugOptions, Result, Taken
 from sleuth.workflows.debug.opening import begin, keep_the_turn, turn_to
 from sleuth.workflows.debug.routing import FIX, HYPOTHESES, MOST_WITHOUT_PROGRESS, ROUTES, Route, next_route
-from sleuth.workflows.debug.scrutiny import Doubt, Scrutinized
 from sleuth.workflows.debug.stepping import OutOfTime, Stepper, page_of
 from sleuth.workflows.debug.steps import TECHNIQUES
 from sleuth.workflows.fix.command import find_fixes, is_shelved
@@ -70,7 +70,7 @@ class Investigation:
     def close(self) -> None:
         """Leaves each notebook fit for the next `debug`."""
         for each in self.inquiries:
-            if (found := each.result("bisect", Scrutinized)) and found.doubt is Doubt.GONE:
+            if (found := each.result("bisect", Bisection)) and found.doubt is Doubt.GONE:
                 each.notebook.clear(keeps_trials=False)
             each.notebook.close()
 
@@ -244,7 +244,7 @@ class Investigation:
         return apart
 
     def _fix(self, inquiry: Inquiry) -> None:
-        folder, options, bisection = inquiry.folder, self._options, inquiry.result("bisect", Scrutinized)
+        folder, options, bisection = inquiry.folder, self._options, inquiry.result("bisect", Bisection)
         if bisection and bisection.doubt is Doubt.GONE:
             return
         recipe, suite = inquiry.followed, inquiry.suite or options.suite

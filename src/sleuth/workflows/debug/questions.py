@@ -4,10 +4,10 @@ from sleuth.phrasing import shortened
 from sleuth.repair.options import FixReport
 from sleuth.repair.verification.model import Verification
 from sleuth.techniques.bisect.carrying import is_test_code
+from sleuth.techniques.bisect.model import Bisection
 from sleuth.triage.model import FailureClass
 from sleuth.trials.model import Verdict
 from sleuth.workflows.debug.inquiry import Inquiry
-from sleuth.workflows.debug.scrutiny import Scrutinized
 
 _OUTSIDE = (FailureClass.CONFIGURATION, FailureClass.INTEGRATION, FailureClass.TOOLING)
 _VALUE_CHARS = 60
@@ -36,9 +36,9 @@ def _about_the_failure(inquiry: Inquiry) -> str:
 
 def _about_the_cause(inquiry: Inquiry) -> str:
     report, failure = inquiry.reproduced.report, inquiry.failure
-    bisection, fixes = inquiry.result("bisect", Scrutinized), inquiry.result("fix", FixReport)
-    if bisection and bisection.question:
-        return bisection.question
+    bisection, fixes = inquiry.result("bisect", Bisection), inquiry.result("fix", FixReport)
+    if bisection and bisection.doubt and bisection.next:
+        return bisection.next.action
     if fixes and (mending := next((each for each in fixes.options if not each.silences), None)):
         place = f"{mending.touches[0].path}:{mending.touches[0].start}"
         return f"Is {place} what is wrong, or does the edit there only make up for another fault?"

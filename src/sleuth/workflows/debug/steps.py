@@ -11,6 +11,7 @@ from sleuth.locate.budget import Suspect
 from sleuth.probes.injected import problems
 from sleuth.probes.model import Probe
 from sleuth.techniques.bisect.investigation import BisectOptions
+from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.environment.inquiry import compare, compare_with_less
 from sleuth.techniques.environment.model import EnvReport
 from sleuth.techniques.flaky.model import FlakyReport
@@ -20,7 +21,6 @@ from sleuth.techniques.report import TechniqueReport
 from sleuth.trials.lab import Conditions, Lab
 from sleuth.workflows.bisect import bisect
 from sleuth.workflows.debug.inquiry import Inquiry
-from sleuth.workflows.debug.scrutiny import Scrutinized, scrutinized
 from sleuth.workflows.flaky import flaky
 from sleuth.workflows.probes_watch import Watch, watch
 from sleuth.workflows.profile import profile
@@ -58,14 +58,15 @@ def _profile(inquiry: Inquiry, conditions: Conditions) -> Profile:
     return profile(inquiry.recipe, inquiry.folder.repository, conditions, Options(good=inquiry.options.diagnosis.good))
 
 
-def _bisect(inquiry: Inquiry, conditions: Conditions) -> Scrutinized:
+def _bisect(inquiry: Inquiry, conditions: Conditions) -> Bisection:
     options, recipe = BisectOptions(good=inquiry.options.diagnosis.good), inquiry.followed
     found = inquiry.result("flaky", FlakyReport)
     # The test and its polluters are much quicker than the whole command. A seed is never pinned like this: any commit
     # that draws one more random number would then be blamed.
     if found and found.polluters and found.reproducer and recipe.serve is None:
         recipe = replace(recipe, command=found.reproducer.words)
-    return scrutinized(inquiry, recipe, bisect(recipe, inquiry.folder.repository, options, conditions), conditions)
+    suspects = [(each.path, each.symbol) for each in inquiry.reproduced.report.suspects]
+    return bisect(recipe, inquiry.folder.repository, options, conditions, suspects)
 
 
 def _reduce(inquiry: Inquiry, conditions: Conditions) -> ReduceReport:
@@ -118,7 +119,7 @@ TECHNIQUES = {
     "env": Technique(EnvReport, _env),
     "flaky": Technique(FlakyReport, _flaky),
     "profile": Technique(Profile, _profile),
-    "bisect": Technique(Scrutinized, _bisect),
+    "bisect": Technique(Bisection, _bisect),
     "reduce": Technique(ReduceReport, _reduce),
     "values": Technique(Watch, _values),
 }
