@@ -44,7 +44,9 @@ class Experiment:
         self._tally = case.tally
         self._is_steady = self._tally.is_steady
         self._rate = 1.0 if self._is_steady else self._tally.rate
-        self._wanted = repeat or (FEWEST_RUNS if self._is_steady else RUNS_IF_INTERMITTENT)
+        self._repeat = repeat
+        usual = FEWEST_RUNS if self._is_steady else RUNS_IF_INTERMITTENT
+        self._wanted = max(round(repeat * self._rate), 1) if repeat else usual
         found = {name: thawed(name, each, lab.repository) for name, each in plan.observations.items()}
         self._errors = {name: each for name, each in found.items() if isinstance(each, str)}
         self._observations = {name: each for name, each in found.items() if isinstance(each, Observation)}
@@ -62,8 +64,9 @@ class Experiment:
                 self.faults.append(lab.shown(f"the preflight failed, so nothing was run: {fault}"))
                 return
             changes = self._wanted * len(self._of(Means.CHANGE)) * runs_to_exclude(self._tally.rate)
+            plain = self._repeat or round(self._wanted / self._rate)
             about = "" if self._is_steady and not changes else "about "
-            lab.say(f"Running the reproduction: {about}{counted(round(self._wanted / self._rate) + changes, 'run')}.")
+            lab.say(f"Running the reproduction: {about}{counted(plain + changes, 'run')}.")
             bench = lab.bench(self._recipe)
             bench.set_up(None)
             lab.doing("Testing the plan")
@@ -96,12 +99,16 @@ class Experiment:
     def _needs_more(self) -> bool:
         """One failure was all that opening may have seen, so a pass now is no reason to give up at once."""
         failed = [each for each in self.runs if each.failed]
-        if len(failed) >= self._wanted or (len(failed) >= FEWEST_RUNS and any(each.faults for each in failed)):
+        if len(failed) >= FEWEST_RUNS and any(each.faults for each in failed):
+            return False
+        if self._repeat:
+            return len(self.runs) < self._repeat
+        if len(failed) >= self._wanted:
             return False
         since = len(self.runs) - (self.runs.index(failed[-1]) + 1 if failed else 0)
         is_proven_steady = self._is_steady and not failed and self._subject.test is not None
         patience = FEWEST_RUNS if is_proven_steady else max(runs_to_exclude(self._rate, 0.005), _LEAST_PATIENCE)
-        return since < patience and len(self.runs) < max(MOST_RUNS, self._wanted)
+        return since < patience and len(self.runs) < MOST_RUNS
 
     def _one(self, bench: Bench) -> Run:
         run = self._observed(bench)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Planned, Proposed, Tested, Verified
+from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Planned, Proposed, Reproduced, Tested, Verified
 from sleuth.case.ladder import ROOT_CAUSE, Rung
 from sleuth.case.memory.past import past_of
 from sleuth.case.model import Fix
@@ -76,10 +76,21 @@ def shortcut(case: Case, rung: Rung, repository: Repository) -> Step | None:
     if case.is_closed or not case.is_reproduced or rung.level >= ROOT_CAUSE:
         return None
     tried = {each.technique for each in case.since_the_reproduction(Applied) if each.is_finished}
+    tried |= {*_tried_in_vain(case)}
     for technique, action, words in _techniques(case):
         if technique not in tried:
             return Step(action, _with_the_case(case, repository, technique, *words))
     return None
+
+
+def _tried_in_vain(case: Case) -> Iterator[str]:
+    """To reproduce the same failure again is no reason to repeat a technique that found nothing."""
+    marks, is_same = set(case.reproduction.marks if case.reproduction else ()), False
+    for entry in case.since_it_was_opened():
+        if isinstance(entry, Reproduced):
+            is_same = not marks.isdisjoint(entry.marks)
+        elif isinstance(entry, Applied) and is_same and entry.is_finished and not entry.intervention:
+            yield entry.technique
 
 
 def _techniques(case: Case) -> Iterator[tuple[str, str, tuple[str, ...]]]:
@@ -88,7 +99,8 @@ def _techniques(case: Case) -> Iterator[tuple[str, str, tuple[str, ...]]]:
     if class_ == FailureClass.TIMING_RACE or not case.tally.is_steady:
         yield "flaky", "Find what the failure depends on: the order, a seed, the clock or the load.", ()
     is_ghost = any(text.startswith(Shape.ENVIRONMENT_GHOST) for each in case.all(Diagnosed) for text in each.compounds)
-    if class_ == FailureClass.CONFIGURATION or is_ghost:
+    # It needs a place where it works, and only this shape tells of one.
+    if is_ghost:
         action = "Save `sleuth env --output env.json` where it works, and find the variable that matters."
         yield "env", action, ("env.json", "--")
     languages = {language_of(each.path) for each in found.suspects[:1]} if found else set()

@@ -41,7 +41,7 @@ def command() -> None:
 @command.command("open", cls=WithOperands, options_metavar="NAME [OPTIONS] [-- CMD...]")
 @options.repo
 @click.option("--symptom", metavar="TEXT", help="What the user saw, word for word.")
-@click.option("--report", metavar="FILE", help="The same, from a file.")
+@click.option("--report", metavar="FILE", help="The same, from a file; - is standard input.")
 @click.option("--changed", multiple=True, metavar="TEXT", help="What changed lately. May be repeated.")
 @click.option("--ruled-out", multiple=True, metavar="TEXT", help="What is already ruled out. May be repeated.")
 @options.good
@@ -66,7 +66,7 @@ def open_(operands: tuple[str, ...], symptom: str | None, report: str | None, **
         raise click.UsageError("Give --symptom or --report, not both.")
     recipe = None if given["command"] is None else options.recipe_from(given)
     facts = {each: given[each] for each in ("changed", "ruled_out", "good", "severity", "repeat")}
-    framing = Framing(symptom=symptom_in(report) if report else symptom, **facts)
+    framing = Framing(symptom=symptom_in(report, console.stdin()) if report else symptom, **facts)
     with technique.conditions_from(given) as conditions:
         found = open_case(name, _repository(given), framing, recipe, conditions)
     return _show(found, given, render_case)
@@ -212,7 +212,12 @@ def plan(name: str, file: str | None, spec: bool, skip: tuple[str, ...], reason:
 @command.command("test")
 @_name
 @options.repo
-@click.option("--repeat", type=click.IntRange(2, 1000), metavar="N", help="Failing runs to collect. Default: 2, or 4.")
+@click.option(
+    "--repeat",
+    type=click.IntRange(2, 1000),
+    metavar="N",
+    help="Run exactly N times. Default: until 2 fail, or 4 if it fails only at times.",
+)
 @_skip("additive")
 @_reason
 @technique.time_budget

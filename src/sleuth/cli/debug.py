@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 )
 @options.repo
 @options.good
-@click.option("--report", metavar="FILE", help="The original symptom. Only that failure is followed.")
+@click.option(
+    "--report", metavar="FILE", help="The original symptom; - is standard input. Only that failure is followed."
+)
 @click.option("--env", metavar="FILE", help="The variables, or a snapshot, of a place where it behaves otherwise.")
 @options.suite
 @click.option("--repeat", type=click.IntRange(1, 10_000), metavar="N", help="Look for the failure in exactly N runs.")
@@ -44,6 +46,14 @@ def command(repo: str | None, report: str | None, dry_run: bool, **given: Any) -
       sleuth debug --good v1.4.0 --report issue.md -- npm test
       sleuth debug --slower-than 2 -- python report.py
     """
+    try:
+        return _debug(repo, report, dry_run, given)
+    except KeyboardInterrupt:
+        console.say("Any case is kept as far as it got. Run the same command again to go on.")
+        raise
+
+
+def _debug(repo: str | None, report: str | None, dry_run: bool, given: dict[str, Any]) -> int:
     from sleuth.codebase.repository import Repository
     from sleuth.render.case.analysis import render_analysis
     from sleuth.workflows.debug import command as workflow
@@ -58,7 +68,7 @@ def command(repo: str | None, report: str | None, dry_run: bool, **given: Any) -
     chosen = DebugOptions(
         diagnosis=options.options_from(given),
         write_up=render_analysis,
-        symptom=None if report is None else symptom_in(report),
+        symptom=None if report is None else symptom_in(report, console.stdin()),
         is_fresh=given["fresh"],
         allows_conditions=given["allow_model_conditions"],
         **{name: given[name] for name in ("case", "env", "suite", "repeat", "model_url", "model")},

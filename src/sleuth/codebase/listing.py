@@ -1,6 +1,7 @@
 """Which files a project holds: git's answer where there is one, else a walk that honours `.gitignore`."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -16,6 +17,20 @@ MAX_WALKED_FILES = 200_000
 
 _INSTALLED = frozenset({"node_modules", "__pycache__", "site-packages", "dist-packages"})
 _NEVER_WALKED = _INSTALLED | {".git", ".hg", ".svn", ".sleuth", ".tox", ".nox", ".cache", ".mypy_cache", ".ruff_cache"}
+_OF_A_PLAN = (re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*+\[hypotheses\.", re.M), re.compile(rb"^[ \t]*+mechanism\b", re.M))
+_PLAN_BYTES = 256 * 1024
+
+
+def is_plan(folder: Path, path: str) -> bool:
+    """Whether it is the plan of a case. Until it is committed, that is no part of the project."""
+    try:
+        if not path.endswith(".toml") or not (folder / path).is_file():
+            return False
+        with (folder / path).open("rb") as file:
+            content = file.read(_PLAN_BYTES)
+    except OSError:
+        return False
+    return all(each.search(content) for each in _OF_A_PLAN)
 
 
 def list_files(root: Path) -> set[str]:
@@ -35,8 +50,9 @@ def list_files(root: Path) -> set[str]:
 
 def _listed_by_git(root: Path) -> set[str]:
     skipped = (f"--exclude={name}/" for name in sorted(_INSTALLED))
-    output = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *skipped)
-    files = set(os.fsdecode(output or b"").split("\0")) - {""}
+    output = git(root, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", *skipped)
+    rows = filter(None, os.fsdecode(output or b"").split("\0"))
+    files = {row[2:] for row in rows if not (row[0] == "?" and is_plan(root, row[2:]))}
     # Git shows a nested repository as its folder, and a submodule as a file.
     nested = {path for path in files if path.endswith("/")}
     if ".gitmodules" in files:
@@ -60,7 +76,7 @@ def _walk(folder: Path, prefix: str, rules: "list[tuple[str, GitIgnoreSpec]]") -
         if entry.is_dir(follow_symlinks=False):
             if entry.name not in _NEVER_WALKED and not _ignored(path + "/", rules):
                 yield from _walk(Path(entry.path), path + "/", rules)
-        elif not _ignored(path, rules):
+        elif not _ignored(path, rules) and not is_plan(folder, entry.name):
             yield path
 
 

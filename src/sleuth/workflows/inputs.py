@@ -40,9 +40,11 @@ def expected_output(name: str) -> str:
     return comparable(content)
 
 
-def symptom_in(name: str) -> str:
+def symptom_in(name: str, stdin: BinaryIO | None = None) -> str:
     """The text of the file that --report names, where it is to be stored whole."""
     remedy = "Give the symptom as text: a trace, a log or a description."
+    if name == "-" and stdin is not None:
+        return whole_text("stdin", stdin, MAX_SYMPTOM_BYTES, remedy)
     with _open(name) as file:
         return whole_text(_shown(name), file, MAX_SYMPTOM_BYTES, remedy)
 

@@ -60,6 +60,8 @@ class RunOptions:
     """Gets the coverage, which is too large for the report."""
     stop_reruns: Callable[[], bool] = lambda: False
     """Once it is true, what is known is reported."""
+    time_limit: float | None = None
+    """The caller's own limit for each run, in place of the recipe's. No suggested command repeats it."""
 
 
 Runs = Callable[[Recipe, Repository, Options, RunOptions, Progress], RunReport]
@@ -78,7 +80,8 @@ def run(
         def stop() -> bool:
             return bool(reproducer.attempts) and running.stop_reruns()
 
-        bench = Bench(recipe, runner, scratch, redactor, running.stdin, stop)
+        limited = replace(recipe, timeout=running.time_limit or recipe.timeout)
+        bench = Bench(limited, runner, scratch, redactor, running.stdin, stop)
         captured = _captured(bench, stack) if running.capture else None
         reproducer = Reproducer(bench, running.repeat, progress)
         reproducer.run_first(running.echo)

@@ -68,7 +68,7 @@ def case_step_test(job: Job) -> Shown:
     from sleuth.workflows.case.testing import run_plan
 
     if not 2 <= job.get("repeat", 2) <= 1000:
-        raise SleuthError("bad-argument", "A test needs 2 to 1,000 failing runs.", "Give another `repeat`.")
+        raise SleuthError("bad-argument", "A test needs 2 to 1,000 runs.", "Give another `repeat`.")
     chosen = job.get("repeat"), _gates(job), job.get("reason")
     found = run_plan(job.get("name"), job.repository, job.conditions(), *chosen)
     return Shown(found, terminal.render_test(found, job.view))

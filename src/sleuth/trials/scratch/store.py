@@ -14,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sleuth.codebase.git import git, git_or_fail, git_text
+from sleuth.codebase.listing import is_plan
 from sleuth.errors import SleuthError
 from sleuth.trials.scratch.leftovers import NEVER_SOURCE, is_built, is_environment
 
@@ -226,7 +227,7 @@ class Store:
                 self.too_large.append(path)
             elif is_built(checkout / path):
                 self.built.append((checkout / path).relative_to(self.top).as_posix())
-            elif not is_environment(checkout / path):
+            elif not is_environment(checkout / path) and not is_plan(checkout, path):
                 yield path
 
 

@@ -23,6 +23,7 @@ from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.investigation import Investigation
 from sleuth.workflows.debug.model import DebugReport, Finding, Result
 from sleuth.workflows.debug.questions import question_of
+from sleuth.workflows.debug.reproducing import is_hang, without_a_verdict
 from sleuth.workflows.diagnosis import RunReport
 
 _DEFAULT_SUSPECTS = 5
@@ -39,7 +40,8 @@ def account_of(work: Investigation, again: Callable[[Ending], str | None]) -> De
     ending = Ending.OUT_OF_TIME if is_starved and not is_settled else work.ending
     lacking = [at for at, each in enumerate(findings) if not each.options]
     if ending is not Ending.FINISHED and lacking:
-        action = "Run it again to go on" + (", with more --time-budget." if ending is Ending.OUT_OF_TIME else ".")
+        action = f"The case {findings[lacking[-1]].case} is kept. Run it again to go on"
+        action += ", with more --time-budget." if ending is Ending.OUT_OF_TIME else "."
         findings[lacking[-1]] = replace(findings[lacking[-1]], next=Step(action, again(ending)))
     first, inquiry = findings[0], work.inquiries[0]
     run, redactor = inquiry.reproduced.report, inquiry.folder.redactor
@@ -146,7 +148,8 @@ def _summary(inquiry: Inquiry) -> str:
         return f"The command fails, but not as the report says: {found.report.reason}."
     if found.verdict is Verdict.PASSED:
         return flaky.summary if flaky and flaky.rate.runs else f"It passed in {counted(found.runs, 'run')}."
-    return f"Nothing ran: {found.symptom}."
+    has_stack = is_hang(found) and inquiry.failure is not None and bool(inquiry.reproduced.report.suspects)
+    return without_a_verdict(found) + " The suspects come from its stack at that moment." * has_stack
 
 
 def _plan(inquiry: Inquiry) -> str | None:

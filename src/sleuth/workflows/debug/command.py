@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
 
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.repository import Repository
@@ -46,9 +46,11 @@ def debug(
 
 
 def resuming_line(words: tuple[str, ...], recipe: Recipe, budget: float, ending: Ending) -> str | None:
-    """Without --fresh, and with more time if that ran out. None if it holds a secret."""
+    """Without --fresh, and with more time if that ran out. None if it holds a secret, or would wait for a report."""
     at = len(words) - len(recipe.command) if words[-len(recipe.command) :] == recipe.command else len(words)
     own = [each for each in words[:at] if each != "--fresh"]
+    if "--report=-" in own or ("--report", "-") in pairwise(own):
+        return None
     if ending is Ending.OUT_OF_TIME and "debug" in own:
         pairs = zip(["", *own], own, strict=False)
         own = [each for before, each in pairs if _BUDGET not in (before, each.partition("=")[0])]

@@ -29,7 +29,7 @@ from sleuth.workflows.debug.facts import evidence_of, ruled_out
 from sleuth.workflows.debug.hypotheses import Hypotheses, hypotheses
 from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import DebugOptions, Result, Taken
-from sleuth.workflows.debug.opening import begin, keep_the_turn, turn_to
+from sleuth.workflows.debug.opening import begin, cut_short, keep_the_turn, turn_to
 from sleuth.workflows.debug.routing import FIX, HYPOTHESES, MOST_WITHOUT_PROGRESS, ROUTES, Route, next_route
 from sleuth.workflows.debug.stepping import OutOfTime, Stepper, page_of
 from sleuth.workflows.debug.steps import TECHNIQUES
@@ -59,11 +59,12 @@ class Investigation:
     def run(self) -> None:
         budget = duration(self._conditions.time_budget)
         self._conditions.say(f"It may take some hundreds of runs, and up to {budget}. Ctrl-C keeps the case.")
-        first = self._begin(self._recipe, self._options, self.stepper.within("reproduce", None, 1))
+        told = self.stepper.within("reproduce", None, 1)
         try:
-            self._investigate_all(first)
+            self._investigate_all(self._begin(self._recipe, self._options, told))
         except KeyboardInterrupt:
             self.ending = Ending.INTERRUPTED
+            self.inquiries = self.inquiries or [cut_short(self._recipe, self._repository, self._options)]
         except OutOfTime:
             self.ending = Ending.OUT_OF_TIME
 

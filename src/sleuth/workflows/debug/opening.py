@@ -26,7 +26,7 @@ from sleuth.workflows.case.folder import Folder
 from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import DebugOptions, Result, Taken
 from sleuth.workflows.debug.notebook import Notebook, key_of
-from sleuth.workflows.debug.reproducing import reproduce
+from sleuth.workflows.debug.reproducing import never_finished, reproduce, without_a_verdict
 from sleuth.workflows.diagnosis import Diagnosis, RunReport
 from sleuth.workflows.fix.clues import Reproduced
 from sleuth.workflows.run import INTERRUPTED
@@ -103,6 +103,14 @@ def begin(recipe: Recipe, repository: Repository, options: DebugOptions, conditi
     if found.failed and not is_cut and not is_fed:
         notebook.put(REPRODUCE, _kept(inquiry, None))
     return _taken(inquiry, time.monotonic() - began)
+
+
+def cut_short(recipe: Recipe, repository: Repository, options: DebugOptions) -> Inquiry:
+    """In place of a `begin` that was interrupted. What an earlier `debug` kept stays."""
+    folder = folder_for(recipe, repository, options.case)
+    _open(folder, options)
+    notebook = notebook_of(folder, recipe, options)
+    return _taken(Inquiry(folder, recipe, never_finished(folder, options), notebook, options), 0)
 
 
 def turn_to(inquiry: Inquiry, recipe: Recipe, conditions: Conditions) -> bool:
@@ -192,7 +200,7 @@ def _taken(inquiry: Inquiry, seconds: float | None) -> Inquiry:
         name=REPRODUCE,
         reason="always",
         result=Result.NARROWED if found.failed else Result.NOTHING,
-        summary=f"{counts} ({found.verdict})." if counts else passes or f"Nothing ran: {found.symptom}.",
+        summary=f"{counts} ({found.verdict})." if counts else passes or without_a_verdict(found),
         level=inquiry.level,
         runs=len(found.trials),
         seconds=round(seconds or 0, 2),

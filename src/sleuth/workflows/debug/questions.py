@@ -8,6 +8,7 @@ from sleuth.techniques.bisect.model import Bisection
 from sleuth.triage.model import FailureClass
 from sleuth.trials.model import Verdict
 from sleuth.workflows.debug.inquiry import Inquiry
+from sleuth.workflows.debug.reproducing import is_hang
 
 _OUTSIDE = (FailureClass.CONFIGURATION, FailureClass.INTEGRATION, FailureClass.TOOLING)
 _VALUE_CHARS = 60
@@ -27,7 +28,7 @@ def _about_the_failure(inquiry: Inquiry) -> str:
         return "Which command shows the failure of the report? This one shows another."
     if found.verdict is Verdict.PASSED:
         return "Where does it fail? Save `sleuth env --output env.json` there, and give that file as --env."
-    if found.trials[0].status is None:
+    if is_hang(found):
         return (
             "Is the hang the failure? Then give --slower-than SECONDS. If it only takes long, give more --time-budget."
         )

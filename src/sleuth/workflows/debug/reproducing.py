@@ -43,8 +43,9 @@ def reproduce(
             redactor=folder.redactor,
             observes=seen.append,
             stop_reruns=lambda: time.monotonic() > deadline,
+            time_limit=timeout,
         )
-        report = run(replace(asked, timeout=timeout), folder.repository, chosen, running, told.progress)
+        report = run(asked, folder.repository, chosen, running, told.progress)
         return Reproduced(report, seen[-1])
 
     def again(asked: Recipe, repeat: int) -> Reproduced:
@@ -53,7 +54,7 @@ def reproduce(
     try:
         first = once(recipe, options.repeat, timeout)
     except KeyboardInterrupt:
-        return recipe, _never_finished(folder, options)
+        return recipe, never_finished(folder, options)
     found, seconds = first.report.reproduction, max(first.report.reproduction.trials[0].seconds, 0.001)
     left = deadline - time.monotonic()
     if first.report.exit_status == INTERRUPTED or left < 1.5 * seconds:
@@ -73,6 +74,17 @@ def reproduce(
     except KeyboardInterrupt:
         return recipe, replace(first, report=replace(first.report, exit_status=INTERRUPTED))
     return recipe, first
+
+
+def is_hang(found: Reproduction) -> bool:
+    return found.verdict is Verdict.NOTHING_RAN and bool(found.trials) and found.trials[0].status is None
+
+
+def without_a_verdict(found: Reproduction) -> str:
+    """A sentence on a command that neither passed nor failed."""
+    if is_hang(found):
+        return f"It neither passed nor failed: {found.symptom}, and was stopped."
+    return f"Nothing ran: {found.symptom}."
 
 
 def _load_error(report: RunReport, recipe: Recipe) -> str | None:
@@ -96,7 +108,7 @@ def _joined(first: Reproduced, second: Reproduced) -> Reproduced:
     return replace(told, report=replace(told.report, reproduction=found, exit_status=status))
 
 
-def _never_finished(folder: Folder, options: DebugOptions) -> Reproduced:
+def never_finished(folder: Folder, options: DebugOptions) -> Reproduced:
     diagnoser = Diagnoser(folder.repository, options.diagnosis, silent, folder.redactor)
     diagnosis = replace(diagnoser.diagnose(Reading(failures=(), text="", prose="", passed=True)), notes=())
     found = Reproduction(
