@@ -31,12 +31,15 @@ def regressed(root, good=LIMITS, bad=None):
     return root
 
 
-def test_a_slip_is_mended_in_a_folder_without_git(tmp_path):
-    write(tmp_path, {"cart.py": WRONG, "test_cart.py": TESTS})
+def test_a_slip_is_mended_in_a_cr_only_file_in_a_folder_without_git(tmp_path):
+    wrong, right = (each.replace("\n", "\r").encode() for each in (WRONG, RIGHT))
+    write(tmp_path, {"cart.py": wrong, "test_cart.py": TESTS})
     found = fix(tmp_path)
-    assert found["options"][0]["verdict"] == "verified" and (tmp_path / "cart.py").read_text() == WRONG
+    assert found["options"][0]["verdict"] == "verified" and (tmp_path / "cart.py").read_bytes() == wrong
+    [line] = (at for at, each in enumerate(WRONG.splitlines(), 1) if each not in RIGHT.splitlines())
+    assert line > 1 and found["options"][0]["touches"] == [{"path": "cart.py", "start": line, "end": line}]
     done = sleuth(*shlex.split(found["next"]["command"])[1:], cwd=tmp_path)
-    assert done.returncode == 0 and (tmp_path / "cart.py").read_text() == RIGHT
+    assert done.returncode == 0 and (tmp_path / "cart.py").read_bytes() == right
 
 
 def test_a_revert_takes_back_only_the_guilty_line_in_any_language(tmp_path):

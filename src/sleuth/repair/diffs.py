@@ -17,8 +17,7 @@ def diff_between(versions: Versions, old: str, new: str, most_chars: int | None 
     command = ("-c", "core.quotePath=false", "diff-tree", *_OPTIONS, *relative)
     patch = store.git(*command, old, new)
     if re.search(rb"\r[^\n]", patch):
-        paths = os.fsdecode(store.git("diff-tree", "-r", "--name-only", "-z", old, new)).split("\0")
-        patch = store.git(*command, *(_by_lines(store, each, paths) for each in (old, new)))
+        patch = store.git(*command, *by_lines(store, old, new))
     lines = [line for line in patch.decode(errors="replace").split("\n") if not line.startswith("index ")]
     text = "\n".join(lines)
     if most_chars is not None and len(text) > most_chars:
@@ -29,8 +28,13 @@ def diff_between(versions: Versions, old: str, new: str, most_chars: int | None 
     return "\n".join(map(_applicable, raw, shown) if len(shown) == len(raw) else shown)
 
 
-def _by_lines(store: Store, version: str, paths: list[str]) -> str:
-    """The version with line feeds in its CR-only files. Git would show each as one line, which nobody could review."""
+def by_lines(store: Store, old: str, new: str) -> tuple[str, str]:
+    """The versions with line feeds in the CR-only files that differ. To git, each of those is one line."""
+    paths = os.fsdecode(store.git("diff-tree", "-r", "--name-only", "-z", old, new)).split("\0")
+    return _with_line_feeds(store, old, paths), _with_line_feeds(store, new, paths)
+
+
+def _with_line_feeds(store: Store, version: str, paths: list[str]) -> str:
     files = store.entries(version)
     entries = {path: files[path] for path in paths if path in files and files[path].mode != SUBMODULE}
     fed = {path: store.write(with_line_feeds(path, store.read(each)), each.mode) for path, each in entries.items()}

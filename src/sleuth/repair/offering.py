@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sleuth.repair.diffs import diff_between
+from sleuth.repair.diffs import by_lines, diff_between
 from sleuth.repair.options import Option, Rejected, Touched
 from sleuth.repair.proposal import Edit
 from sleuth.repair.regression import Written
@@ -69,6 +69,9 @@ def rejection_of(gate: Gate, tried: Tried) -> Rejected:
 
 def _touched(gate: Gate, tree: str) -> Iterator[Touched]:
     store = gate.versions.store
-    for hunk in (each.hunk for each in Difference(store, gate.base, tree).pieces):
+    pieces = Difference(store, gate.base, tree).pieces
+    if any("\r" in line for each in pieces for line in each.hunk.removed):
+        pieces = Difference(store, *by_lines(store, gate.base, tree)).pieces
+    for hunk in (each.hunk for each in pieces):
         end = hunk.old_start + max(len(hunk.removed), 1) - 1
         yield Touched(path=gate.lab.shown(store.in_project(hunk.old_path)), start=hunk.old_start, end=end)
