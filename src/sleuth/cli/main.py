@@ -71,7 +71,7 @@ def _status(args: list[str]) -> int:
     except SleuthError as error:
         return _fail(error, args, UNUSABLE)
     except (click.Abort, KeyboardInterrupt):
-        return _fail(SleuthError("interrupted", "Interrupted.", "Nothing was changed."), args, INTERRUPTED)
+        return _fail(SleuthError("interrupted", "Interrupted.", "Run it again when you are ready."), args, INTERRUPTED)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
