@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from sleuth.codebase.syntax import load_grammar
+from sleuth.codebase.syntax import parse_tree
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -18,10 +18,8 @@ _NAMES = ("identifier", "type_identifier", "shorthand_property_identifier_patter
 
 def pruned_javascript(grammar: str, text: str, test: str) -> str:
     """`test` holds the titles of the test and of its suites. What goes is blanked, so the rest keeps its place."""
-    from tree_sitter import Parser
-
     source = bytearray(text.encode(errors="surrogateescape"))
-    root = Parser(load_grammar(grammar)[0]).parse(bytes(source)).root_node
+    root = parse_tree(grammar, bytes(source)).root_node
     others, has_the_test = _other_tests(root, test)
     if root.has_error or not has_the_test:
         return text

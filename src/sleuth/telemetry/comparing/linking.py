@@ -97,7 +97,7 @@ class Linker:
             if self._is_late():
                 break
             self._progress("searching files", done, len(paths))
-            text = decode_source(self._repository.read_bytes(path) or b"")
+            text = decode_source(self._repository.read_bytes(path) or b"", path)
             words = set(_WORD.findall(text)) if len(wanted) > 100 else text
             held = {phrase for phrase, word in wanted.items() if word in words and phrase in text}
             for message, own in phrases.items() if held else ():

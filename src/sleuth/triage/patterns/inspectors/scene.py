@@ -34,7 +34,7 @@ class Sources:
 
     def text(self, path: str) -> str:
         if path not in self._texts:
-            self._texts[path] = decode_source(self.repository.read_bytes(path, MAX_FILE_BYTES) or b"")
+            self._texts[path] = decode_source(self.repository.read_bytes(path, MAX_FILE_BYTES) or b"", path)
         return self._texts[path]
 
     def exists(self, path: str) -> bool:
