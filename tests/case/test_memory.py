@@ -5,6 +5,7 @@ import json
 import random
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from journals import DIFF, SHOP, START, closed_case, reading_of, trace
@@ -12,7 +13,7 @@ from markdown_it import MarkdownIt
 from support import write
 
 import sleuth
-from sleuth.case.entries import GONE, Check, Closed, Noted, Opened, Topic
+from sleuth.case.entries import GONE, Check, Closed, Code, Noted, Opened, StoredCommand, Topic
 from sleuth.case.journal import Journal
 from sleuth.case.memory import past, recall
 from sleuth.case.memory.model import Present
@@ -230,3 +231,41 @@ def test_a_fix_that_is_half_undone_moved_or_cut(tmp_path):
     repository = Repository(tmp_path)
     assert remains_of(both, repository) == ("partly-undone", ("shop.py",))
     assert (remains_of(DIFF, repository)[0], remains_of(DIFF[:-40], repository)[0]) == ("in-place", "unknown")
+
+
+@pytest.mark.parametrize(
+    ("listed", "code", "expected"),
+    [
+        ("shop.py::test_a", SHOP, "similar"),
+        ("x.py::test_b, api/shop.py::test_a and y.py::test_c", SHOP, "similar"),
+        ("shop.py::test_a", FIXES["changed"], None),
+        ("shop.py::test_all and workshop.py::test_a", SHOP, None),
+    ],
+)
+def test_its_regression_test_tells_of_a_case_once_its_fix_is_gone(root, listed, code, expected):
+    closed_case(root, VIP)
+    Journal(root, "old").append(Closed(checks=(Check(GONE, True, ""),), regression_test=listed))
+    write(root, {"shop.py": code})
+    assert match(root, check("test_a", 15, TOTAL, "assert 2 == 180")) == expected
+
+
+@pytest.mark.parametrize(("words", "then"), [(("python", "./show.py"), "edited since"), (("make",), "same")])
+def test_what_only_showed_the_failure_is_no_part_of_its_fix(root, words, then):
+    script = "diff --git a/show.py b/show.py\n--- /dev/null\n+++ b/show.py\n@@ -0,0 +1 @@\n+discount('vip', 'eu')\n"
+    write(root, {"show.py": "discount('vip', 'eu')\n"})
+    closed_case(root, VIP, name="model")
+    opened, reproduced, diagnosed, fix, closed = (each.entry for each in Journal(root, "model").read())
+    Journal(root, "mine").append(
+        replace(opened, code=Code(files={"show.py": then})),
+        replace(reproduced, command=StoredCommand(words=words)),
+        diagnosed,
+        replace(
+            fix,
+            diff=f"diff --git a/shop.py b/shop.py\n{DIFF}{script}",
+            files=("shop.py", "show.py"),
+            code=Code(files={"shop.py": "new", "show.py": "same"}),
+        ),
+        closed,
+    )
+    (found,) = (each for each in recalled(root, VIP)[0] if each.case == "mine")
+    assert (found.fix_state, found.files) == ("undone", ("shop.py",)) and "became" in found.fix

@@ -6,9 +6,10 @@ from functools import cache
 from typing import TypeVar
 
 from sleuth.case.memory import recall
-from sleuth.case.memory.model import Present
+from sleuth.case.memory.model import Present, Remains
 from sleuth.codebase.changes.ahead import ReadAhead
 from sleuth.codebase.changes.window import Timeline
+from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
 from sleuth.failure.causes import group
@@ -98,6 +99,11 @@ class Diagnoser:
         recurrences, memory_notes = recall(
             present or Present(failures=failures, prose=reading.prose), repository, quoter
         )
+        account = examination.test_failure
+        is_undone = any(each.fix_state in (Remains.UNDONE, Remains.PARTLY_UNDONE) for each in recurrences)
+        # A test that has caught a fix being undone is doing its work.
+        if is_undone and account and account.fix and kind_of(account.fix.path) is FileKind.TEST:
+            account = replace(account, fix=None)
         notes = [*doubts(failures, repository), *memory_notes, *observed.notes, *reading.notes, *examination.notes]
         notes += [*ranking.notes, *pattern_notes, *self._settings.notes]
         frames = {(frame.path, frame.line) for failure in failures for frame in failure.all_frames() if frame.path}
@@ -108,7 +114,7 @@ class Diagnoser:
             passed=False,
             triage=triage(intake, advice, suspects, repository, self._timeline, self._severity),
             suspects=suspects,
-            test_failure=examination.test_failure,
+            test_failure=account,
             search=Search(
                 frames=len(frames), terms=ranking.terms, matched=ranking.matched, large_codebase=ranking.large_codebase
             ),

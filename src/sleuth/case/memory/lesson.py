@@ -1,10 +1,13 @@
 """What a case found, in the few sentences that outlast it."""
 
-from dataclasses import dataclass
+import posixpath
+import re
+from dataclasses import dataclass, replace
 
 from sleuth.case.account import stated_cause
-from sleuth.case.entries import Closed, Diagnosed, Noted, Topic
+from sleuth.case.entries import Closed, Diagnosed, Noted, Opened, Topic
 from sleuth.case.fix_account import fix_of
+from sleuth.case.fixes import Standing
 from sleuth.case.ladder import rung_of
 from sleuth.case.model import Fix
 from sleuth.case.state import Case
@@ -31,7 +34,7 @@ def lesson_of(case: Case) -> Lesson:
         return next((each.text for each in reversed(case.all(Noted)) if each.topic is topic), None)
 
     rung, closed, diagnosed = rung_of(case), case.last(Closed), case.last(Diagnosed)
-    cause, fix = stated_cause(case, rung), fix_of(case, rung.fix) if rung.fix and rung.fix.is_applied else None
+    cause, fix = stated_cause(case, rung), _cure(case, rung.fix) if rung.fix and rung.fix.is_applied else None
     return Lesson(
         cause=cause.text if cause else None,
         why=noted(Topic.WHY),
@@ -40,6 +43,22 @@ def lesson_of(case: Case) -> Lesson:
         regression_test=fix.regression_test if fix else closed.regression_test if closed else None,
         prevention=noted(Topic.PREVENTION) or next(iter(diagnosed.prevention if diagnosed else ()), None),
     )
+
+
+def _cure(case: Case, standing: Standing) -> Fix:
+    """The fix without the scripts and inputs that only served to show the failure."""
+    fix, opened, now = fix_of(case, standing), case.last(Opened), standing.entry.code.files
+    then = opened.code.files if opened and opened.code else {}
+    command = case.reproduction.command if case.reproduction else None
+    named = {posixpath.normpath(posixpath.join(command.folder, each)) for each in command.words} if command else set()
+    bystanders = {path for path, digest in then.items() if digest and now.get(path) == digest}
+    bystanders |= {path for path in named if f"\n--- /dev/null\n+++ b/{path}\n" in fix.diff}
+    files = tuple(each for each in fix.files if each not in bystanders)
+    if all(kind_of(each) in (FileKind.TEST, FileKind.DOCS) for each in files):
+        return fix
+    headers = tuple(f"diff --git a/{path} b/{path}\n" for path in bystanders)
+    parts = (each for each in re.split(r"(?m)^(?=diff --git )", fix.diff) if not each.startswith(headers))
+    return replace(fix, files=files, diff="".join(parts))
 
 
 def _in_words(fix: Fix) -> str:

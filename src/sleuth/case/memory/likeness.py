@@ -37,6 +37,15 @@ def likeness(past: Past, now: Failure, code: str | None, repository: Repository)
     return Likeness(Match.SIMILAR, reason) if reason else None
 
 
+def as_its_regression_test(past: Past, now: Failure) -> Likeness | None:
+    """A test that was written after the failure shares no error with it, and other bugs can fail it too."""
+    if not (past.regression_test and now.test):
+        return None
+    # A runner's full name for a test may start with a package or a folder that the failure does not print.
+    is_listed = re.search(rf"(?:^|[ /]){re.escape(now.test)}(?:$|, | and | in )", past.regression_test)
+    return Likeness(Match.SIMILAR, "its regression test fails", needs_a_changed_fix=True) if is_listed else None
+
+
 class _Pair:
     """Two failures of one type."""
 

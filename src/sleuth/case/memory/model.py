@@ -31,6 +31,8 @@ class Likeness:
     match: Match
     reason: str
     """A clause."""
+    needs_a_changed_fix: bool = False
+    """It says too little while the fix still stands."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from sleuth.case.entries import Diagnosed, Entry, Opened, Reproduced, StoredCommand
+from sleuth.case.entries import Closed, Diagnosed, Entry, Opened, Reproduced, StoredCommand
 from sleuth.failure.fingerprint import VERSION, fingerprint
 from sleuth.failure.model import Failure
 
@@ -28,12 +28,18 @@ class Past:
     """How that command failed."""
     report: str = ""
     """The user's own words."""
+    regression_test: str | None = None
+    """As the closing lists them."""
 
 
 class _Said(msgspec.Struct):
     """An opening without its snapshot of the environment, which is most of a journal."""
 
     symptom: str | None = None
+
+
+class _Guarded(msgspec.Struct):
+    regression_test: str | None = None
 
 
 class _Line(msgspec.Struct):
@@ -46,6 +52,7 @@ _KINDS: dict[bytes, msgspec.json.Decoder[Any]] = {
     b'"kind":"opened"': msgspec.json.Decoder(_Said),
     b'"kind":"reproduced"': msgspec.json.Decoder(Reproduced),
     b'"kind":"diagnosed"': msgspec.json.Decoder(Diagnosed),
+    _CLOSED: msgspec.json.Decoder(_Guarded),
 }
 
 
@@ -59,6 +66,8 @@ def past_of(entries: Iterable[Entry]) -> Past:
             past, diagnosed = replace(past, command=command, ending=ending), None
         elif isinstance(entry, Diagnosed) and entry.failure:
             diagnosed = entry
+        elif isinstance(entry, Closed):
+            past = replace(past, regression_test=entry.regression_test)
     try:
         failure = msgspec.convert(diagnosed.failure if diagnosed else None, Failure)
     except (msgspec.ValidationError, UnicodeEncodeError):
@@ -68,6 +77,12 @@ def past_of(entries: Iterable[Entry]) -> Past:
     frame = failure.origin_frame()
     code = (frame.source if frame else None) or (diagnosed.origin_code if diagnosed else None)
     return replace(past, failure=failure, code=code)
+
+
+def _whole(entry: Entry | _Said | _Guarded) -> Entry:
+    if isinstance(entry, _Guarded):
+        return Closed(checks=(), regression_test=entry.regression_test)
+    return Opened(symptom=entry.symptom) if isinstance(entry, _Said) else entry
 
 
 def skimmed(file: Path) -> tuple[Past, float] | None:
@@ -80,11 +95,10 @@ def skimmed(file: Path) -> tuple[Past, float] | None:
             return None
         found = (
             decoder.decode(_LINE.decode(line).entry)
-            for line in lines[:end]
+            for line in lines[: end + 1]
             for mark, decoder in _KINDS.items()
             if mark in line[:_HEAD_BYTES]
         )
-        entries = (Opened(symptom=each.symptom) if isinstance(each, _Said) else each for each in found)
-        return past_of(entries), _LINE.decode(lines[end]).time
+        return past_of(map(_whole, found)), _LINE.decode(lines[end]).time
     except (OSError, ValueError, RecursionError, msgspec.MsgspecError):
         return None

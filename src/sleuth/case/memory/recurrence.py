@@ -30,6 +30,8 @@ def recurrence_of(
     if not (lesson.remedy or any(each.item == GONE and each.is_met for each in checks)):
         return None
     state, changed = remains_of(lesson.fix.diff, repository) if lesson.fix else (Remains.UNKNOWN, ())
+    if how.needs_a_changed_fix and state in (Remains.IN_PLACE, Remains.UNKNOWN):
+        return None
     cause = lesson.cause or (lesson.why and f"{lesson.why} (noted, not tested)")
     return Recurrence(
         case=name,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from sleuth.case.memory.likeness import likeness
+from sleuth.case.memory.likeness import as_its_regression_test, likeness
 from sleuth.case.memory.model import Likeness, Match, Present, Recurrence
 from sleuth.case.memory.past import Past, skimmed
 from sleuth.case.memory.quotations import Text, ended_alike, told_in
@@ -33,7 +33,7 @@ class Comparer:
         """With the position of the failure that matches."""
         found = [(each, at) for at, failure in self._failures if (each := self._of_failure(past, at, failure))]
         if found:
-            return min(found, key=lambda pair: pair[0].match is not Match.SAME)
+            return min(found, key=lambda pair: (pair[0].match is not Match.SAME, pair[0].needs_a_changed_fix))
         present, prose = self._present, self._prose
         if present.recipe and present.symptom and (same := ended_alike(past, present.recipe, present.symptom)):
             return same, None
@@ -51,7 +51,7 @@ class Comparer:
             return told_in(past, self._headlines[at])
         if past.report and not (past.failure and past.failure.frames) and (how := Text(past.report).tells_of(failure)):
             return Likeness(Match.SIMILAR, f"the case has no trace, but its report has {how}")
-        return None
+        return as_its_regression_test(past, failure)
 
 
 def code_at(failure: Failure, quoter: Quoter) -> str | None:
