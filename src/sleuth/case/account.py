@@ -198,7 +198,8 @@ def _told(entry: entries.Entry) -> str:
             return f"Ran {entry.technique} ({counted(entry.runs, 'run')}): {entry.summary}{other}"
         case entries.Verified():
             other = f" by another command than the reproduction, {shortened(entry.command, 80)}" * (not entry.is_own)
-            return f"Checked a fix{other} ({counted(entry.runs, 'run')}): {entry.verdict}. {entry.summary}"
+            verdict = "" if entry.summary.lower().startswith(entry.verdict) else f"{entry.verdict}. "
+            return f"Checked a fix{other} ({counted(entry.runs, 'run')}): {verdict}{entry.summary}"
         case entries.Proposed():
             other = " That was not the case's own reproduction." * (not entry.is_this_failure)
             return f"Ran fix ({counted(entry.runs, 'run')}): {entry.summary}{other}"

@@ -24,7 +24,7 @@ def draft(case: Case, repository: Repository) -> str:
     first = len(case.hypotheses) + 1
     rows = [f"H{number}" for number in range(first, first + FEWEST_HYPOTHESES)]
     signs = [f"{row.lower()}_sign" for row in rows]
-    control = (diagnosed.origin if diagnosed else None) or places[0]
+    control = (diagnosed.origin if diagnosed else None) or _entrance(places[0], repository)
     lines = [
         f"# A plan for the case {case.name}: {_comment(diagnosed.headline if diagnosed else '')}",
         "# Fill in each mechanism and condition, put the likeliest first, and freeze it with `sleuth case plan`.",
@@ -37,6 +37,12 @@ def draft(case: Case, repository: Repository) -> str:
     for row, sign in zip(rows, signs, strict=True):
         lines += ["", *_hypothesis(row, sign, rows, signs, explains=row == rows[0])]
     return "\n".join(lines) + "\n"
+
+
+def _entrance(place: Place | None, repository: Repository) -> Place | None:
+    """A suspect's own line may be the very branch that the run fails to take."""
+    symbol = enclosing(symbols_in(place.path, repository.text(place.path)), place.line) if place else None
+    return Place(path=place.path, line=symbol.start) if place and symbol else place
 
 
 def _control(place: Place | None, repository: Repository) -> str:

@@ -10,7 +10,7 @@ from sleuth.case.entries import Run, Seen
 from sleuth.case.freezing import probes_of, thawed
 from sleuth.case.plan import Means, Observation, Plan
 from sleuth.case.state import Case
-from sleuth.case.verdicts import FEWEST_RUNS
+from sleuth.case.verdicts import FEWEST_RUNS, SILENT_CONTROL, UNWRITTEN
 from sleuth.errors import SleuthError
 from sleuth.phrasing import counted, shortened
 from sleuth.probes import injected
@@ -85,7 +85,7 @@ class Experiment:
             return f"the control cannot be observed: {self._errors[str(self._plan.control)]}"
         control = self._observations.get(self._plan.control or "")
         if control and control.tag in self._unwritten and not queries.is_quoted(control.tag or "", lab.repository):
-            return f"no code holds the control's tag {control.tag}; `case plan --spec` says what to add"
+            return f"no code holds the control's tag {control.tag}; {UNWRITTEN}"
         if self._of(Means.QUERY):
             try:
                 self._capture = stack.enter_context(capturing(lab.repository, lab.site.env))
@@ -134,12 +134,17 @@ class Experiment:
             seen |= answers
             faults += (f"events were lost: {each}" for each in lost)
         control = seen.get(self._plan.control or "")
-        if control is None or control.error or not control.present:
-            why = f"failed: {control.error}" if control and control.error else "was silent" if control else "is missing"
-            faults.append(f"the control {why}")
+        if control is None or control.error:
+            faults.append(f"the control failed: {control.error}" if control else "the control is missing")
+        elif not control.present:
+            faults.append(SILENT_CONTROL)
         if (listing := attempt.trial.record.listing) and len(listing.results) > 1:
             lab.notes.append("Several tests ran, and any of them can trip a probe. Make each `when` name its input.")
         ending, outcome = self._subject.describe(attempt), attempt.judgement.outcome
+        # A slip in a hand-written probe stops the build, and only the compiler's words say where.
+        for error in attempt.trial.reading.failures[:1] if outcome is Outcome.NOTHING_RAN else ():
+            where = f"{error.origin.path}:{error.origin.line}: " if error.origin else ""
+            ending += lab.shown(f" ({where}{shortened(error.headline(), 200)})")
         lab.discard(attempt.trial)
         failed, passed = outcome is Outcome.SAME_FAILURE, outcome is Outcome.PASSED
         return Run(id=run, failed=failed, passed=passed, ending=ending, faults=tuple(faults), seen=seen)

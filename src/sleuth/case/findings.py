@@ -54,7 +54,13 @@ def is_of_the_test(report: Bisection) -> bool:
 
 
 def _of_bisect(entry: Applied, report: Bisection) -> Applied:
-    places = listed([f"{each.path}:{each.start}" for each in report.hunks])
+    places = listed(
+        [
+            f"{each.path}:{each.start}"
+            + (f" (now {now.path}:{now.line})" if (now := each.now) and now.line != each.start else "")
+            for each in report.hunks
+        ]
+    )
     lines = (
         line
         for each in report.hunks[:_MOST_HUNKS]
@@ -65,7 +71,7 @@ def _of_bisect(entry: Applied, report: Bisection) -> Applied:
         )
     )
     intervention = f"Reverting {places} made it pass{', also in the latest code' * bool(report.cures)}."
-    now = (Span(e.now.path, e.now.line, e.now.line + max(e.end - e.start, 0)) for e in report.hunks if e.now)
+    spans = (Span(e.now.path, e.now.line, e.now.line + max(e.end - e.start, 0)) for e in report.hunks if e.now)
     summary = " ".join(filter(None, (report.summary, report.objection, report.caveat)))
-    entry = replace(entry, summary=summary, localizes=bool(report.hunks), details=(*lines,), places=(*now,))
+    entry = replace(entry, summary=summary, localizes=bool(report.hunks), details=(*lines,), places=(*spans,))
     return replace(entry, intervention=intervention if proves_a_cause(report) else None)

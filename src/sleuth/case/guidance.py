@@ -1,14 +1,16 @@
 """The next step of a case."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from sleuth.case.commands import shown
 from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Planned, Proposed, Reproduced, Tested, Verified
 from sleuth.case.ladder import ROOT_CAUSE, Rung
 from sleuth.case.memory.past import past_of
+from sleuth.case.memory.quotations import can_be_seen
 from sleuth.case.model import Fix
 from sleuth.case.state import Case
-from sleuth.case.verdicts import FEWEST_RUNS, Ruling, Verdict
+from sleuth.case.verdicts import FEWEST_RUNS, SILENT_CONTROL, UNWRITTEN, Ruling, Verdict
 from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
 from sleuth.phrasing import listed
@@ -36,39 +38,101 @@ WAYS_TO_REPRODUCE = (
 def next_step(
     case: Case, rung: Rung, rulings: Mapping[str, Ruling], fix: Fix | None, repository: Repository
 ) -> Step | None:
-    def line(action: str, *words: str) -> str | None:
-        return command("sleuth", "case", action, *repository.option(), case.name, *words)
-
-    planned = case.last(Planned)
     if case.is_closed:
         return _after_closing(case)
+    is_untouched = all(isinstance(each, Opened | Diagnosed) for each in case.since_it_was_opened())
+    if case.is_reproduced and case.is_reproduction_old and is_untouched:
+        action = "Its runs and verdicts are from before it was closed. Give its command, to see if it fails now."
+        return Step(action, reopening(case, repository))
+    planned = case.last(Planned)
+    is_by_hand = planned is not None and any(each.tag for each in planned.plan.observations.values())
+    is_untested = planned is not None and any(name not in rulings for name in planned.plan.hypotheses)
+    if is_by_hand and not is_untested and rung.level >= ROOT_CAUSE and (step := probe_removal(repository)):
+        return step
     if step := _about_the_fix(case, rung, fix, repository):
         return step
     if not case.is_reproduced and planned is None:
         return Step(f"Give the case a command that shows this very failure: sleuth case open {case.name} -- CMD")
-    names = list(planned.plan.hypotheses) if planned else []
-    if any(name not in rulings for name in names):
-        is_by_hand = planned and any(each.tag for each in planned.plan.observations.values())
-        first = "Add the probes that `sleuth case plan --spec` describes, then run" if is_by_hand else "Run"
-        return Step(f"{first} the experiment.", line("test"))
+    if is_untested:
+        test = _line(case, repository, "test")
+        return _adding_probes(case, repository) if is_by_hand else Step("Run the experiment.", test)
     if rung.level >= ROOT_CAUSE:
-        action = f"Fix the cause and prove that with `sleuth verify --case {case.name}`, or let Sleuth look for a fix."
-        return Step(action, _with_the_case(case, repository, "fix"))
+        return _toward_a_fix(case, repository)
     if planned is None:
-        return Step("Write three rival hypotheses before you test any. This starts the plan.", line("draft"))
-    verdicts, tested = {rulings[name].verdict for name in names}, case.last(Tested)
+        action = "Write three rival hypotheses before you test any. This starts the plan."
+        return Step(action, _line(case, repository, "draft"))
+    return _after_a_test(case, planned, [rulings[name] for name in planned.plan.hypotheses], repository)
+
+
+def _line(case: Case, repository: Repository, action: str, *words: str) -> str | None:
+    return command("sleuth", "case", action, *repository.option(), case.name, *words)
+
+
+def _adding_probes(case: Case, repository: Repository) -> Step:
+    action = f"Add the probes that `sleuth case plan {case.name} --spec` describes, then run the experiment."
+    return Step(action, _line(case, repository, "test"))
+
+
+def _toward_a_fix(case: Case, repository: Repository) -> Step:
+    if any(each.is_finished and not each.options for each in case.since_the_reproduction(Proposed)[-1:]):
+        return Step("Sleuth found no fix. Write one, and prove it.", verification(case, repository))
+    action = f"Fix the cause and prove that with `sleuth verify --case {case.name}`, or let Sleuth look for a fix."
+    return Step(action, _with_the_case(case, repository, "fix"))
+
+
+def _after_a_test(case: Case, planned: Planned, rulings: Sequence[Ruling], repository: Repository) -> Step:
+    tested, test = case.last(Tested), _line(case, repository, "test")
     file, here = repository.root / planned.file, Path.cwd().resolve()
-    again = line("plan", as_path(file.relative_to(here).as_posix() if file.is_relative_to(here) else str(file)))
-    if Verdict.VOID in verdicts and tested and not tested.faults and sum(e.failed for e in tested.runs) < FEWEST_RUNS:
+    path = as_path(file.relative_to(here).as_posix() if file.is_relative_to(here) else str(file))
+    again = _line(case, repository, "plan", path)
+    why_void = [each.reason for each in rulings if each.verdict is Verdict.VOID]
+    if why_void and tested and not tested.faults and sum(each.failed for each in tested.runs) < FEWEST_RUNS:
+        if tested.runs and not any(each.failed or each.passed for each in tested.runs):
+            return Step("It ended in another way than the case's failure. Mend that, and test again.", test)
         first = "Bring back the conditions under which it failed, and test" if tested.runs else "Test it"
-        return Step(f"{first} again.", line("test"))
-    if Verdict.VOID in verdicts:
+        return Step(f"{first} again.", test)
+    if any(each.endswith(UNWRITTEN) for each in why_void):
+        return _adding_probes(case, repository)
+    control = planned.plan.observations.get(planned.plan.control or "")
+    if control and control.path and not control.tag and any(each.endswith(SILENT_CONTROL) for each in why_void):
+        action = f"Move the control from {control.path}:{control.line} to a line that the failing run reaches."
+        return Step(f"{action} Then freeze the plan again.", again)
+    if why_void:
         return Step("Mend what made it void. If that changes the plan or the code, freeze it again.", again)
-    if verdicts == {Verdict.FALSIFIED}:
-        return Step("Question the class with `sleuth case reclassify`, then write new rivals.", line("draft"))
+    if {each.verdict for each in rulings} == {Verdict.FALSIFIED}:
+        action = "Question the class with `sleuth case reclassify`, then write new rivals."
+        return Step(action, _line(case, repository, "draft"))
     if planned.skips or not case.is_reproduced:
         return Step("Meet the gate that was skipped, and freeze the plan again.", again)
     return Step("Add an observation that separates those that stand, and freeze it.", again)
+
+
+def probe_removal(repository: Repository) -> Step | None:
+    """A probe in a test needs its helper, which the old code lacks, and so keeps a fix from being proved."""
+    from sleuth.probes.written import calls_in
+
+    if all(each.is_neutral for each in calls_in(repository)):
+        return None
+    action = "Take out the hand-written probes before you prove the fix and close the case."
+    return Step(action, command("sleuth", "probes", "remove", *repository.option()))
+
+
+def how_to_guard(case: Case) -> Step:
+    close = f"sleuth case close {case.name} -- TEST"
+    return Step(f"Add a regression test, and close the case with its command: `{close}`. Or give --no-seam TEXT.")
+
+
+def verification(case: Case, repository: Repository) -> str | None:
+    return _with_the_case(case, repository, "verify")
+
+
+def reopening(case: Case, repository: Repository) -> str | None:
+    """Without a command, `open` runs nothing. None for one with secrets, which only the user can write out."""
+    stored = case.reproduction.command if case.reproduction else None
+    if stored and stored.secrets:
+        return None
+    words = (*["--"] * (not stored.options), *shown(stored)) if stored else ()
+    return _in_its_folder(case, repository, ("case", "open"), (case.name, *words))
 
 
 def shortcut(case: Case, rung: Rung, repository: Repository) -> Step | None:
@@ -111,7 +175,7 @@ def _techniques(case: Case) -> Iterator[tuple[str, str, tuple[str, ...]]]:
 
 
 def _after_closing(case: Case) -> Step | None:
-    if past_of(case.entries).failure is None:
+    if not can_be_seen(past_of(case.entries)):
         return None
     return Step(
         f"Once the fix is deployed, look for the failure in the logs with `sleuth case watch {case.name} FILE`. "
@@ -120,12 +184,16 @@ def _after_closing(case: Case) -> Step | None:
 
 
 def _with_the_case(case: Case, repository: Repository, name: str, *words: str) -> str | None:
+    return _in_its_folder(case, repository, (name,), (f"--case={case.name}", *words))
+
+
+def _in_its_folder(case: Case, repository: Repository, verb: Sequence[str], words: Sequence[str]) -> str | None:
     """Such a command runs the case's own, and so must be given in its folder."""
     folder = (repository.root / (case.reproduction.command.folder if case.reproduction else ".")).resolve()
     if folder == site_in(repository).cwd:
-        return command("sleuth", name, *repository.option(), f"--case={case.name}", *words)
+        return command("sleuth", *verb, *repository.option(), *words)
     move = command("cd", str(folder))
-    line = command("sleuth", name, "--repo", str(repository.root), f"--case={case.name}", *words)
+    line = command("sleuth", *verb, "--repo", str(repository.root), *words)
     return move and line and f"{move} && {line}"
 
 
@@ -139,10 +207,9 @@ def _about_the_fix(case: Case, rung: Rung, fix: Fix | None, repository: Reposito
     if fix and not fix.applied and rung.fix and rung.fix.offer:
         return Step("Read the fix, and apply it.", line("fix", "--apply", str(rung.fix.offer.number)))
     if fix and not (fix.regression_test or fix.no_seam):
-        action = "Add a regression test, and close the case with its command after --. Or give --no-seam TEXT."
-        return Step(action)
+        return how_to_guard(case)
     if fix:
-        return Step("Close the case.", command("sleuth", "case", "close", *repository.option(), case.name))
+        return Step("Close the case.", _line(case, repository, "close"))
     if case.is_reproduced and isinstance(last, Verified) and last.is_own:
         return Step("Mend what the verification found, and verify again.", line("verify"))
     if isinstance(last, Proposed) and last.is_this_failure and last.options and last.applied is None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from sleuth.case.entries import Seen
 from sleuth.case.plan import Observation
+from sleuth.case.verdicts import UNWRITTEN
 from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
 from sleuth.phrasing import counted, shortened
@@ -48,7 +49,7 @@ def asked(
     came = {each.tag for each in events}
     for name, each in observations.items():
         if each.tag in missing and each.tag not in came:
-            seen[name] = Seen(error=f"no diag call has the tag {each.tag}; `case plan --spec` says what to add")
+            seen[name] = Seen(error=f"no diag call has the tag {each.tag}; {UNWRITTEN}")
     return seen, [*faults, *losses(events)]
 
 

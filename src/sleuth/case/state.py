@@ -83,6 +83,12 @@ class Case:
         return isinstance(next(marks, None), Closed)
 
     @property
+    def is_reproduction_old(self) -> bool:
+        """It was closed, and its command has not been tried since."""
+        marks = (each.entry for each in reversed(self.records) if isinstance(each.entry, Reproduced | Closed))
+        return isinstance(next(marks, None), Closed)
+
+    @property
     def failure_class(self) -> str:
         """A later diagnosis does not silently overrule the first, or a person."""
         chosen = self.last(Reclassified) or next(iter(self.since_the_reproduction(Diagnosed)), None)

@@ -10,6 +10,8 @@ from sleuth.case.plan import Hypothesis
 from sleuth.phrasing import counted, listed
 
 FEWEST_RUNS = 2
+SILENT_CONTROL, UNWRITTEN = "the control was silent", "the plan's spec says what to add"
+"""Reasons for VOID that have a next step of their own."""
 
 
 class Verdict(StrEnum):

@@ -60,6 +60,10 @@ def printed_in(ending: str | None) -> str | None:
     return first_line(found[1]) if found else None
 
 
+def can_be_seen(past: Past) -> bool:
+    return past.failure is not None or is_own_wording(printed_in(past.ending) or "")
+
+
 class Text:
     """A report or lines of a log."""
 

@@ -10,7 +10,7 @@ from sleuth.case.fixes import VERIFIED
 from sleuth.case.memory.likeness import likeness
 from sleuth.case.memory.model import Match
 from sleuth.case.memory.past import Past
-from sleuth.case.memory.quotations import Text, is_own_wording, printed_in, told_in
+from sleuth.case.memory.quotations import Text, told_in
 from sleuth.case.memory.search import code_at
 from sleuth.case.state import Case
 from sleuth.codebase.quoting import Quoter
@@ -110,10 +110,6 @@ def fixed_at(case: Case) -> tuple[float, str] | None:
         elif isinstance(entry, Closed):
             found, is_fixed = found if is_fixed else (record.time, "the case was closed"), False
     return found
-
-
-def can_be_seen(past: Past) -> bool:
-    return past.failure is not None or is_own_wording(printed_in(past.ending) or "")
 
 
 class Watcher:

@@ -1,9 +1,11 @@
 """The root-cause analysis and the text of a pull request. What only a person can supply is left as a question."""
 
+import re
 from collections.abc import Iterator
 
 from sleuth.case.entries import NO_PLACE, Applied, Topic
 from sleuth.case.ladder import Proof
+from sleuth.case.memory.quotations import printed_in
 from sleuth.case.model import Card, CaseReport
 from sleuth.case.verdicts import Verdict
 from sleuth.phrasing import counted, listed, shortened
@@ -35,7 +37,7 @@ def render_analysis(report: CaseReport) -> str:
 def render_pull_request(report: CaseReport) -> str:
     loop = report.reproduction
     parts = (
-        f"# Fix {text(shortened(report.headline, 70))}",
+        f"# Fix: {text(shortened(_subject(report), 70))}",
         f"It failed with {code(report.headline)}" + (f", under {code(loop.command)}." if loop else "."),
         *("## Cause", *_cause(report)),
         *(("## Ruled out", _bullets(confounds)) if (confounds := list(_confounds(report))) else ()),
@@ -43,6 +45,14 @@ def render_pull_request(report: CaseReport) -> str:
         _bullets(f"The {each.gate} gate was skipped: {text(each.reason)}" for each in report.skipped_gates),
     )
     return "\n\n".join(filter(None, parts))
+
+
+def _subject(report: CaseReport) -> str:
+    """The user's own words, unless they are a paste."""
+    said = (report.symptom or "").strip()
+    if said and "\n" not in said:
+        return re.split(r"(?<=\w\w\w)\. (?=[A-Z])", said, maxsplit=1)[0].removesuffix(".")
+    return printed_in(report.headline) or report.headline
 
 
 def _bullets(items: Iterator[str] | list[str]) -> str:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from sleuth.case.cleanup import Closing, check_removed, has_no_probes, is_explained, is_gone, weakened
 from sleuth.case.code import stale_files
-from sleuth.case.entries import GONE, GUARDED, NO_PLACE, Check, Closed, Gate, Noted, Topic, Verified
+from sleuth.case.entries import GONE, GUARDED, NO_PLACE, NO_PROBES, Check, Closed, Gate, Noted, Topic, Verified
 from sleuth.case.fix_account import guard_of
 from sleuth.case.fixes import VERIFIED, Standing
+from sleuth.case.guidance import how_to_guard, probe_removal, verification
 from sleuth.case.ladder import rung_of
 from sleuth.case.model import CaseReport
 from sleuth.codebase.repository import Repository
@@ -52,13 +53,26 @@ def close_case(
     if unmet and Gate.CLEANUP not in skips:
         if misfires:
             folder.journal.append(*misfires)
-        step = Step("Meet what is open, or close it all the same with --skip cleanup --reason TEXT.")
-        return replace(folder.report(), cleanup=found, next=step, exit_status=1)
+        report = folder.report()
+        step = _toward_closing(folder, {each.item for each in found if not each.is_met}, report.next)
+        note = "To close it all the same, give --skip cleanup --reason TEXT."
+        return replace(report, cleanup=found, next=step, shortcut=None, notes=(note,), exit_status=1)
     skipped = (replace(skips[Gate.CLEANUP], problems=unmet),) if unmet else ()
     with folder.journal.locked():
         folder.read(to_work_on=True)
         folder.journal.append(*misfires, Closed(checks=found, skips=skipped, regression_test=test))
         return replace(folder.report(), written=folder.write_analysis(write_up))
+
+
+def _toward_closing(folder: Folder, unmet: set[str], usual: Step | None) -> Step | None:
+    case, repository = folder.read(), folder.repository
+    if GONE in unmet and case.is_reproduced:
+        return Step("Cure the failure, and see what keeps the fix from being verified.", verification(case, repository))
+    if GONE not in unmet and NO_PROBES in unmet:
+        return probe_removal(repository)
+    if GONE not in unmet and GUARDED in unmet:
+        return how_to_guard(case)
+    return usual
 
 
 class _Checker:
@@ -106,6 +120,8 @@ class _Checker:
             return Check(GUARDED, True, f"{test} failed before the fix, and passed after it"), test
         if finding := (closing.no_seam or "").strip() or finding:
             return Check(GUARDED, True, f"{NO_PLACE}: {finding}"), None
+        if own := case.reproduction.test if case.reproduction and case.is_reproduced and not is_gone else None:
+            return Check(GUARDED, False, f"{own} will do, once the failure is gone"), None
         return Check(GUARDED, False, _ASK), None
 
     def _proved_guard(self, recipe: Recipe, is_gone: bool) -> tuple[str, str | None]:

@@ -55,7 +55,7 @@ class Framing:
 def open_case(
     name: str, repository: Repository, framing: Framing, recipe: Recipe | None, conditions: Conditions
 ) -> CaseReport:
-    """A case that is closed, or that has no reproduction yet, may be opened again."""
+    """A case that is closed, or that has no reproduction yet or since, may be opened again."""
     folder, began = Folder(name, repository), time.monotonic()
     before = Case(name, folder.journal.read())
     _check(before, framing, recipe)
@@ -141,7 +141,7 @@ def _check(before: Case, framing: Framing, recipe: Recipe | None) -> None:
         raise SleuthError(
             "bad-argument", "A case needs a failure.", "Give --symptom TEXT, a command after --, or both."
         )
-    if before.is_reproduced and not before.is_closed:
+    if before.is_reproduced and not before.is_closed and not (recipe and before.is_reproduction_old):
         remedy = f"Resume it with 'sleuth case show {before.name}', or choose another name."
         raise SleuthError("case-exists", f"The case '{before.name}' is open already.", remedy)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sleuth.case.code import code_of, differs_from_its_commit, plan_files
 from sleuth.case.entries import Opened
+from sleuth.case.guidance import probe_removal
 from sleuth.case.proofs import proposed, verified
 from sleuth.case.state import Case
 from sleuth.codebase.git import git, git_text
@@ -137,6 +138,8 @@ def _told(folder: Folder, found: Verification, *notes: str) -> Verification:
     if found.verdict is Verdict.VERIFIED and report.fix is None and report.reproduced:
         note = f"{note[:-1]}: {report.basis}."
     step = report.next if found.verdict is Verdict.VERIFIED else found.next
+    if found.verdict is Verdict.NOTHING_RAN:
+        step = probe_removal(folder.repository) or step
     if step and step.command and step.command.startswith("sleuth verify ") and step is found.next:
         step = replace(step, command=step.command.replace("verify", f"verify --case={folder.name}", 1))
     return replace(found, notes=(note, *notes, *found.notes), next=step)

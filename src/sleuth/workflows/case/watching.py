@@ -4,8 +4,10 @@ import time
 from collections.abc import Sequence
 from typing import BinaryIO
 
+from sleuth.case.guidance import reopening
 from sleuth.case.memory.past import past_of
-from sleuth.case.memory.watching import Finding, Watch, Watcher, can_be_seen, fixed_at
+from sleuth.case.memory.quotations import can_be_seen
+from sleuth.case.memory.watching import Finding, Watch, Watcher, fixed_at
 from sleuth.case.state import Case
 from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
@@ -19,7 +21,6 @@ from sleuth.telemetry.model import Query
 from sleuth.telemetry.store.reading import Reader
 from sleuth.telemetry.times import parse_moment
 from sleuth.telemetry.views.drops import drop_warnings
-from sleuth.triage.shell import command
 from sleuth.workflows.case.folder import Folder
 
 
@@ -53,7 +54,7 @@ def watch_case(
         notes.insert(0, f"That counts from when {event}. If it was deployed later, give that time with --since.")
     if verdict is Finding.RECURRED and case.is_closed:
         action = "Open the case again. If it then passes here, compare this place with that one by `sleuth env`."
-        step = Step(action, command("sleuth", "case", "open", *repository.option(), name))
+        step = Step(action, reopening(case, repository))
     if watcher.undated.log.count and verdict is Finding.QUIET:
         notes.append(f"Entries without a date, none of which is this failure: {watcher.undated.log.count:,}.")
     found = Watch(
