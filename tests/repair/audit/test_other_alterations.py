@@ -98,6 +98,54 @@ def test_javascript(audited, name, edits, wanted):
     assert summary(audited(SCRIPT, edits)[0], f"{J} > {name}") == wanted
 
 
+COMPUTED = r"""
+    describe('pad', () => {
+      const rows = [{ text: 'a', want: 1 }];
+      for (const row of rows) {
+        it(row.text, () => expect(pad(row.text)).toBe(row.want));
+      }
+    });
+    describe('padLeft', () => {
+      const rows = [{ text: 'a', want: 2 }, { text: 'a \\ b', want: 3 }];
+      const widths = {
+        'c d': 4,
+        c: 5,
+      };
+      const heights = { tall: 6 };
+      const settings = { fill: 7 };
+      for (const key in settings) configure(key, settings[key]);
+      for (const row of rows) {
+        it(row.text, () => expect(padLeft(row.text)).toBe(row.want));
+      }
+      for (const text in widths) {
+        it(text, () => expect(width(text)).toBe(widths[text]));
+      }
+      Object.entries(heights).forEach(([text, want]) => {
+        it(text, () => expect(height(text)).toBe(want));
+      });
+    });
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "wanted"),
+    [
+        ("padLeft > a", ("2", "9"), [(8, "2", "9")]),
+        ("pad > a", ("2", "9"), []),
+        ("padLeft > a \\ b", ("3", "9"), [(8, "3", "9")]),
+        ("padLeft > c d", ("4", "9"), [(10, "4", "9")]),
+        ("padLeft > c", ("5", "9"), [(11, "5", "9")]),
+        ("padLeft > c d", ("5", "9"), []),
+        ("padLeft > c", ("c: 5,", "c: 5, e: 8,"), []),
+        ("padLeft > tall", ("6", "9"), [(13, "6", "9")]),
+        ("padLeft > c", ("7", "9"), [(14, "{fill: 7}", "{fill: 9}")]),
+    ],
+)
+def test_a_test_with_a_computed_title_is_traced_to_its_own_row(audited, name, edit, wanted):
+    found = audited({J: COMPUTED}, {J: edit})[0].alterations(Examined(f"{J} > {name}", MISMATCH))
+    assert [(each.line, each.before, each.after) for each in found] == wanted
+
+
 @pytest.mark.parametrize(
     ("name", "edit", "wanted"),
     [

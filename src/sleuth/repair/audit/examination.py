@@ -68,7 +68,10 @@ class Examination:
             paths = [exact] if exact in paths else paths
         else:
             paths = self._holding(paths)
-        own = name.best(unit for path in paths for unit in edits.old.units(path))
+        rivals = name.likeliest(unit for path in paths for unit in edits.old.units(path))
+        if len(rivals) > 1 and "${" in rivals[0].name:
+            rivals.sort(key=lambda unit: -name.quoted(edits.old.reach(unit.path, unit).all_steps))
+        own = next(iter(rivals), None)
         inherited = (unit for path in paths for each in edits.old.visible(path) for unit in edits.old.units(each))
         return own or (name.best(inherited) if name.file else None)
 

@@ -11,6 +11,7 @@ from sleuth.repair.audit.tokens import content, is_literal, is_string, words
 
 _PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]{0,200}\}|\$[\w.]++")
 _FILE = re.compile(r"(.{1,400}?\.\w{1,4})(?:::| [>›] |$)")
+_LEVEL = re.compile(r" [>›] ")
 _GO = re.compile(r"(?:(\S++) )?((?:Test|Example|Fuzz)\w*+)(?:/(.++))?")
 _SUBTEST = re.compile(r'\w++\.Run\("([^"]*+)"')
 _COLLECTED = {
@@ -45,8 +46,17 @@ class Name:
         return self.file is None or f"/{path}".endswith(f"/{posixpath.normpath(self.file).lstrip('./')}")
 
     def best(self, units: Iterable[Unit]) -> Unit | None:
+        return next(iter(self.likeliest(units)), None)
+
+    def likeliest(self, units: Iterable[Unit]) -> list[Unit]:
+        """Several, where titles repeat or are computed."""
         scored = [(score, each) for each in units if each.kind is Kind.TEST and (score := self._score(each))]
-        return max(scored, key=lambda pair: pair[0])[1] if scored else None
+        top = max((score for score, _ in scored), default=None)
+        return [each for score, each in scored if score == top]
+
+    def quoted(self, steps: Iterable[Step]) -> int:
+        """The length of the longest of their values that this name shows."""
+        return max((len(cell) for each in steps for cell in self._shown(each)), default=0)
 
     def _score(self, unit: Unit) -> tuple[int, ...] | None:
         fixed = _PLACEHOLDER.split(unit.name)
@@ -60,7 +70,9 @@ class Name:
         folder = posixpath.dirname(unit.path)
         near = len(folder) + 1 if self.package and self.package.endswith(folder) else 0
         stem = posixpath.basename(unit.path).partition(".")[0]
-        return near, is_last, sum(map(len, fixed)), around, stem in words(self.text)
+        # "encode" is also found within the title "encodePath".
+        whole = len(set(unit.scope) & set(_LEVEL.split(self.text)[:-1]))
+        return near, is_last, sum(map(len, fixed)), around, whole, stem in words(self.text)
 
     def rows(self, rows: Sequence[Step]) -> list[Step]:
         """Those that may be this test's own case. All of them, where that cannot be told."""
@@ -73,7 +85,10 @@ class Name:
             own = [each for each in rows if any(_underscored(x) in parts for x in each.tokens if is_string(x))]
             return own or list(rows)
         if self.file and not self.file.endswith(".py"):
-            scores = [self._shown(each) for each in rows]
+            title = _LEVEL.split(self.text)[-1]
+            if keyed := [each for each in rows if _key(each) == title]:
+                return keyed
+            scores = [len(self._shown(each)) for each in rows]
             return [each for each, score in zip(rows, scores, strict=True) if score == max(scores)]
         return list(rows)
 
@@ -83,9 +98,9 @@ class Name:
         found = subtest_of(step)
         return own in names and found is not None and found != own
 
-    def _shown(self, row: Step) -> int:
-        cells = {content(each) for each in row.tokens if is_literal(each)} - {""}
-        return sum(bool(re.search(rf"(?<![\w.]){re.escape(each)}(?![\w.])", self.text)) for each in cells)
+    def _shown(self, row: Step) -> list[str]:
+        cells = {_key(row), *(_printed(each) for each in row.tokens if is_literal(each))}
+        return [each for each in cells if each and re.search(rf"(?<![\w.]){re.escape(each)}(?![\w.])", self.text)]
 
 
 def subtest_of(step: Step) -> str | None:
@@ -100,6 +115,15 @@ def is_collected(path: str) -> bool:
     if pattern is None:
         return language_of(path) is not None
     return "__tests__/" in path or bool(pattern.fullmatch(posixpath.basename(path)))
+
+
+def _key(row: Step) -> str | None:
+    """Of a row of an object."""
+    return _printed(row.tokens[0]) if row.role is Role.ROW and row.tokens[1:2] == (":",) else None
+
+
+def _printed(token: str) -> str:
+    return content(token).replace("\\\\", "\\")
 
 
 def _underscored(token: str) -> str:

@@ -28,6 +28,8 @@ _ITERATED = re.compile(
     r"\b(?:in|of|range) (\w++)\s*+[:){]|parametrize\([^\n]{0,200}?[\"'\])],\s*+(\w++)\s*+[,)]|params=(\w++)"
     r"|\.(?:each|for)\((\w++)\)|\b(\w++)\.forEach\("
 )
+_TITLES = re.compile(r"\b(?:in |Object\.(?:entries|keys)\()(\w++)\)[^\n]{0,120}?\s++(?:it|test)[.(]")
+"""An object is a table only where a test is made of each of its keys."""
 
 
 class Flattener:
@@ -37,6 +39,7 @@ class Flattener:
         """Is offered each statement, and may take it."""
         text = source.text.decode(errors="replace")
         self._tables = {each[each.lastindex or 0] for each in _ITERATED.finditer(text)}
+        self._keyed = set(_TITLES.findall(text))
 
     def tokens(self, node: "Node | None", without: Collection[int] = ()) -> Tokens:
         return tidied(self._leaves(node, without)) if node else ()
@@ -135,6 +138,8 @@ class Flattener:
         for _ in range(3):
             field = node.child_by_field_name
             name, value = field("left") or field("name"), field("right") or field("value")
+            if name and value and value.type == "object":
+                return value if self.source.of(name) in self._keyed else None
             if name and value:
                 return self.table(value) if self.source.of(name) in self._tables else None
             node = next(iter(parts(node)), node)
