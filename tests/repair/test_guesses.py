@@ -100,10 +100,18 @@ def weighed(root, message, lines_of_another_test, *edit, changed=()):
     return [each.approach for each in Guesses(clues, 2).weighed([slip("s.py", SHIP, *edit)])]
 
 
-@pytest.mark.parametrize("loose", ["assert 11 > 11", "11 not greater than 11", "expected 11 to be greater than 11"])
+@pytest.mark.parametrize(
+    "loose",
+    ["assert 11 > 11", "assert 3 != 3", "3 == 3", "11 not greater than 11", "expected 11 to be greater than 11"],
+)
 def test_no_edit_is_fitted_to_a_lone_check_that_accepts_many(tmp_path, loose):
     assert weighed(tmp_path, loose, {6}, "constant", "5", "6") == []
     assert weighed(tmp_path, loose, {2}, "constant", "5", "6") == [Approach.QUICK]
+
+
+@pytest.mark.parametrize("exact", ["3 != 6", "3 != 33", "assert 3 == 6", "expected 3 to be 6"])
+def test_a_lone_check_of_an_exact_result_gets_edits_under_any_runner(tmp_path, exact):
+    assert weighed(tmp_path, exact, {6}, "constant", "5", "6") == [Approach.QUICK]
 
 
 @pytest.mark.parametrize(

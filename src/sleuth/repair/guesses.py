@@ -18,14 +18,16 @@ from sleuth.repair.templates.nodes import is_literal
 from sleuth.repair.templates.situation import Project
 
 TOO_LOOSE = (
-    "The failing test accepts many results, and no other test runs that code, so small edits were not tried there: "
-    "a wrong one would pass too. Assert the exact result."
+    "The failing test accepts many results, and no other that was run reaches that code, so small edits were not "
+    "tried there: a wrong one would pass too. Assert the exact result."
 )
 
 _TRIED = "It was found by trial, and may only make up for a fault elsewhere."
-_ALONE = "Only the failing check runs this code, and the edit may merely fit it."
+_ALONE = "Of the checks that were run, only the failing one reaches this code, and the edit may merely fit it."
 _LOOSE = re.compile(
-    r"^(?:assert )?-?[\d.]++ (?:[<>]=?|!=) -?[\d.]++$|not (?:less|greater) than|toBe(?:Greater|Less)Than"
+    # pytest prints the claim that failed, and unittest what holds instead: its "3 != 6" is of an exact result.
+    r"^(?:assert )?(?:-?[\d.]++ [<>]=? -?[\d.]++|(-?[\d.]++) [!=]= \1)$|^assert -?[\d.]++ != -?[\d.]++$"
+    r"|not (?:less|greater) than|toBe(?:Greater|Less)Than"
     r"|to be (?:greater|less|above|below|at least|at most|strictly unequal)|\.not\.to(?:Be|Equal)\(|to not equal"
 )
 _CHECKS = re.compile(r"(?i)assert|expect|raises|should|check|verif|snapshot|\bfail|\bt\.\w|throw|raise")

@@ -48,6 +48,7 @@ _STRICTNESS = {"==": "===", "!=": "!==", "===": "==", "!==": "!="}
 _BY_VALUE = {"is": "==", "is not": "!="}
 _VALUES = ("identifier", *ACCESSES, *SUBSCRIPTS)
 _PREDICATE = re.compile(r"_{0,2}(?:is|(?:has|can|should)(?![a-z]))")
+_REVERSED = "The condition gets the opposite outcome."
 _EVERY_INPUT = "It changes the outcome for nearly every input, so a caller that made up for the old one would break."
 _EMPTY = "Zero, an empty string and other false values"
 
@@ -80,7 +81,13 @@ def _other_comparisons(script: Script, each: Operation) -> Iterator[tuple[str, f
     left, right = quote(script, each.left, "the left side"), quote(script, each.right, "the right side")
     types = {each.left.type, each.right.type}
     if each.sign in _OPPOSITE:
-        yield _OPPOSITE[each.sign], 0.7, f"The test of {left} gets the opposite outcome.", _EVERY_INPUT, Effect.TRUTH
+        yield (
+            _OPPOSITE[each.sign],
+            0.7,
+            f"The condition on {left} gets the opposite outcome.",
+            _EVERY_INPUT,
+            Effect.TRUTH,
+        )
     if each.sign in _BY_VALUE and types.isdisjoint(NOTHING):
         why = f"{left} and {right} can be equal without being the same object."
         risk = "An object that only equals the other now matches too."
@@ -95,7 +102,7 @@ def _other_comparisons(script: Script, each: Operation) -> Iterator[tuple[str, f
     is_numeric = each.sign in ORDERINGS or Sort.NUMBER in (sort_of(script, each.left), sort_of(script, each.right))
     for sign, prior in _ORDER.get(each.sign[:2], {}).items():
         if prior == 1:
-            why = f"The test becomes {'true' if '=' in sign else 'false'} when {left} equals {right}."
+            why = f"The condition becomes {'true' if '=' in sign else 'false'} when {left} equals {right}."
             yield (
                 sign,
                 0.3 if _has_a_plainer_twin(script, each, sign) else 1,
@@ -104,7 +111,7 @@ def _other_comparisons(script: Script, each: Operation) -> Iterator[tuple[str, f
                 Effect.STEP,
             )
         else:
-            why = f"The test holds for another range of {left}."
+            why = f"The condition holds for another range of {left}."
             risk = "The tests may not reach every range of values in which the two comparisons differ."
             yield sign, prior * (1 if is_numeric else 0.15), why, risk, Effect.TRUTH
 
@@ -133,13 +140,11 @@ def negations(script: Script, node: Node) -> Iterator[Slip]:
         if not negation_of(script, node.parent):
             title = f"Remove the negation of {quote(script, inner, 'the condition')}"
             rewrite = instead(script, node, code(script, inner if len(script.lines(inner)) > 1 else bare(inner)))
-            yield Slip(
-                "negation", 0.6, rewrite, title, "The test gets the opposite outcome.", _EVERY_INPUT, Effect.TRUTH
-            )
+            yield Slip("negation", 0.6, rewrite, title, _REVERSED, _EVERY_INPUT, Effect.TRUTH)
     elif prior := _may_lack_negation(script, node):
         rewrite = instead(script, node, negated(script, code(script, node)))
         title = f"Negate {quote(script, node, 'the condition')}"
-        yield Slip("negation", prior, rewrite, title, "The test gets the opposite outcome.", _EVERY_INPUT, Effect.TRUTH)
+        yield Slip("negation", prior, rewrite, title, _REVERSED, _EVERY_INPUT, Effect.TRUTH)
 
 
 def _may_lack_negation(script: Script, node: Node) -> float:
@@ -202,7 +207,7 @@ def _tests_for_nothing(script: Script, node: Node, value: Node, *, is_absent: bo
         new = joined(script, code(script, value), sign, Code(nothing))
         title = f"Compare {quote(script, value)} with {nothing} instead of testing its truth"
         why = f"{_EMPTY} then count as present."
-        risk = "Code behind the test must now cope with an empty value."
+        risk = "Code behind the condition must now cope with an empty value."
         yield Slip("absence", prior * odds, instead(script, node, new), title, why, risk, Effect.ABSENCE)
 
 
