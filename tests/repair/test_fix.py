@@ -1,11 +1,13 @@
 import shlex
 import sys
+from types import SimpleNamespace
 
 import pytest
 from carts import RIGHT, TESTS, UNITTEST, WRONG, cart, edit, fails_at_times
 from preloaded import sleuth, sleuth_json
 from support import commit, git, require, write
 
+from sleuth.codebase.repository import Repository
 from sleuth.codebase.saving import replace_all
 from sleuth.errors import SleuthError
 from sleuth.render.fix import render_fixes
@@ -14,6 +16,10 @@ from sleuth.repair.options import FixReport, Option, RegressionTest, Touched
 from sleuth.repair.proposal import Approach, Edit, Source, edited
 from sleuth.repair.verification.model import Verdict
 from sleuth.techniques.report import Step
+from sleuth.trials.lab import Conditions, Lab
+from sleuth.trials.recipe import Recipe
+from sleuth.workflows.fix.account import step_with_options
+from sleuth.workflows.fix.finding import Finder, FixOptions, Known
 
 CHECK = ("sh", "-c", '[ "$(grep -c "^limit = 10" limits.conf)" = 1 ]')
 LIMITS = "\ufeffretries = 2\r\nlimit = 10\r\n\fname = shop\r\n"
@@ -40,6 +46,27 @@ def test_a_slip_is_mended_in_a_cr_only_file_in_a_folder_without_git(tmp_path):
     assert line > 1 and found["options"][0]["touches"] == [{"path": "cart.py", "start": line, "end": line}]
     done = sleuth(*shlex.split(found["next"]["command"])[1:], cwd=tmp_path)
     assert done.returncode == 0 and (tmp_path / "cart.py").read_bytes() == right
+
+
+@pytest.mark.parametrize(
+    ("source", "suite", "action", "line"),
+    [
+        (Source.SEARCH, None, "`sleuth fix --apply 1` applies", "--suite 'python -m pytest' -- python shop.py"),
+        (Source.REVERT, None, "Apply it. Then run the project's other tests", "--apply 1"),
+        (Source.SEARCH, "pytest", "Apply it.", "--apply 1"),
+    ],
+)
+def test_a_guess_that_the_projects_tests_have_not_seen_is_not_the_next_thing_to_apply(
+    tmp_path, monkeypatch, source, suite, action, line
+):
+    monkeypatch.chdir(write(tmp_path, {"test_cart.py": TESTS}))
+    sample = SimpleNamespace(targets=[""], shown=SimpleNamespace(listed=None))
+    with Lab.opened(Repository(tmp_path), Conditions(), None) as lab:
+        finder = Finder(lab, Recipe(command=("python", "shop.py")), FixOptions(suite=suite), Conditions(), Known())
+        finder.repairer = SimpleNamespace(verified=[], sample=sample)
+        finder.offers = [SimpleNamespace(option=SimpleNamespace(number=1, source=source, silences=False))]
+        step = step_with_options(finder)
+    assert action in step.action and step.command == f"sleuth fix {line}"
 
 
 def test_a_revert_takes_back_only_the_guilty_line_in_any_language(tmp_path):

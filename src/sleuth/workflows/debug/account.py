@@ -1,5 +1,6 @@
 """An investigation as its report, and the files that it leaves beside each case."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 
@@ -168,7 +169,8 @@ def _next(inquiry: Inquiry, plan: str | None) -> Step | None:
         return None
     if fixes and fixes.options and fixes.next:
         doubt = "Read it, and apply it if it says what the code should do."
-        return fixes.next if inquiry.level > ROOT_CAUSE else replace(fixes.next, action=doubt)
+        action = re.sub(r"^Apply [^.]*+\.", doubt, fixes.next.action)
+        return fixes.next if inquiry.level > ROOT_CAUSE else replace(fixes.next, action=action)
     if (proposed := inquiry.result("hypotheses", Hypotheses)) and proposed.waiting:
         return proposed.next
     verify = command("sleuth", "verify", *own[:-1], "--case", folder.name)

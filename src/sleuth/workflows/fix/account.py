@@ -1,7 +1,7 @@
 """A search for fixes as its report."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from sleuth.phrasing import counted, listed
 from sleuth.repair.offering import rejection_of
@@ -19,6 +19,7 @@ _MOST_REJECTED = 10
 _FEW_TESTS = 3
 _LEAST_MINUTES = 5
 _RUNNERS = ("pytest", "unittest", "vitest", "test", "--test")
+_GUESSES = (Source.SEARCH, Source.MODEL)
 _NOUNS = {
     Source.TEMPLATE: "template",
     Source.REVERT: "revert",
@@ -56,7 +57,9 @@ def _summary(finder: Finder) -> str:
         return f"No fix found: it passed in {counted(premise.tries, 'run')}, so there is no failure to fix."
     if repairer is None or not repairer.tried:
         is_cut = finder.lab.ending is not Ending.FINISHED
-        return "No fix found: " + ("nothing was tried yet." if is_cut else "no source of fixes has one to propose.")
+        return "No fix found: " + (
+            "it stopped before trying any." if is_cut else "no source of fixes has one to propose."
+        )
     if finder.lab.ending is not Ending.FINISHED:
         return f"No fix was proved so far, after starting on {_tally(repairer)}."
     return f"No fix found, among {_tally(repairer)}."
@@ -77,11 +80,15 @@ def _notes(finder: Finder) -> Iterator[str]:
         yield "The command cannot tell these apart. Choose the one that says what the code should do."
     if unreadable := [str(each.option.number) for each in finder.offers if "\ufffd" in each.option.diff]:
         yield f"A file is not UTF-8, so git cannot apply the diff of option {listed(unreadable)}. --apply can."
+
+
+def _unheard_suite(finder: Finder) -> str | None:
+    """The project's tests, if hardly any of them has seen the options."""
+    repairer, suite = finder.repairer, whole_suite(finder.lab.repository)
+    if repairer is None or suite is None or finder.options.suite:
+        return None
     others = max((len(each.hearing.passing or ()) for each in repairer.verified), default=0)
-    others -= len(repairer.sample.targets)
-    suite = whole_suite(finder.lab.repository)
-    if finder.offers and others < _FEW_TESTS and not finder.options.suite and suite and _is_narrow(finder, suite):
-        yield f"Little else was run. To check the project's other tests too, add: {command('--suite', suite)}"
+    return suite if others - len(repairer.sample.targets) < _FEW_TESTS and _is_narrow(finder, suite) else None
 
 
 def _is_narrow(finder: Finder, suite: str) -> bool:
@@ -93,12 +100,9 @@ def _is_narrow(finder: Finder, suite: str) -> bool:
 
 
 def _next(finder: Finder) -> Step | None:
-    lab, recipe, repairer, case = finder.lab, finder.recipe, finder.repairer, finder.options.case
+    lab, recipe, repairer = finder.lab, finder.recipe, finder.repairer
     if finder.offers:
-        best = min((each.option for each in finder.offers), key=lambda each: each.silences)
-        words = ("--case", case) if case else ()
-        action = "Apply the option that you choose." if len(finder.offers) > 1 else "Apply it."
-        return Step(action, sleuth_line(lab, "fix", *words, "--apply", str(best.number)))
+        return step_with_options(finder)
     if finder.premise and finder.premise.old.is_void and finder.premise.old.judgement.ground is Ground.TIME:
         return Step("If the hang is the failure, say so with --slower-than SECONDS.")
     if repairer is None:
@@ -120,6 +124,17 @@ def _next(finder: Finder) -> Step | None:
     return Step(f"Write the fix by hand, and check it.{start}", checking_line(finder))
 
 
+def step_with_options(finder: Finder) -> Step:
+    best = min((each.option for each in finder.offers), key=lambda each: each.silences)
+    case, suite = finder.options.case, _unheard_suite(finder)
+    apply = sleuth_line(finder.lab, "fix", *(("--case", case) if case else ()), "--apply", str(best.number))
+    if suite and apply and best.source in _GUESSES and (wider := _searching_line(finder, {"--suite": suite})):
+        action = f"The project's other tests were not run, and it may break them. `{apply}` applies it all the same."
+        return Step(f"{action} To search with them:", wider)
+    action = "Apply the option that you choose." if len(finder.offers) > 1 else "Apply it."
+    return Step(f"{action} Then run the project's other tests, as with `{suite}`." if suite else action, apply)
+
+
 def checking_line(finder: Finder) -> str | None:
     """Against HEAD, `verify` would find nothing to cure in a fault that is not committed."""
     lab, gate, case = finder.lab, finder.gate, finder.options.case
@@ -132,9 +147,14 @@ def checking_line(finder: Finder) -> str | None:
 def _with_more_time(finder: Finder) -> Step | None:
     if finder.lab.ending is not Ending.OUT_OF_TIME:
         return None
-    options, minutes = finder.options, max(math.ceil(3 * finder.lab.seconds / 60), _LEAST_MINUTES)
+    minutes = max(math.ceil(3 * finder.lab.seconds / 60), _LEAST_MINUTES)
+    return Step("Search for longer.", _searching_line(finder, {"--time-budget": f"{minutes}m"}))
+
+
+def _searching_line(finder: Finder, changed: Mapping[str, str]) -> str | None:
+    options = finder.options
     given = {"--good": options.good, "--suite": options.suite, "--case": options.case}
-    given |= {"--model-url": options.model_url, "--model": options.model, "--time-budget": f"{minutes}m"}
+    given |= {"--model-url": options.model_url, "--model": options.model, **changed}
     words = [word for flag, value in given.items() if value for word in (flag, value)]
     words += () if options.case and not finder.known.is_narrower else finder.recipe.words()
-    return Step("Search for longer.", sleuth_line(finder.lab, "fix", *words))
+    return sleuth_line(finder.lab, "fix", *words)
