@@ -1,6 +1,7 @@
 """What `debug` and a case tell the user to do next, and what they take for the project."""
 
 import json
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -13,6 +14,7 @@ from sleuth.trials.lab import Ending
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.scratch.store import Store
 from sleuth.workflows.debug.command import resuming_line
+from sleuth.workflows.debug.facts import places_of
 from sleuth.workflows.debug.investigation import Investigation
 
 FAILS = {"check.sh": "echo error: no; exit 1\n"}
@@ -56,3 +58,17 @@ def test_a_plan_that_is_not_committed_is_no_suspect_and_no_part_of_a_fix(tmp_pat
     write(root, {"notes/plan.toml": PLAN, "rates.toml": "gold = 1\n"})
     store = Store(root, tmp_path / "store")
     assert [*Repository(root).files] == sorted(store.entries(store.snapshot)) == ["rates.toml", "sample.toml"]
+
+
+@pytest.mark.parametrize(
+    ("hunks", "wanted"),
+    [
+        ("a.py:f a.py:f", "f in a.py"),
+        ("a.py a.py:f a.py:g", "f and g in a.py"),
+        ("a.py:f b.py a.py:g", "f and g in a.py, and in b.py"),
+        ("a.py:f b.py:g c.py d.py", "f in a.py, and in g in b.py, and in 2 more files"),
+    ],
+)
+def test_a_cause_names_each_file_once(hunks, wanted):
+    parts = (each.partition(":") for each in hunks.split())
+    assert places_of(SimpleNamespace(path=path, symbol=symbol or None) for path, _, symbol in parts) == wanted

@@ -1,6 +1,6 @@
 """What the steps of an inquiry showed, in sentences. Each rests on runs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from sleuth.case.entries import Applied
 from sleuth.case.findings import proves_a_cause
@@ -10,7 +10,7 @@ from sleuth.phrasing import counted, listed, shortened
 from sleuth.repair.options import FixReport
 from sleuth.repair.verification.model import Verification
 from sleuth.techniques.bisect.account import name_of
-from sleuth.techniques.bisect.model import Bisection, Doubt
+from sleuth.techniques.bisect.model import Bisection, Change, Doubt
 from sleuth.techniques.bisect.model import Result as Bisected
 from sleuth.techniques.environment import model as environment
 from sleuth.techniques.flaky.model import FlakyReport
@@ -23,6 +23,7 @@ from sleuth.workflows.debug.model import Result
 from sleuth.workflows.probes_watch import Watch
 
 _VALUE_CHARS = 160
+_FILES_NAMED = 2
 
 
 def confirming(inquiry: Inquiry) -> dict[str, Applied]:
@@ -53,11 +54,21 @@ def cause_sentence(inquiry: Inquiry) -> str | None:
         return cause.text if cause else None
     parts = [steps[name].summary for name in ("env", "flaky") if name in steps]
     if "bisect" in steps and (found := inquiry.result("bisect", Bisection)) and found.first_bad:
-        places = (f"{each.symbol} in {each.path}" if each.symbol else each.path for each in found.hunks)
         origin = name_of(found.first_bad) if found.culprit else f"a commit up to {name_of(found.first_bad)}"
-        parts.append(f"{'It' if parts else 'The failure'} began with {origin}, in {listed([*dict.fromkeys(places)])}.")
+        parts.append(f"{'It' if parts else 'The failure'} began with {origin}, in {places_of(found.hunks)}.")
         parts += filter(None, [found.caveat])
     return " ".join(parts) or cause.text
+
+
+def places_of(hunks: Iterable[Change]) -> str:
+    """Each file once, after its functions."""
+    symbols: dict[str, list[str]] = {}
+    for each in hunks:
+        names = symbols.setdefault(each.path, [])
+        names += [each.symbol] if each.symbol and each.symbol not in names else []
+    places = [f"{listed(names)} in {path}" if names else path for path, names in symbols.items()]
+    rest = len(places) - _FILES_NAMED
+    return ", and in ".join(places[:_FILES_NAMED] + [counted(rest, "more file")] * (rest > 0))
 
 
 def lead_sentence(inquiry: Inquiry) -> str:
