@@ -39,6 +39,18 @@ def test_a_fault_that_was_mended_and_came_back_is_traced_to_its_return(root):
     assert report.culprit.commit == again and report.notes[0].startswith(first[:9])
 
 
+@pytest.mark.parametrize(("committed", "searches_again"), [("test_other", False), ("test_total", True)])
+def test_only_a_test_that_the_commits_hold_is_tried_in_their_form(root, committed, searches_again):
+    test = (
+        "import unittest, cart\n\nclass Cart(unittest.TestCase):\n    def {}(self):\n        assert cart.total == {}\n"
+    )
+    commit(root, "Start", {"cart.py": "total = 3\n", "test_cart.py": test.format(committed, 3)})
+    write(root, {"test_cart.py": test.format("test_total", 4)})
+    recipe, said = Recipe(command=(sys.executable, "-SB", "-m", "unittest")), []
+    bisect(recipe, Repository(root), BisectOptions(deterministic=True), Conditions(say=said.append))
+    assert any("Searching again" in each for each in said) is searches_again
+
+
 def test_files_that_a_run_leaves_do_not_make_a_good_commit_bad(root):
     script = '[ -e lock ] && echo "total=0" >lib.sh\n: >lock\n' + SCRIPT
     commit(root, "Start", {"lib.sh": "total=3\n", "check.sh": script})

@@ -66,6 +66,10 @@ class Carrier:
         )
         return {path: self._source[path] for path in paths if path in self._source}
 
+    def is_new_in(self, path: str) -> bool:
+        """Whether the test is in this file only by an edit that is not committed."""
+        return self._is_lacking(path, self._store.entries(self._store.head))
+
     def _is_lacking(self, path: str, files: Overlay) -> bool:
         """Whether that commit has no such file, or a version of it from before the test was written."""
         if path not in files:

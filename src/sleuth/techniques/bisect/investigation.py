@@ -110,6 +110,10 @@ class Investigation:
                 self.lab.say(f"The test has changed over time. Searching again with the test {which}.")
             tried.append(forced)
             current = self._search(forced)
+            carrier = self.examiner.carrier
+            # No commit has a form of its own of a new test, so a search without carrying would be the same search.
+            if not current.isolation and carrier and all(map(carrier.is_new_in, forced)):
+                return
             forced = sorted({*forced, *self._tests_among(current)}) if current.isolation else []
 
     def _search_after_a_mending(self) -> bool:
@@ -146,7 +150,7 @@ class Investigation:
         about = "about" if self.good else "up to about"
         self.lab.say(
             f"Bisecting {counted(count, 'commit')} in a scratch tree: {about} {plain} runs{flaky}, "
-            "then a few for the hunks."
+            "more if some cannot be tested, then some for the hunks."
         )
 
     def _reproduce(self) -> bool:
