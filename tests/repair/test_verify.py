@@ -47,6 +47,7 @@ def test_a_committed_fix_is_verified_by_the_command_that_it_suggests(tmp_path):
 def test_what_fails_with_the_change_is_named(tmp_path, code, verdict, field, test):
     found = verify(write(cart(tmp_path), {"cart.py": code}))
     assert (found["verdict"], [each["test"] for each in found[field]]) == (verdict, [test])
+    assert found["next"]["command"].split()[1] == ("bisect" if verdict == "regression" else "run")
 
 
 def test_only_verified_exits_with_0(tmp_path):
@@ -153,6 +154,14 @@ def test_the_suite_finds_what_the_command_misses_and_forgives_what_failed_before
     assert found["verdict"] == "verified" and "test_later" in found["notes"][0]
     edit(tmp_path, "cart.py", "len(items)", "1")
     assert verify(tmp_path, *options, command=command)["verdict"] == "regression"
+
+
+def test_a_change_of_one_hunk_that_breaks_something_is_not_sent_to_be_bisected(tmp_path):
+    require("grep")
+    commit(tmp_path, "Start", {"limits.conf": "low\n"})
+    write(tmp_path, {"limits.conf": "high\n"})
+    found = verify(tmp_path, "--suite", "grep low limits.conf", command=("grep", "high", "limits.conf"))
+    assert found["verdict"] == "regression" and found["next"]["command"].startswith("sleuth verify --suite ")
 
 
 def test_a_rewritten_expected_file_is_a_changed_expectation(tmp_path):

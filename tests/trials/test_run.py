@@ -153,6 +153,7 @@ def test_the_run_is_compared_with_the_users_report(project, report, argument, ma
     write(project.parent, {"report.md": report})
     _, result = run(project, "--report", "../report.md", "--", sys.executable, "price.py", argument)
     assert result["reproduction"]["report"]["match"] == match
+    assert any("--passes-if" in each for each in result["notes"]) is (match == "not-reproduced")
 
 
 def test_the_reports_words_join_the_ranking(project):

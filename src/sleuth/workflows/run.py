@@ -40,6 +40,10 @@ if TYPE_CHECKING:
 
 TIMED_OUT = 124
 INTERRUPTED = 130
+_ONLY_THE_STATUS = (
+    "It exited with 0, which counts as a pass. If what it prints is wrong, "
+    "say so with --fails-if REGEX, --passes-if REGEX or --expected FILE."
+)
 _SIGNAL_BASE = 128
 _MOST_VALUES = 60
 _WORTH_REDUCING_BYTES = 200
@@ -107,9 +111,15 @@ def run(
     diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed, handover, present)
     if _never_started(told, reading) and not report:
         diagnosis = replace(diagnosis, suspects=())
+    if report and reproduction.verdict is Verdict.PASSED and not runner.repeatable and _is_judged_by_status(recipe):
+        diagnosis = replace(diagnosis, notes=(_ONLY_THE_STATUS, *diagnosis.notes))
     inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}
     result = RunReport(**inherited, reproduction=reproduction, values=observed.values, exit_status=status)
     return diagnoser.finished(replace(result, capture=captured.summary(told)) if captured else result)
+
+
+def _is_judged_by_status(recipe: Recipe) -> bool:
+    return all(each is None for each in (recipe.fails_if, recipe.passes_if, recipe.expected, recipe.slower_than))
 
 
 def _private_folder(recipe: Recipe, site: Site, stack: contextlib.ExitStack) -> tuple[Path, Site]:

@@ -84,10 +84,11 @@ def _next(gate: Gate, hearing: Hearing, options: VerifyOptions) -> Step | None:
     if verdict is Verdict.STILL_FAILS:
         return Step("See where it fails now.", sleuth_line(lab, "run", *recipe.words()))
     if verdict is Verdict.REGRESSION:
+        if hearing.sides.hunks_of_code < 2:
+            return Step("Mend the change, or correct that test if it was wrong. Then verify again.", again())
         wider = gate.standard.suite if hearing.new and not hearing.new.failing and gate.standard.suite else recipe
-        return Step(
-            "Find the hunk that breaks it.", sleuth_line(lab, "bisect", "--good", gate.base[:12], *wider.words())
-        )
+        action = "If that test was wrong, correct it and verify again. Otherwise find the hunk that breaks it."
+        return Step(action, sleuth_line(lab, "bisect", "--good", gate.base[:12], *wider.words()))
     if (
         verdict is Verdict.NOT_REPRODUCED
         and not hearing.sides.change.pieces

@@ -34,6 +34,10 @@ class Sides:
         return [each.file.path for each in self._carried]
 
     @property
+    def hunks_of_code(self) -> int:
+        return len(self._code)
+
+    @property
     def has_new_script(self) -> bool:
         return any(map(language_of, self.carried))
 
