@@ -262,7 +262,7 @@ def test_the_spectrum_orders_lines_and_drops_those_that_did_not_run(search):
     found = [each for each, _ in search(BRANCHES, executed=executed)]
     assert {line_of(BRANCHES, each) for each in found} == {2, 4, 5}
     assert (found[0].title, found[0].approach) == ("Compare with <= instead of <", Approach.BEST_PRACTICE)
-    assert found[0].why == "The test becomes true when `b` equals `a`. Line 5 ran in the failing test."
+    assert found[0].why == "The condition becomes true when `b` equals `a`. Line 5 ran in the failing test."
 
 
 def test_a_test_that_fails_for_another_reason_does_not_count(search):
