@@ -23,7 +23,7 @@ def runner(root, line, **env):
 
 
 def listing(text, status=1, followed=()):
-    return results.listing_of(Finished(status, b"", b"", text.encode()), followed)
+    return results.listing_of(Finished(status, b"", b"", text.encode()), followed, {})
 
 
 @pytest.mark.parametrize(

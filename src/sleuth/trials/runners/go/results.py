@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sleuth.failure.limits import MAX_LINE_CHARS
@@ -46,8 +46,8 @@ def run_pattern(names: Iterable[str]) -> str:
     return "|".join("^" + literal.replace("/", "$/^") + "$" for literal in literals)
 
 
-def listing_of(finished: Finished, followed: Collection[Test] = ()) -> Listing | None:
-    """A test that fails only through its subtests is listed if it is among `followed`."""
+def listing_of(finished: Finished, followed: Collection[Test], known_as: Mapping[str, str]) -> Listing | None:
+    """A test that fails only through its subtests is listed if it is among `followed`. `known_as` renames packages."""
     if finished.status is None:
         return None
     results: dict[str, Result] = {}
@@ -59,7 +59,8 @@ def listing_of(finished: Finished, followed: Collection[Test] = ()) -> Listing |
             elif "(cached)" in lines[run.end - 1].split() and run.package:
                 obstacles.append(f"the result of {run.package} came from Go's test cache")
             elif run.package:
-                results |= {Test(run.package, name).label: result for name, result in _of_package(lines, run).items()}
+                package = known_as.get(run.package, run.package)
+                results |= {Test(package, name).label: result for name, result in _of_package(lines, run).items()}
     failed = [label for label, result in results.items() if result is Result.FAILED]
     for test in followed:
         if any(label.startswith(f"{test.label}/") for label in failed):

@@ -11,6 +11,7 @@ from sleuth.trials.runners.contract import Arrangement, Company, Extra, Invocati
 from sleuth.trials.runners.go.arguments import OUTPUT_FILES, Arguments
 from sleuth.trials.runners.go.binaries import Builder, targets
 from sleuth.trials.runners.go.coverage import Survey
+from sleuth.trials.runners.go.majors import as_named_here
 from sleuth.trials.runners.go.results import Test, failing_lines, listing_of, run_pattern
 from sleuth.trials.runners.launchers import Launch
 
@@ -48,7 +49,8 @@ class GoTest(Runner):
         self._followed.update(chosen)
         self._narrowed.add(folder)
         arguments = self._rerun(folder).setting(run=run_pattern(test.name for test in chosen), bench="")
-        return self._invocation(replace(arguments, packages=targets(arguments, [test.package for test in chosen])))
+        packages = [self._named_here(test.package) for test in chosen]
+        return self._invocation(replace(arguments, packages=targets(arguments, packages)))
 
     def arranged(self, arrangement: Arrangement, folder: Path) -> Invocation:
         self._followed.update(map(Test.named, arrangement.tests or ()))
@@ -99,7 +101,11 @@ class GoTest(Runner):
         # Subtests are often steps that build on each other. One that stumbles without them shows nothing.
         elif any(test.is_subtest and self._lines.get(test, line) != line for test, line in lines.items()):
             return Listing({}, "a subtest fails in another way without the ones before it")
-        return listing_of(finished, self._followed)
+        known_as = {self._named_here(test.package): test.package for test in self._followed}
+        return listing_of(finished, self._followed, known_as)
+
+    def _named_here(self, package: str) -> str:
+        return as_named_here(package, (self._go.cwd or self.site.cwd) / (self._arguments.value("C") or ""))
 
     def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
         return Survey(Builder(self._go, self._arguments, self.site.repository, extra), first).take()
