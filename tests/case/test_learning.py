@@ -8,7 +8,7 @@ from journals import SHOP, START, closed_case, reading_of, trace
 from preloaded import sleuth
 from support import write
 
-from sleuth.case.entries import Noted, Topic
+from sleuth.case.entries import Noted, Opened, Topic
 from sleuth.case.journal import Journal
 from sleuth.case.memory.learning import matching
 from sleuth.case.memory.past import Past
@@ -80,3 +80,9 @@ def test_a_drafted_wording_matches_its_own_message():
         failure = Failure(language="python", kind=Kind.CRASH, frames=(Frame(path="a.py", function="f"),))
         wording = matching(Past(failure=failure), text.strip())["match"]
         assert Wording(wording).search(text), (text, wording)
+
+
+def test_a_case_that_was_opened_again_still_teaches_its_fix(tmp_path):
+    before = learnt(tmp_path, trace("KeyError: 'vip'", RATE)).toml
+    Journal(tmp_path, "old").append(Opened())
+    assert learn("old", Repository(tmp_path)).toml == before and "coupon.upper()" in before

@@ -88,6 +88,11 @@ class Case:
         marks = (each.entry for each in reversed(self.records) if isinstance(each.entry, Reproduced | Closed))
         return isinstance(next(marks, None), Closed)
 
+    def as_it_was_closed(self) -> "Case":
+        """The last time."""
+        end = max(at for at, each in enumerate(self.records) if isinstance(each.entry, Closed))
+        return Case(self.name, self.records[: end + 1])
+
     @property
     def failure_class(self) -> str:
         """A later diagnosis does not silently overrule the first, or a person."""

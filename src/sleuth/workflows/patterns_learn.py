@@ -33,6 +33,9 @@ class Draft:
 def learn(name: str, repository: Repository) -> Draft:
     folder = Folder(name, repository)
     case = folder.read()
+    # To open it again takes its fix back, though that is still all that was learnt.
+    if case.is_reproduction_old and not lesson_of(case).remedy:
+        case = case.as_it_was_closed()
     lesson, past = rewritten(lesson_of(case), folder.safe), rewritten(past_of(case.entries), folder.safe)
     if not (lesson.cause or lesson.why or lesson.remedy):
         remedy = f"Verify a fix, or write the cause down with: sleuth case note {name} TEXT --as why"

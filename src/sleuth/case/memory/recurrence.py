@@ -23,9 +23,7 @@ def recurrence_of(
     def safe(text: str) -> str:
         return shortened(quoter.text(text[: 20 * _SENTENCE_CHARS]), _SENTENCE_CHARS)
 
-    records = Journal(repository.root, name).read()
-    end = max(at for at, each in enumerate(records) if isinstance(each.entry, Closed))
-    case = Case(name, records[: end + 1])
+    case = Case(name, Journal(repository.root, name).read()).as_it_was_closed()
     lesson, checks = lesson_of(case), case.all(Closed)[-1].checks
     if not (lesson.remedy or any(each.item == GONE and each.is_met for each in checks)):
         return None
@@ -35,7 +33,7 @@ def recurrence_of(
     cause = lesson.cause or (lesson.why and f"{lesson.why} (noted, not tested)")
     return Recurrence(
         case=name,
-        closed=moment(records[end].time),
+        closed=moment(case.records[-1].time),
         match=how.match,
         reason=safe(how.reason),
         failure=position,
