@@ -62,6 +62,7 @@ def test_a_rerun_takes_just_the_named_test_whatever_its_name(tmp_path, runner, l
     again = project.only(failing).listing
     assert (log()[before:], again.obstacle) == (["odd"], None)
     assert [name for name, result in again.results.items() if result is not Result.SKIPPED] == [failing]
+    assert (listing.ran, again.ran) == (4, 1)
 
 
 @both

@@ -138,7 +138,7 @@ class Experiment:
             faults.append(f"the control failed: {control.error}" if control else "the control is missing")
         elif not control.present:
             faults.append(SILENT_CONTROL)
-        if (listing := attempt.trial.record.listing) and len(listing.results) > 1:
+        if (listing := attempt.trial.record.listing) and listing.ran > 1:
             lab.notes.append("Several tests ran, and any of them can trip a probe. Make each `when` name its input.")
         ending, outcome = self._subject.describe(attempt), attempt.judgement.outcome
         # A slip in a hand-written probe stops the build, and only the compiler's words say where.

@@ -199,7 +199,7 @@ def _notes(work: Investigation, current: Round) -> list[str]:
             f"{len(subject.failing)} tests fail. Only the first was followed; the others may have other causes."
         )
     listing = subject.first.trial.record.listing if subject.first else None
-    if subject.test and subject.extent is Extent.WHOLE and listing and len(listing.results) > 1:
+    if subject.test and subject.extent is Extent.WHOLE and listing and listing.ran > 1:
         notes.append("The test did not fail alone, so the whole command was run each time.")
     if current.isolation and not current.isolation.is_minimal:
         notes.append("The search among the hunks did not finish, so fewer of them may do.")

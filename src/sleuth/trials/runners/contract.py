@@ -42,6 +42,11 @@ class Listing:
     obstacle: str | None = None
     """A clause on why tests that were asked for did not run: a broken build, a cached result, another tree's code."""
 
+    @property
+    def ran(self) -> int:
+        """Vitest and Jest list the tests that a filter leaves out, as skipped."""
+        return sum(each is not Result.SKIPPED for each in self.results.values())
+
 
 @dataclass(frozen=True, slots=True)
 class Served:
