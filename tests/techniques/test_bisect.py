@@ -307,7 +307,7 @@ def test_a_changed_test_is_blamed_only_if_it_never_passed(root, expected, blames
     changed = commit(root, "Test more") if is_committed else None
     report = found(root, (sys.executable, "-c", "from tests.test_shop import *; test_two()"), good=good)
     assert report.culprit.commit == (changed if blames_the_test else culprit)
-    assert any("either the test is wrong" in each for each in report.notes) == blames_the_test
+    assert any("the test is wrong, or the fault is older" in each for each in report.notes) == blames_the_test
 
 
 def test_a_script_that_is_in_no_commit_is_carried_back(root):

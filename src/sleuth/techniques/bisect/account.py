@@ -220,8 +220,8 @@ def _notes_on_hunks(work: Investigation, found: Bisection, enough: int, *, is_me
         notes.append("It changes no file, so the command must depend on git itself, as through a version number.")
     if found.hunks and all(is_test_code(each.path) for each in found.hunks):
         notes.append(
-            "Only test code changed. No older commit passes with that change carried back, so either the test is "
-            "wrong, or it asks for something that never worked."
+            "Only test code changed. With it carried back, no older commit that can be tested passes. So the test is "
+            "wrong, or the fault is older than those commits."
             if any(each.bounds and each.bounds.is_settled and not each.bounds.goods for each in work.rounds)
             else MAY_HAVE_EXPOSED
         )
