@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 from journals import DIFF, SHOP, START, closed_case, reading_of, trace
 from markdown_it import MarkdownIt
-from support import write
+from support import commit, write
 
 import sleuth
 from sleuth.case.entries import GONE, Check, Closed, Code, Noted, Opened, StoredCommand, Topic
@@ -269,3 +269,14 @@ def test_what_only_showed_the_failure_is_no_part_of_its_fix(root, words, then):
     )
     (found,) = (each for each in recalled(root, VIP)[0] if each.case == "mine")
     assert (found.fix_state, found.files) == ("undone", ("shop.py",)) and "became" in found.fix
+
+
+def test_a_test_that_caught_an_undone_fix_is_not_proposed_for_removal(root):
+    test = "def test_a():\n    with raises(ValueError):\n        book('a', 1)\n"
+    commit(root, "Start", {"test_shop.py": "def test_b():\n    pass\n", ".gitignore": ".sleuth\n", **FILES})
+    commit(root, "Guard", {"test_shop.py": f"def test_b():\n    pass\n{test}"})
+    output = check("test_a", 4, "with raises(ValueError):", "Failed: DID NOT RAISE").replace("shop.py", "test_shop.py")
+    assert sleuth.diagnose(output, root).test_failure.fix.path == "test_shop.py"
+    closed_case(root, VIP)
+    Journal(root, "old").append(Closed(checks=(Check(GONE, True, ""),), regression_test="test_shop.py::test_a"))
+    assert sleuth.diagnose(output, root).test_failure.fix is None

@@ -12,10 +12,13 @@ from sleuth.case.cleanup import Closing
 from sleuth.case.draft import draft
 from sleuth.case.entries import Applied, Closed, Opened, Place, Proposed, Run, StoredCommand, Verified
 from sleuth.case.experiment import Experiment
+from sleuth.case.findings import applied
 from sleuth.case.plan import Observation, Plan
 from sleuth.case.verdicts import SILENT_CONTROL
+from sleuth.codebase.changes.patch import Event
 from sleuth.codebase.repository import Repository
 from sleuth.render.case.analysis import render_pull_request
+from sleuth.techniques.bisect import model
 from sleuth.trials.lab import Conditions, Lab
 from sleuth.trials.recipe import Recipe
 from sleuth.workflows.case.closing import close_case
@@ -127,3 +130,11 @@ def test_a_probe_that_stops_the_build_is_named(folder):
         experiment = Experiment(lab, Recipe(command=("go", "test")), folder.read(), Plan(hypotheses={}), 1)
         experiment.run()
     assert experiment.runs[0].ending == "m did not build (m_test.go:5: undefined: slip)"
+
+
+@pytest.mark.parametrize(("line", "place"), [(7, "a.go:7"), (24, "a.go:7 (now a.go:24)")])
+def test_a_reverted_hunk_is_also_named_where_it_stands_today(line, place):
+    lines = {"removed": (), "added": (), "omitted_lines": 0, "now": model.Place("a.go", line)}
+    hunk = model.Change(path="a.go", start=7, end=7, event=Event.EDITED, symbol=None, **lines)
+    found = model.Bisection(summary="", result=model.Result.RANGE, hunks=(hunk,), confirmed=True)
+    assert applied("bisect", found, is_this_failure=True).intervention == f"Reverting {place} made it pass."
