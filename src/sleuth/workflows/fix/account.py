@@ -129,8 +129,8 @@ def step_with_options(finder: Finder) -> Step:
     case, suite = finder.options.case, _unheard_suite(finder)
     apply = sleuth_line(finder.lab, "fix", *(("--case", case) if case else ()), "--apply", str(best.number))
     if suite and apply and best.source in _GUESSES and (wider := _searching_line(finder, {"--suite": suite})):
-        action = f"The project's other tests were not run, and it may break them. `{apply}` applies it all the same."
-        return Step(f"{action} To search with them:", wider)
+        action = f"Search again with the project's other tests, which option {best.number} may break."
+        return Step(f"{action} `{apply}` applies it without them.", wider)
     action = "Apply the option that you choose." if len(finder.offers) > 1 else "Apply it."
     return Step(f"{action} Then run the project's other tests, as with `{suite}`." if suite else action, apply)
 
