@@ -113,8 +113,8 @@ def test_a_revert_that_breaks_another_test_is_no_option(tmp_path):
     cart(tmp_path, "LIMIT = 'low'\n", tests)
     tests += "    def test_raised(self):\n        self.assertEqual(LIMIT, 'high')\n"
     commit(tmp_path, "Raise the limit", {"cart.py": "LIMIT = 'high'\n", "test_cart.py": tests})
-    done = sleuth("fix", "--", *UNITTEST, cwd=tmp_path)
-    assert done.returncode == 1 and done.stdout.startswith(b"No fix found")
+    done = sleuth("fix", "--apply", "1", "--", *UNITTEST, cwd=tmp_path)
+    assert done.returncode == 1 and done.stdout.startswith(b"No fix found") and b"Nothing is edited." in done.stdout
     assert b"not a fix: cart.py:1" in done.stdout and b"Regression" in done.stdout
 
 

@@ -12,7 +12,7 @@ from sleuth.trials.lab import Ending
 _NOTES_FIRST = 2
 ENDINGS = {
     Ending.INTERRUPTED: "Interrupted; this is what was known.",
-    Ending.OUT_OF_TIME: "The time budget ran out; this is what was known. --time-budget gives more.",
+    Ending.OUT_OF_TIME: "Time ran short; this is what was known. --time-budget gives more.",
 }
 
 

@@ -34,7 +34,7 @@ def apply_fix(
     if recipe and not (shelved and shelved.options and all(each.edits for each in shelved.options)):
         report, shelved = _search(recipe, repository, options, conditions, Known())
         if not shelved.options or report.ending is Ending.INTERRUPTED:
-            return report, options.case
+            return replace(report, summary=f"{report.summary} Nothing is edited."), options.case
     if shelved is None or not shelved.options:
         message = "There is no option to apply." if shelved is None else "The latest search found no fix."
         raise SleuthError("no-options", message, "Search first, with: sleuth fix -- CMD")
