@@ -62,6 +62,8 @@ def isolated_environment(tmp_path_factory):
         for name, value in QUICK_STARTS.items():
             patch.setenv(name, value)
         patch.setenv("SLEUTH_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        # A pytest that a test starts would otherwise spend minutes removing the folders of this suite's earlier runs.
+        patch.setenv("PYTEST_DEBUG_TEMPROOT", str(tmp_path_factory.mktemp("pytests")))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         yield

@@ -114,6 +114,7 @@ def users_variables():
     """This Python's programs come first on the path, and nothing tells of the pytest that runs these tests."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    inherited |= {name: value for name, value in os.environ.items() if name == "PYTEST_DEBUG_TEMPROOT"}
     return inherited | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1", "PATH": path}
 
 
