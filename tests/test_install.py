@@ -47,3 +47,14 @@ def test_a_project_whose_modules_are_named_like_dependencies_does_not_break_the_
 def test_a_run_that_passes_need_not_import_numpy():
     code = "import sys, sleuth.workflows.run; print('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_help_does_not_pay_for_pathlib():
+    code = """
+import sys, click
+before = set(sys.modules)
+from sleuth.cli.main import cli
+cli.main(["--help"], standalone_mode=False)
+print("pathlib" in set(sys.modules) - before)
+"""
+    assert python("-c", code).split()[-1] == b"False"

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sleuth.cli import console, options
@@ -41,13 +40,16 @@ def show_diagnosis(diagnosis: "Diagnosis", repository: "Repository", given: Mapp
         return
     console.show_in_utf8(render_github(diagnosis, checkout, view))
     if (summary := os.environ.get("GITHUB_STEP_SUMMARY")) and not diagnosis.passed:
-        _add_to_summary(Path(summary), diagnosis, view)
+        _add_to_summary(summary, diagnosis, view)
 
 
-def _add_to_summary(file: Path, diagnosis: "Diagnosis", view: "View") -> None:
+def _add_to_summary(name: str, diagnosis: "Diagnosis", view: "View") -> None:
     """The step's result is its command's, so trouble here is only remarked on."""
+    from pathlib import Path
+
     from sleuth.render.github import MOST_SUMMARY_BYTES, render_summary
 
+    file = Path(name)
     try:
         with file.open("ab") as summary:
             room = MOST_SUMMARY_BYTES - os.fstat(summary.fileno()).st_size
