@@ -10,7 +10,7 @@ from support import ROOT, commit, git
 
 from sleuth.cli import console
 from sleuth.codebase.changes.before import commits_before
-from sleuth.render.sparkline import sparkline
+from sleuth.render.sparkline import histogram, sparkline
 from sleuth.telemetry.remote import counters, promql
 from sleuth.telemetry.remote.shifts import shifts
 
@@ -96,3 +96,4 @@ def test_a_merged_branch_counts_as_its_merge(tmp_path):
 def test_a_sparkline_keeps_its_shape_on_a_console_without_bars():
     codecs.register_error("plain", console._stand_in)
     assert sparkline(range(8)).encode("cp1252", "plain") == b".:-=+*#@"
+    assert f"{histogram([0, 0, 1, 0, 900, 0])} · a".encode("ascii", "plain") == b"__:_@_ | a"

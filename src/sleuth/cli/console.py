@@ -15,7 +15,7 @@ from sleuth.errors import SleuthError
 from sleuth.progress import Progress
 
 _PLAIN_GLYPHS = {"·": "|", "│": "|", "…": "...", "›": ">", "→": "->", "×": "x"}
-_PLAIN_GLYPHS |= dict(zip("▁▂▃▄▅▆▇█", ".:-=+*#@", strict=True))
+_PLAIN_BARS = dict(zip("·▁▂▃▄▅▆▇█", "_.:-=+*#@", strict=True))
 _QUIET_SECONDS = 0.7
 
 
@@ -32,7 +32,11 @@ def prepare_streams() -> None:
 def _stand_in(error: UnicodeError) -> tuple[str, int]:
     if not isinstance(error, UnicodeEncodeError):
         raise error
-    return "".join(_PLAIN_GLYPHS.get(glyph, "?") for glyph in error.object[error.start : error.end]), error.end
+    glyphs = error.object[error.start : error.end]
+    # Beside a bar, a dot is a gap in the sparkline and no separator.
+    is_sparkline = any(glyph in _PLAIN_BARS for glyph in glyphs.replace("·", ""))
+    plain = _PLAIN_GLYPHS | _PLAIN_BARS if is_sparkline else _PLAIN_GLYPHS
+    return "".join(plain.get(glyph, "?") for glyph in glyphs), error.end
 
 
 def stdin() -> BinaryIO:

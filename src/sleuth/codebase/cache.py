@@ -1,16 +1,15 @@
-"""One repository's folder in the user's cache. Whatever is in it may vanish or be damaged at any moment.
-
-Files are written under another name and then renamed, so neither a second process nor a kill exposes half of one.
-"""
+"""One repository's folder in the user's cache. Whatever is in it may vanish or be damaged at any moment."""
 
 import contextlib
 import hashlib
 import os
+import shutil
 import time
 from pathlib import Path
 
 from sleuth.codebase.home import cache_home
 from sleuth.codebase.index.arrays import Arrays, is_intact, pack, unpack
+from sleuth.codebase.saving import DRAFT_SUFFIX, replace_file
 
 MAX_BYTES = 2 * 1024**3
 MAX_REPOSITORIES = 100
@@ -38,14 +37,11 @@ class Cache:
         self.write(name, pack(arrays))
 
     def write(self, name: str, content: bytes) -> bool:
-        partial = self.folder / f"{os.urandom(8).hex()}.partial"
         try:
             self._create()
-            partial.write_bytes(content)
-            partial.replace(self.folder / name)
+            replace_file(self.folder / name, content, is_disposable=True)
         except OSError as error:
             self.refusal = error
-            self.remove(partial.name)
             return False
         self._grown = True
         return True
@@ -64,15 +60,13 @@ class Cache:
         if not self._grown:
             return
         for name, status in self.entries().items():
-            if name.endswith(".partial") and status.st_mtime < time.time() - _ABANDONED_SECONDS:
+            if name.endswith(DRAFT_SUFFIX) and status.st_mtime < time.time() - _ABANDONED_SECONDS:
                 self.remove(name)
         folders = {name: status for name, status in _entries(self.folder.parent).items() if _is_ours(name)}
         total = 0
         for age, name in enumerate(sorted(folders, key=lambda name: -folders[name].st_mtime_ns)):
             total += sum(status.st_size for status in _entries(self.folder.with_name(name)).values())
             if name != self.folder.name and (total > MAX_BYTES or age >= MAX_REPOSITORIES):
-                import shutil
-
                 shutil.rmtree(self.folder.with_name(name), ignore_errors=True)
 
     def _create(self) -> None:

@@ -1,20 +1,29 @@
-"""Replaces several files, all or none."""
+"""Writes files by way of drafts, so that neither a kill nor a second process exposes half of one."""
 
 import os
-import shutil
+import stat
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from sleuth.errors import SleuthError
 
+DRAFT_SUFFIX = ".partial"
+
+
+def replace_file(file: Path, content: bytes, *, mode: int | None = None, is_disposable: bool = False) -> None:
+    """Without `mode`, it keeps the file's owner and permissions. A disposable file keeps none, and is not synced."""
+    draft = _draft(file, content, mode, is_disposable)
+    try:
+        draft.replace(file)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
 
 def replace_all(root: Path, edits: Mapping[str, tuple[bytes | None, bytes | None]]) -> None:
-    """Each path's content goes from the first of its pair to the second, where None is no file.
-
-    A kill leaves every file whole.
-    """
+    """All or none: each path's content goes from the first of its pair to the second, where None is no file."""
     drafts: dict[str, Path] = {}
     done: list[str] = []
     path = ""
@@ -52,20 +61,23 @@ def _put(file: Path, draft: Path | None) -> None:
         draft.replace(file)
 
 
-def _draft(file: Path, content: bytes) -> Path:
+def _draft(file: Path, content: bytes, mode: int | None = None, is_disposable: bool = False) -> Path:
     file.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=file.parent, prefix=".sleuth-")
+    descriptor, name = tempfile.mkstemp(dir=file.parent, prefix=".sleuth-", suffix=DRAFT_SUFFIX)
     try:
         with os.fdopen(descriptor, "wb") as draft:
             draft.write(content)
-            draft.flush()
-            os.fsync(descriptor)
-        with suppress(OSError, AttributeError):
-            os.chown(name, file.stat().st_uid, file.stat().st_gid)
-        if file.exists():
-            shutil.copymode(file, name)
-        else:
-            Path(name).chmod(file.parent.stat().st_mode & 0o666)
+            if not is_disposable:
+                draft.flush()
+                os.fsync(descriptor)
+        if mode is None and not is_disposable and file.exists():
+            status = file.stat()
+            mode = stat.S_IMODE(status.st_mode)
+            with suppress(OSError, AttributeError):
+                os.chown(name, status.st_uid, status.st_gid)
+        # Some shared and mounted folders refuse it.
+        with suppress(PermissionError) if is_disposable else nullcontext():
+            Path(name).chmod(file.parent.stat().st_mode & 0o666 if mode is None else mode)
     except BaseException:
         Path(name).unlink()
         raise

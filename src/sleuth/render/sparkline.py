@@ -23,3 +23,8 @@ def sparkline(values: Sequence[float | None]) -> str:
         return _BARS[max(round(share * (len(_BARS) - 1)), value > low)]
 
     return "".join(map(bar, values))
+
+
+def histogram(counts: Sequence[int]) -> str:
+    """A sparkline with a dot where nothing happened."""
+    return sparkline([count or None for count in counts]).replace(" ", "·")

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from sleuth.phrasing import counted, listed
-from sleuth.render.logs.summary import period, sparkline, users
+from sleuth.render.logs.summary import period, users
 from sleuth.render.markup import code, text
 from sleuth.render.screen import Block, Fit, Need, labelled, line
+from sleuth.render.sparkline import histogram
 from sleuth.telemetry.files.results import EarlierCommit, LogHistory
 from sleuth.telemetry.times import in_words
 from sleuth.workflows.diagnosis import Diagnosis, DiagnosisWithLogs
@@ -20,7 +21,7 @@ def history_blocks(diagnosis: Diagnosis) -> Iterator[Block]:
     if error := logs.error:
         rows = [labelled("logs", occurrences(logs))]
         if error.first:
-            rows.append(line("   ", (sparkline(error.histogram), "yellow"), f"  {period(error.first, error.last)}"))
+            rows.append(line("   ", (histogram(error.histogram), "yellow"), f"  {period(error.first, error.last)}"))
         yield Block([*rows, line(f"   {logs.explanation}")])
     else:
         yield Block([labelled("logs", logs.explanation)])
@@ -43,7 +44,7 @@ def history_section(diagnosis: Diagnosis) -> Iterator[str]:
     if error := logs.error:
         items.append(f"- **Occurrences:** {text(occurrences(logs))}")
         if error.first:
-            items.append(f"- **When:** {period(error.first, error.last)} {code(sparkline(error.histogram))}")
+            items.append(f"- **When:** {period(error.first, error.last)} {code(histogram(error.histogram))}")
         if error.trace_ids:
             items.append(f"- **Traces:** {', '.join(map(code, error.trace_ids))}")
     items.append(f"- {text(logs.explanation)}")

@@ -1,17 +1,15 @@
 """The errors of a log as a terminal report."""
 
-import math
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from sleuth.failure.model import Location
 from sleuth.phrasing import counted, listed, shortened
 from sleuth.render import wording
 from sleuth.render.screen import Block, Fit, Need, labelled, lay_out, line
+from sleuth.render.sparkline import histogram
 from sleuth.render.view import View
 from sleuth.telemetry.files.results import ErrorGroup, Summary
 
-_BARS, _PLAIN_BARS = "·▁▂▃▄▅▆▇█", "_.:-=+*#@"
 _FIRST = 3
 _AT_MOST = 12
 
@@ -41,7 +39,7 @@ def _group(rank: int, group: ErrorGroup, summary: Summary, view: View) -> Iterat
     if group.first:
         is_one_day = (summary.first or "")[:10] == (summary.last or "")[:10]
         when = period(group.first, group.last, dated=not is_one_day).removesuffix(" UTC")
-        rows.append(line(margin, (sparkline(group.histogram), "yellow"), f"  {when}", hang=len(margin)))
+        rows.append(line(margin, (histogram(group.histogram), "yellow"), f"  {when}", hang=len(margin)))
     origin = f"at {place(group.origin)}" if group.origin else None
     ids = group.trace_ids if view.full else group.trace_ids[:1]
     facts = [origin, users(group), f"trace {', '.join(ids)}" if ids else None]
@@ -57,12 +55,6 @@ def place(location: Location) -> str:
 
 def users(group: ErrorGroup) -> str | None:
     return None if group.users is None else "about " * group.users_estimated + counted(group.users, "user")
-
-
-def sparkline(histogram: Sequence[int]) -> str:
-    """One occurrence is never drawn as none."""
-    bars = _BARS if (getattr(sys.stdout, "encoding", None) or "utf").lower().startswith("utf") else _PLAIN_BARS
-    return "".join(bars[math.ceil(count / max(*histogram, 1) * (len(bars) - 1))] for count in histogram)
 
 
 def period(first: str | None, last: str | None, *, dated: bool = True) -> str:

@@ -3,13 +3,13 @@
 import contextlib
 import os
 import stat
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 from sleuth.codebase.kinds import FileKind, kind_of, language_of
+from sleuth.codebase.saving import replace_file
 from sleuth.errors import SleuthError
 from sleuth.trials.lab import Lab
 
@@ -92,22 +92,14 @@ def destination(lab: Lab, original: Original, wanted: str | None, used: Iterable
 
 def save(lab: Lab, path: Path, content: bytes, mode: int) -> None:
     """Whole or not at all, whenever Ctrl-C comes."""
-    temporary = None
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         own = lab.repository.root / ".sleuth"
         if path.is_relative_to(own) and not (own / ".gitignore").exists():
             (own / ".gitignore").write_text("*\n")
-        handle, temporary = tempfile.mkstemp(prefix=".sleuth-", dir=path.parent)
-        with os.fdopen(handle, "wb") as file:
-            file.write(content)
-        Path(temporary).chmod(mode | stat.S_IWUSR)
-        Path(temporary).replace(path)
+        replace_file(path, content, mode=mode | stat.S_IWUSR)
     except OSError as error:
         raise _unwritable(lab, path, error.strerror) from None
-    finally:
-        if temporary:
-            Path(temporary).unlink(missing_ok=True)
 
 
 def _default(lab: Lab, original: Original) -> Path:

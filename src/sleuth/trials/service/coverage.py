@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from sleuth.codebase.saving import replace_file
 from sleuth.failure.execution import Executed, Observed
 from sleuth.process.family import is_alive
 from sleuth.trials.injection import Injection
@@ -25,9 +26,7 @@ _PATIENCE_SECONDS = 5
 
 def enter(folder: Path, phase: str) -> None:
     """Returns once every process has, or is taken to hang."""
-    folder.mkdir(exist_ok=True)
-    (folder / "next").write_text(phase)
-    (folder / "next").replace(folder / "phase")
+    replace_file(folder / "phase", phase.encode(), is_disposable=True)
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while any(_lags(each, phase) for each in _processes(folder)) and time.monotonic() < deadline:
         time.sleep(0.01)

@@ -20,6 +20,7 @@ from sleuth import __version__
 from sleuth.case.code import code_of, plan_files
 from sleuth.case.state import Case
 from sleuth.codebase.repository import Repository
+from sleuth.codebase.saving import replace_file
 from sleuth.failure.redaction import rewritten
 from sleuth.techniques.environment.names import is_session
 from sleuth.techniques.environment.toolchain import toolchain
@@ -109,9 +110,7 @@ class Notebook:
         with journal.locked(), contextlib.suppress(OSError):
             if not self._is_saved:
                 journal.beside(_TRIALS).unlink(missing_ok=True)
-            (new := journal.beside(f"{_SUFFIX}-new")).unlink(missing_ok=True)
-            new.write_bytes(msgspec.json.encode(self._pages))
-            new.replace(journal.beside(_SUFFIX))
+            replace_file(journal.beside(_SUFFIX), msgspec.json.encode(self._pages), is_disposable=True)
             self._is_saved = True
 
     def _append(self, page: str, trial: str | None, result: object) -> None:
