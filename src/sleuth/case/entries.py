@@ -205,6 +205,17 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Bisected:
+    """What `fix` needs of a finished bisection, and what must still hold for that."""
+
+    head: str
+    files: dict[str, str | None]
+    """A digest for each file that holds a blamed hunk."""
+    report: dict[str, Any]
+    """As `bisect --json` gives it, without its lists of commits and the lines of its hunks."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Applied:
     """A technique was used."""
 
@@ -219,6 +230,7 @@ class Applied:
     details: tuple[str, ...] = ()
     places: tuple[Span, ...] = ()
     """Where the cause stood in the code at that time."""
+    bisected: Bisected | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

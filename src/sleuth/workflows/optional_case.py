@@ -59,7 +59,7 @@ def verify(
 def fix(recipe: Recipe, repository: Repository, options: "FixOptions", conditions: "Conditions") -> "FixReport":
     from sleuth.workflows.fix.command import find_fixes
 
-    report = find_fixes(recipe, repository, _informed(options, repository), conditions)
+    report = find_fixes(recipe, repository, _informed(options, repository, recipe), conditions)
     return _told(options.case, repository, report, recipe)
 
 
@@ -69,16 +69,16 @@ def apply(
     """It is recorded in the case that the search was made for, even if none is named now."""
     from sleuth.workflows.fix.command import apply_fix
 
-    report, case = apply_fix(number, recipe, repository, _informed(options, repository), conditions)
+    report, case = apply_fix(number, recipe, repository, _informed(options, repository, recipe), conditions)
     return _told(case, repository, report, recipe)
 
 
-def _informed(options: "FixOptions", repository: Repository) -> "FixOptions":
+def _informed(options: "FixOptions", repository: Repository, recipe: Recipe | None) -> "FixOptions":
     if options.case is None:
         return options
     from sleuth.workflows.case.fixing import for_the_case
 
-    return for_the_case(options.case, repository, options)
+    return for_the_case(options.case, repository, options, recipe)
 
 
 def _told(case: str | None, repository: Repository, report: "FixReport", recipe: Recipe | None) -> "FixReport":

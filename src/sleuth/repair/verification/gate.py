@@ -71,7 +71,13 @@ class Gate:
         self._premises: dict[object, Premise] = {}
 
     def open(self, tree: str) -> Hearing:
-        return Hearing(self._sides(tree, self.recipe))
+        return Hearing(self.sides_between(self.base, tree))
+
+    def sides_between(self, old: str, new: str, recipe: Recipe | None = None) -> Sides:
+        store = self.versions.store
+        return Sides(
+            Change(store, old, new, recipe or self.recipe, self.lab.site.cwd.relative_to(store.top).as_posix())
+        )
 
     def premise_of(self, sides: Sides) -> Premise:
         key = (sides.old, sides.old_code, sides.old_code == sides.new != sides.old)
@@ -86,10 +92,6 @@ class Gate:
     def judge(self, hearing: Hearing) -> Hearing:
         hearing.verdict = self._verdict(hearing)
         return hearing
-
-    def _sides(self, tree: str, recipe: Recipe) -> Sides:
-        store = self.versions.store
-        return Sides(Change(store, self.base, tree, recipe, self.lab.site.cwd.relative_to(store.top).as_posix()))
 
     def _verdict(self, hearing: Hearing) -> Verdict:
         sides = hearing.sides
@@ -161,7 +163,7 @@ class Gate:
     def _of_the_suite(self, hearing: Hearing) -> Verdict | None:
         if (rig := self._suite) is None:
             return None
-        sides = self._sides(hearing.sides.change.new, rig.recipe)
+        sides = self.sides_between(self.base, hearing.sides.change.new, rig.recipe)
         self.lab.doing("Running the suite")
         old, new, original = (rig.first(each) for each in (sides.old, sides.new, sides.old_checks))
         runs = Four(old=old, old_checks=original, old_code=None, new=new)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from sleuth.case import bisections
 from sleuth.case.entries import Applied, Entry
 from sleuth.case.findings import applied
 from sleuth.codebase.quoting import Quoter
@@ -12,6 +13,7 @@ from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.redaction import rewritten
 from sleuth.progress import Progress
+from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.report import Report
 from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions
@@ -50,7 +52,10 @@ def recorded(
             # A profile has no failure to compare, and so bears only on a case of slowness with the same command.
             is_it = technique == "profile" and case.failure_class == "performance"
             is_it = is_it and tuple(command) in ((), reproduced.command.words)
-        folder.journal.append(applied(technique, report, is_this_failure=is_it), seconds=report.seconds)
+        entry = applied(technique, report, is_this_failure=is_it)
+        if is_it and isinstance(report, Bisection):
+            entry = replace(entry, bisected=bisections.kept(report, repository))
+        folder.journal.append(entry, seconds=report.seconds)
         return replace(report, notes=(_told(folder, is_it or not followed), *report.notes))
 
     return recording

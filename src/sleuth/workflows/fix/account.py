@@ -137,9 +137,10 @@ def step_with_options(finder: Finder) -> Step:
 
 def checking_line(finder: Finder) -> str | None:
     """Against HEAD, `verify` would find nothing to cure in a fault that is not committed."""
-    lab, gate, case = finder.lab, finder.gate, finder.options.case
+    lab, case = finder.lab, finder.options.case
     words = ("--case", case) if case and not finder.known.is_narrower else finder.recipe.words()
-    if gate is None or gate.base != gate.versions.store.head or not (lab.repository.root / ".git").exists():
+    touched = [place.path for each in finder.offers for place in each.option.touches]
+    if not (finder.head and finder.head.has_the_fault(touched)):
         return sleuth_line(lab, "run", *words)
     return sleuth_line(lab, "verify", *(("--suite", finder.options.suite) if finder.options.suite else ()), *words)
 

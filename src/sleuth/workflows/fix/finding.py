@@ -33,6 +33,7 @@ from sleuth.trials.runners.contract import Result
 from sleuth.trials.scratch.tree import Versions
 from sleuth.workflows.bisect import bisect
 from sleuth.workflows.fix.clues import Reproduced, reproduce
+from sleuth.workflows.fix.head import Head
 from sleuth.workflows.run import INTERRUPTED, RunOptions
 from sleuth.workflows.verify import suite_of
 
@@ -56,6 +57,8 @@ class FixOptions:
     case: str | None = None
     marks: tuple[str, ...] = ()
     """The case's failure, which the command must show."""
+    bisection: Bisection | None = None
+    """The case's own, which still holds."""
     redactor: Redactor | None = None
 
 
@@ -105,6 +108,7 @@ class Finder:
     clues: Clues | None = None
     offers: list[Offer] = field(default_factory=list)
     model: llm.Model | None = None
+    head: Head | None = None
 
     def run(self) -> None:
         lab, options = self.lab, self.options
@@ -114,6 +118,7 @@ class Finder:
         versions = Versions(lab, needs_history=False)
         standard = Standard(suite=suite, marks=options.marks, risk=RISK, is_thorough=False)
         self.gate = gate = Gate(versions, self.recipe, versions.store.snapshot, standard)
+        self.head = Head(gate) if versions.store.has_history else None
         with lab.bounded():
             if self._may_find_one(versions):
                 searching = "Expect 20 runs or more in scratch trees, and many short ones to try small edits."
@@ -145,6 +150,8 @@ class Finder:
             )
         sample.measure(gate.rig, RISK, 0 if self.known.is_steady else RUNS_IN_DOUBT)
         self.repairer = repairer = Repairer(gate, sample)
+        if self.head:
+            self.head.look_for(sample)
         if self.known.only:
             repairer.consider([self.known.only], most=1)
             return
@@ -205,6 +212,9 @@ class Finder:
         lab, store = self.lab, gate.versions.store
         if self.known.is_bisected or not store.ask("rev-parse", "-q", "--verify", f"{store.snapshot}~"):
             return self.known.bisection
+        if found := self.options.bisection:
+            lab.say(f"The case's bisection still holds. {found.summary}")
+            return found
         if lab.should_stop():
             raise Stopped
         conditions = replace(self.conditions, time_budget=lab.seconds_left * _BISECTS_SHARE, say=lambda text: None)
