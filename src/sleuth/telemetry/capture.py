@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sleuth.codebase.repository import Repository
-from sleuth.telemetry.sink.address import HOST, Address, Setup, origins_from
+from sleuth.loopback import HOST
+from sleuth.telemetry.sink.address import Address, Setup, origins_from
 from sleuth.telemetry.sink.check import Trip, round_trips
 from sleuth.telemetry.sink.standing import answering_sink, standing_sinks
 from sleuth.telemetry.store.reading import Reader

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from sleuth.errors import SleuthError
+from sleuth.loopback import HOST
 from sleuth.telemetry.sink.gate import origin_named
 from sleuth.telemetry.store.layout import MAX_MEGABYTES, PRUNE_DAYS
 
-HOST = "127.0.0.1"
 PORT = 8969
 """Spotlight's, where an SDK with `spotlight=True` sends."""
 

@@ -3,7 +3,8 @@
 import http.client
 from collections.abc import Mapping
 
-from sleuth.telemetry.sink.address import HOST, Address
+from sleuth.loopback import HOST
+from sleuth.telemetry.sink.address import Address
 
 
 def post(address: Address, path: str, body: bytes, headers: Mapping[str, str], timeout: float) -> int | None:

@@ -1,7 +1,6 @@
 """A listening sink: its socket, its pruning, and its end."""
 
 import asyncio
-import errno
 import socket
 import threading
 import time
@@ -13,8 +12,9 @@ from typing import Self
 import uvicorn
 
 from sleuth.errors import SleuthError
+from sleuth.loopback import listen
 from sleuth.phrasing import counted
-from sleuth.telemetry.sink.address import HOST, Address, Setup
+from sleuth.telemetry.sink.address import Address, Setup
 from sleuth.telemetry.sink.app import App
 from sleuth.telemetry.sink.intake import Intake
 
@@ -118,17 +118,7 @@ class Sink:
 
 
 def _listening(port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((HOST, port), backlog=2048)
-    except OSError as error:
-        remedy = "Choose another with --port; 0 is any free one."
-        if error.errno == errno.EADDRINUSE:
-            remedy += " 'sleuth daemon status' tells whether this project's sink has it."
-            raise SleuthError("port-in-use", f"Port {port} is already in use.", remedy) from None
-        cause = errno.errorcode.get(error.errno or 0, "unknown")
-        raise SleuthError(
-            "port-refused", f"The system does not let the sink use port {port}: {cause}.", remedy
-        ) from None
+    listener = listen(port, backlog=2048)
     # Connections inherit this. Without it, a reply's second packet waits 40 ms for the client's acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

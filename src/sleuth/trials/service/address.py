@@ -5,6 +5,8 @@ import socket
 from collections import deque
 from urllib.parse import quote, urlsplit
 
+from sleuth.loopback import listen
+
 _PORTS = {"http": 80, "https": 443}
 _NOT_YET = (502, 503, 504)
 _PATIENCE_SECONDS = 10
@@ -14,8 +16,7 @@ _given: deque[int] = deque(maxlen=500)
 def free_port() -> int:
     """The system may offer one again before the service that got it has bound it."""
     while True:
-        with socket.socket() as holder:
-            holder.bind(("127.0.0.1", 0))
+        with listen(0) as holder:
             port = int(holder.getsockname()[1])
         if port not in _given:
             _given.append(port)
