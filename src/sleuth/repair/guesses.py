@@ -10,10 +10,12 @@ from functools import cache
 from sleuth.codebase.encoding import with_line_feeds
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.symbols import enclosing, symbols_in
+from sleuth.codebase.syntax import grammar_of
 from sleuth.failure.model import Failure, Phase
+from sleuth.phrasing import counted
 from sleuth.repair.clues import Clues
 from sleuth.repair.edits.hints import is_crash
-from sleuth.repair.proposal import Approach, Proposal, edited
+from sleuth.repair.proposal import COMPILED_GRAMMARS, Approach, Proposal, edited
 from sleuth.repair.templates.nodes import is_literal
 from sleuth.repair.templates.situation import Project
 
@@ -24,6 +26,7 @@ TOO_LOOSE = (
 
 _TRIED = "It was found by trial, and may only make up for a fault elsewhere."
 _ALONE = "Of the checks that were run, only the failing one reaches this code, and the edit may merely fit it."
+_UNGUARDED = "It was found by trial, and may merely fit the failing tests."
 _LOOSE = re.compile(
     # pytest prints the claim that failed, and unittest what holds instead: its "3 != 6" is of an exact result.
     r"^(?:assert )?(?:-?[\d.]++ [<>]=? -?[\d.]++|(-?[\d.]++) [!=]= \1)$|^assert -?[\d.]++ != -?[\d.]++$"
@@ -31,6 +34,7 @@ _LOOSE = re.compile(
     r"|to be (?:greater|less|above|below|at least|at most|strictly unequal)|\.not\.to(?:Be|Equal)\(|to not equal"
 )
 _CHECKS = re.compile(r"(?i)assert|expect|raises|should|check|verif|snapshot|\bfail|\bt\.\w|throw|raise")
+_GIVEN = re.compile(rb"[(\[{,] ?(-?[\d.]++|true|false)(?=[)\]},])")
 # As in `x - x`. `x != x` is how NaN is found.
 _WITH_ITSELF = re.compile(
     rb"(?:[(\[,=:]|\b(?:return|if|while|and|or|not)\b|&&|\|\|)\s*+([A-Za-z_$][\w.$]*+(?>\[[^\[\]]*+\]|\([^()]*+\))?+)"
@@ -58,7 +62,7 @@ class Guesses:
             if self._is_blamed(path, line):
                 yield each
             elif self._witnesses(path, line) != 1:
-                yield replace(each, approach=Approach.QUICK, risk=f"{_TRIED} {each.risk}")
+                yield replace(each, approach=Approach.QUICK, risk=f"{self._support(path, line)} {each.risk}")
             elif self._is_loose:
                 self.left_out += 1
             else:
@@ -83,6 +87,8 @@ class Guesses:
 
     def _is_an_input(self, path: str, line: int, at: int) -> bool:
         """A literal that the command's own script gives to the project. With another, it is another reproduction."""
+        if grammar_of(path) in COMPILED_GRAMMARS:
+            return self._is_given_by_main(path, line, at) and not self._is_blamed(path, line)
         if posixpath.basename(path) not in self._scripts or self._is_blamed(path, line):
             return False
         file = self._project.file(path)
@@ -95,8 +101,31 @@ class Guesses:
         )
         return any(self._project.callees(each) for each in holding)
 
+    def _is_given_by_main(self, path: str, line: int, at: int) -> bool:
+        symbol, content = enclosing(self._symbols(path), line), self._content(path)
+        literals = _GIVEN.finditer(content, content.rfind(b"\n", 0, at) + 1, at + 100)
+        return symbol is not None and symbol.name == "main" and any(e.start(1) <= at <= e.end(1) for e in literals)
+
     def _is_blamed(self, path: str, line: int) -> bool:
         return any(each == path and first <= line <= last for each, first, last in self._clues.changed)
+
+    def _support(self, path: str, line: int) -> str:
+        """Only a test that passed before could have spoken against a wrong edit, and only if it ran it."""
+        runs = [each for each in self._clues.executed if each.test]
+        passing, symbol = [each for each in runs if not each.failed], enclosing(self._symbols(path), line)
+        if not passing and self._tests is not None and len(runs) >= self._tests:
+            return f"No passing test was run. {_UNGUARDED}"
+        if not passing or symbol is None:
+            return _TRIED
+        span = range(symbol.start, symbol.end + 1)
+        reaching = [each for each in passing if not each.lines.get(path, frozenset()).isdisjoint(span)]
+        # Tracers skip some of the later lines of a statement.
+        is_traced = any(each.by_line and line in each.lines.get(path, ()) for each in runs)
+        is_exact = is_traced and all(each.by_line for each in reaching)
+        count = sum(line in each.lines[path] for each in reaching) if is_exact else len(reaching)
+        where = "ran this line" if is_exact else "entered this function"
+        told = f"Of {counted(len(passing), 'passing test')} with coverage, {count or 'none'} {where}."
+        return f"{told} {_TRIED if count else _UNGUARDED}"
 
     def _witnesses(self, path: str, line: int) -> int | None:
         """A constant is read by whichever test runs its file."""

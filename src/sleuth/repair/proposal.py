@@ -11,6 +11,8 @@ from sleuth.codebase.syntax import JAVASCRIPT_GRAMMARS
 
 EDITED_GRAMMARS = ("python", *JAVASCRIPT_GRAMMARS)
 """Those that the templates and the search for small edits know."""
+COMPILED_GRAMMARS = ("go", "rust")
+"""Those that only the search knows."""
 
 
 class Approach(StrEnum):

@@ -211,7 +211,9 @@ def test_the_spacing_of_the_file_is_followed(search):
     assert python("return xs[n-1], xs[:n+1]") in texts(search(python("return xs[n-1], xs[:n]")))
 
 
-@pytest.mark.parametrize("path", ["tests/a.py", "a.test.ts", "vendor/a.js", "dist/a.js", "a_pb2.py", "a.go"])
+@pytest.mark.parametrize(
+    "path", ["tests/a.py", "a.test.ts", "vendor/a.js", "dist/a.js", "a_pb2.py", "a_test.go", "A.java"]
+)
 def test_only_the_projects_own_code_is_edited(search, path):
     assert search("x = 1 < 2\n", path) == []
 

@@ -39,6 +39,8 @@ _OTHER_SIGNS = {
 _RESULTS = {"+": "sum", "-": "difference", "*": "product", "/": "quotient", "//": "rounded-down quotient"}
 _RESULTS |= {"%": "remainder", "**": "power", "&": "bitwise and", "|": "bitwise or", "^": "exclusive or"}
 _RESULTS |= {"<<": "left shift", ">>": "right shift", ">>>": "unsigned right shift"}
+_ASSIGNMENTS = ("assignment", "assignment_expression", "assignment_statement")
+_UPDATES = ("augmented_assignment", "compound_assignment", "assignment_statement")
 _COMPUTED = "Every result that is computed here changes, also those that no test checks."
 
 
@@ -60,17 +62,17 @@ def operators(script: Script, node: Node) -> Iterator[Slip]:
 
 
 def updates(script: Script, node: Node) -> Iterator[Slip]:
-    token = node.child_by_field_name("operator")
+    is_step = node.type in ("inc_statement", "dec_statement")
+    token = node.children[-1] if is_step else node.child_by_field_name("operator")
     others: dict[str, float] = {}
-    if token and node.type == "update_expression":
+    if token and (is_step or node.type == "update_expression"):
         others = {"--" if token.type == "++" else "++": 0.5}
-    elif token and node.type.startswith("augmented_assignment"):
+    elif token and token.type != "=" and node.type.startswith(_UPDATES):
         others = {} if _is_no_sum(script, node) else {f"{k}=": v for k, v in _signs(script, token.type[:-1]).items()}
         others["="] = 0.2
-    elif (
-        node.type in ("assignment", "assignment_expression") and node.child_count == 3 and node.children[1].type == "="
-    ):
+    elif node.type in _ASSIGNMENTS and node.child_count == 3 and node.children[1].type == "=":
         token, target = node.children[1], node.children[0]
+        target = parts(target)[0] if target.type == "expression_list" and len(parts(target)) == 1 else target
         if target.type in (*ACCESSES, *SUBSCRIPTS, "identifier") and _is_set_before(script, node, target):
             is_repeated = any(each.type.startswith(("for_", "while_")) for each in ancestors(node))
             prior = 0.45 if is_repeated else 0.25
@@ -78,6 +80,7 @@ def updates(script: Script, node: Node) -> Iterator[Slip]:
             sort = sort_of(script, target)
             others = {"|=": prior / 3} if sort is Sort.TRUTH else {"+=": prior * (1 if sort else 0.4)}
             others |= {"-=": prior / 4, "*=": prior / 10} if sort is Sort.NUMBER else {}
+            others = {} if script.is_compiled and sort in (Sort.TRUTH, Sort.OBJECT) else others
     if script.field(node, "right") in ("0", "1"):
         others = {sign: prior for sign, prior in others.items() if sign[:-1] not in SCALINGS}
     for sign, prior in others.items() if token else ():
@@ -112,8 +115,8 @@ def groupings(script: Script, node: Node) -> Iterator[Slip]:
 
 
 def _signs(script: Script, sign: str) -> dict[str, float]:
-    absent = ">>>" if script.is_python else "//"
-    return {other: prior for other, prior in _OTHER_SIGNS.get(sign, {}).items() if other != absent}
+    absent = (">>>",) if script.is_python else ("//",) if script.is_javascript else ("//", "**", ">>>")
+    return {other: prior for other, prior in _OTHER_SIGNS.get(sign, {}).items() if other not in absent}
 
 
 def _is_no_sum(script: Script, node: Node) -> bool:

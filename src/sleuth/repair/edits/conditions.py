@@ -16,6 +16,7 @@ from sleuth.repair.edits.expressions import (
     ORDERINGS,
     STRINGS,
     SUBSCRIPTS,
+    TRUTHS,
     Code,
     Operation,
     bare,
@@ -47,7 +48,7 @@ _OPPOSITE |= {other: one for one, other in _OPPOSITE.items()}
 _STRICTNESS = {"==": "===", "!=": "!==", "===": "==", "!==": "!="}
 _BY_VALUE = {"is": "==", "is not": "!="}
 _VALUES = ("identifier", *ACCESSES, *SUBSCRIPTS)
-_PREDICATE = re.compile(r"_{0,2}(?:is|(?:has|can|should)(?![a-z]))")
+_PREDICATE = re.compile(r"_{0,2}(?:is|(?:has|can|should|Is|Has|Can|Equal|Contains|contains|Less)(?![a-z]))")
 _REVERSED = "The condition gets the opposite outcome."
 _EVERY_INPUT = "It changes the outcome for nearly every input, so a caller that made up for the old one would break."
 _EMPTY = "Zero, an empty string and other false values"
@@ -57,7 +58,7 @@ def comparisons(script: Script, node: Node) -> Iterator[Slip]:
     for each in operations(node):
         if each.sign in COMPARISONS:
             for sign, prior, why, risk, effect in _other_comparisons(script, each):
-                if not script.is_python and sign in ("==", "!=") and each.sign in ORDERINGS:
+                if script.is_javascript and sign in ("==", "!=") and each.sign in ORDERINGS:
                     sign += "=" * (script.source.count(b"===") >= script.source.count(b" == "))
                 title = f"Compare with {sign} instead of {each.sign}"
                 is_constant = is_foregone(script, each.left, sign, script.text(each.right))
@@ -92,12 +93,12 @@ def _other_comparisons(script: Script, each: Operation) -> Iterator[tuple[str, f
         why = f"{left} and {right} can be equal without being the same object."
         risk = "An object that only equals the other now matches too."
         yield _BY_VALUE[each.sign], 0.1 if types & {"true", "false"} else 0.4, why, risk, Effect.OTHER
-    if each.sign in _STRICTNESS and not script.is_python:
+    if each.sign in _STRICTNESS and script.is_javascript:
         is_loose, is_absent = len(each.sign) == 2, not types.isdisjoint(NOTHING)
         why = "== converts its operands and holds null equal to undefined; === does neither."
         risk = f"Values of different types {'no longer' if is_loose else 'can now'} count as equal."
         yield _STRICTNESS[each.sign], 0.4 if is_loose or is_absent else 0.03, why, risk, Effect.ABSENCE
-    if each.sign in EQUALITIES and not types.isdisjoint((*NOTHING, *STRINGS, "true", "false")):
+    if each.sign in EQUALITIES and not types.isdisjoint((*NOTHING, *STRINGS, *TRUTHS)):
         return
     is_numeric = each.sign in ORDERINGS or Sort.NUMBER in (sort_of(script, each.left), sort_of(script, each.right))
     for sign, prior in _ORDER.get(each.sign[:2], {}).items():
@@ -124,7 +125,7 @@ def connectives(script: Script, node: Node) -> Iterator[Slip]:
     title = f"Join the conditions with {sign} instead of {each.sign}"
     why = "One true side is now enough." if sign in ("or", "||") else "Both sides must now be true."
     risk = "It changes the outcome wherever just one side is true, and when the right side is evaluated."
-    prior = 0.7 if is_tested(script, node) or parent_type(node) == "return_statement" else 0.4
+    prior = 0.7 if is_tested(script, node) or _is_given_back(node) else 0.4
     # In a chain the word alone may be wrong, and then the grouping changes with it.
     yield Slip("logical", prior, over(each.token, sign), title, why, risk, Effect.TRUTH)
     yield Slip("logical", prior / 4, resigned(script, each, sign), f"{title}, keeping their grouping", why, risk)
@@ -158,18 +159,30 @@ def _may_lack_negation(script: Script, node: Node) -> float:
         is_enclosed = with_parentheses(node) != node and script.is_python and len(script.lines(node)) == 1
         return (0.5 if is_enclosed else 0.1) if is_tested(script, node) else 0
     if is_tested(script, node):
-        return 0 if node.type in ("true", "false", *NUMBERS) else 0.55
+        return 0 if node.type in (*TRUTHS, *NUMBERS) else 0.55
     is_result = parent_type(node) in ("return_statement", "lambda", "arrow_function", "keyword_argument")
+    is_result = is_result or (script.is_compiled and _is_given_back(node))
     is_stored = parent_type(node) in ("assignment", "variable_declarator", "generator_expression", "boolean_operator")
     if node.type in (*CALLS, *_VALUES) and (is_result or is_stored) and not node.next_named_sibling:
         sort = sort_of(script, node)
         is_predicate = sort is Sort.TRUTH or _PREDICATE.match(last_name(script, node))
-        return 0.3 if is_predicate else 0 if sort else 0.012
+        return 0.3 if is_predicate else 0 if sort or script.is_compiled else 0.012
     return 0
 
 
+def _is_given_back(node: Node) -> bool:
+    """Go lists even a lone result, and a block of Rust ends in its value."""
+    holder = node.parent.parent if node.parent and node.parent.type == "expression_list" else node.parent
+    return holder is not None and holder.type in (
+        "return_statement",
+        "return_expression",
+        "block",
+        "closure_expression",
+    )
+
+
 def booleans(script: Script, node: Node) -> Iterator[Slip]:
-    if node.type in ("true", "false") and parent_type(node) != "parenthesized_expression":
+    if node.type in TRUTHS and parent_type(node) != "parenthesized_expression":
         old = script.text(node)
         new = {"True": "False", "False": "True", "true": "false", "false": "true"}[old]
         is_loop = parent_type(node) == "while_statement"

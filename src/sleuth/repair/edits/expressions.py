@@ -1,4 +1,4 @@
-"""Reading expressions alike in both languages, and writing them with the parentheses that they need."""
+"""Reading expressions alike in every language, and writing them with the parentheses that they need."""
 
 from dataclasses import dataclass
 
@@ -9,12 +9,15 @@ from sleuth.repair.edits.script import CALLS, Script, is_field, parent_type
 
 ATOM, UNARY, LOOSEST = 20, 14, 0
 CHOICE = 2
-ACCESSES = ("attribute", "member_expression")
-SUBSCRIPTS = ("subscript", "subscript_expression")
-NUMBERS = ("integer", "float", "number")
-STRINGS = ("string", "template_string", "concatenated_string")
+ACCESSES = ("attribute", "member_expression", "selector_expression", "field_expression")
+SUBSCRIPTS = ("subscript", "subscript_expression", "index_expression")
+SLICES = ("slice", "slice_expression", "range_expression")
+NUMBERS = ("integer", "float", "number", "int_literal", "integer_literal", "float_literal")
+STRINGS: tuple[str, ...] = ("string", "template_string", "concatenated_string")
+STRINGS += ("string_literal", "interpreted_string_literal", "raw_string_literal")
 TERNARIES = ("conditional_expression", "ternary_expression")
-NOTHING = ("none", "null", "undefined")
+NOTHING = ("none", "null", "undefined", "nil")
+TRUTHS = ("true", "false", "boolean_literal")
 LOGICAL = ("and", "or", "&&", "||")
 SCALINGS = ("*", "/", "//", "%", "**")
 ORDERINGS = ("<", "<=", ">", ">=")
@@ -32,14 +35,28 @@ _PYTHON_NOT = 5
 _SCRIPT = _levels(
     {3: "||,??", 4: "&&", 5: "|", 6: "^", 7: "&", 8: "==,!=,===,!==", 9: "<,<=,>,>=,in,instanceof"} | _SHARED
 )
+_GO = _levels({3: "||", 4: "&&", 9: "==,!=,<,<=,>,>=", 12: "+,-,|,^", 13: "*,/,%,<<,>>,&,&^"})
+_RUST = _levels({3: "||", 4: "&&", 6: "==,!=,<,<=,>,>=", 7: "|", 8: "^", 9: "&"} | _SHARED)
+_LEVELS = {"python": _PYTHON, "go": _GO, "rust": _RUST}
 _BINARY = ("binary_operator", "boolean_operator", "comparison_operator", "binary_expression")
-_UNARY = ("unary_operator", "unary_expression", "await", "await_expression", "update_expression")
+_UNARY = (
+    "unary_operator",
+    "unary_expression",
+    "await",
+    "await_expression",
+    "update_expression",
+    "reference_expression",
+)
 _CASTS = ("as_expression", "satisfies_expression")
 _LOOSE = frozenset(
     "arrow_function assignment_expression augmented_assignment_expression expression_list lambda named_expression "
-    "sequence_expression yield yield_expression".split()
+    "sequence_expression yield yield_expression closure_expression range_expression return_expression".split()
 )
-_TESTING = ("if_statement", "elif_clause", "while_statement", "do_statement", "for_statement", "ternary_expression")
+_TESTING = frozenset(
+    "do_statement elif_clause for_clause for_statement if_expression if_statement match_pattern ternary_expression "
+    "while_expression while_statement".split()
+)
+_POSTFIX = ("non_null_expression", "await", "slice_expression", "try_expression", "type_assertion_expression")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +99,7 @@ def sign_of(node: Node | None) -> str:
 
 
 def level(script: Script, sign: str) -> int:
-    return (_PYTHON if script.is_python else _SCRIPT).get(sign, LOOSEST)
+    return _LEVELS.get(script.grammar, _SCRIPT).get(sign, LOOSEST)
 
 
 def code(script: Script, node: Node) -> Code:
@@ -112,10 +129,12 @@ def needed(script: Script, node: Node) -> int:
         if sign == "**":
             return ATOM if is_left else UNARY
         return level(script, sign) + (not is_left or parent.type == "comparison_operator")
-    if parent.type in (*ACCESSES, *SUBSCRIPTS, *CALLS, "non_null_expression", "await"):
+    if parent.type in (*ACCESSES, *SUBSCRIPTS, *CALLS, *_POSTFIX):
         return ATOM if node == parts(parent)[0] else LOOSEST
     if parent.type in ("not_operator", *_UNARY, *_CASTS):
         return _strength(script, parent)
+    if parent.type == "type_cast_expression":
+        return UNARY
     if parent.type in ("list_splat", "dictionary_splat"):
         return level(script, "|")
     return CHOICE + 1 if parent.type in (*TERNARIES, "if_clause", "for_in_clause") else LOOSEST
@@ -135,9 +154,13 @@ def with_parentheses(node: Node) -> Node:
 
 def negation_of(script: Script, node: Node | None) -> Node | None:
     """What `not` or `!` is applied to, if the node is one of them."""
-    if node and (node.type == "not_operator" or (node.type in _UNARY and script.field(node, "operator") == "!")):
-        return node.child_by_field_name("argument")
-    return None
+    return after_sign(node, "not" if script.is_python else "!")
+
+
+def after_sign(node: Node | None, sign: str) -> Node | None:
+    """The operand, if the node applies this unary operator."""
+    is_it = node is not None and node.type in ("not_operator", *_UNARY) and node.children[0].type == sign
+    return next(iter(parts(node)), None) if is_it else None
 
 
 def branches(node: Node) -> tuple[Node, Node, Node] | None:
@@ -158,7 +181,11 @@ def is_tested(script: Script, node: Node) -> bool:
         return is_tested(script, parent) or (sign_of(parent) in ("and", "&&") and node == parts(parent)[0])
     if ternary := branches(parent):
         return node == ternary[0]
-    if parent.type in _TESTING:
+    if script.grammar == "go" and parent.type == "for_statement":
+        return node.type not in ("block", "for_clause", "range_clause")
+    if parent_type(parent) == "expression_case" and parent.type == "expression_list" and parent.parent:
+        return not script.field(parent.parent.parent, "value")
+    if parent.type in _TESTING and not node.type.startswith("let_"):
         return is_field(node, "condition")
     return parent.type == "if_clause" or negation_of(script, parent) is not None
 
@@ -175,7 +202,7 @@ def call_of(argument: Node) -> Node | None:
 
 def member(node: Node) -> Node | None:
     """The name after the dot."""
-    return node.child_by_field_name("attribute") or node.child_by_field_name("property")
+    return next(filter(None, map(node.child_by_field_name, ("attribute", "property", "field"))), None)
 
 
 def last_name(script: Script, node: Node | None) -> str:
@@ -194,6 +221,8 @@ def _strength(script: Script, node: Node) -> int:
         return _PYTHON_NOT
     if node.type in _UNARY:
         return UNARY
+    if node.type == "type_cast_expression":
+        return level(script, "*")
     if node.type in _CASTS:
         return level(script, "<")
     return CHOICE if node.type in TERNARIES else 1 if node.type in _LOOSE else ATOM

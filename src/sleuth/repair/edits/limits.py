@@ -10,13 +10,16 @@ from sleuth.codebase.nodes import parts
 from sleuth.repair.edits.conditions import is_foregone
 from sleuth.repair.edits.expressions import (
     ACCESSES,
+    COMPARISONS,
     LOGICAL,
     NUMBERS,
     ORDERINGS,
     SCALINGS,
+    SLICES,
     SUBSCRIPTS,
     UNARY,
     Code,
+    after_sign,
     arguments,
     call_of,
     code,
@@ -32,7 +35,14 @@ from sleuth.repair.edits.sorts import Sort, sort_of
 _TAKES_POSITIONS = frozenset(
     "at charAt charCodeAt insert islice pop randint randrange range repeat seek slice splice substr substring".split()
 )
-_HOLDERS = ("assignment", "assignment_expression", "variable_declarator", "return_statement", "keyword_argument")
+_HOLDERS: tuple[str, ...] = (
+    "assignment",
+    "assignment_expression",
+    "variable_declarator",
+    "return_statement",
+    "keyword_argument",
+)
+_HOLDERS += ("let_declaration", "return_expression")
 _WHOLE = re.compile(r"0|[1-9]\d{0,8}")
 _SHIFTED = "It shifts the value for every input; if the miscount arises elsewhere, this only makes up for it."
 
@@ -63,6 +73,9 @@ def constants(script: Script, node: Node) -> Iterator[Slip]:
             risk = "It changes the value for every input; if the factor is wrong elsewhere, this only makes up for it."
             yield Slip("constant", 0.2, rewrite, f"Drop the {each.sign} {number}", why, risk, Effect.SCALE)
     for other, prior in others.items():
+        # A negative index does not compile.
+        if other < 0 and script.is_compiled and parent_type(node) in (*SLICES, *SUBSCRIPTS):
+            continue
         is_step = abs(other - number) == 1
         why = f"The constant becomes one {'more' if other > number else 'less'}."
         yield Slip(
@@ -84,7 +97,8 @@ def steps(script: Script, node: Node) -> Iterator[Slip]:
         title = f"Drop the {each.sign} 1 after {quote(script, each.left)}"
         yield Slip("boundary", 0.8, _without_parentheses(script, node, each.left), title, why, _SHIFTED, Effect.STEP)
     elif prior := _may_be_off_by_one(script, node):
-        space = _spacing(script.source, parent_type(node) in ("slice", *SUBSCRIPTS))
+        is_bracketed = parent_type(node) in (*SLICES, *SUBSCRIPTS)
+        space = _go_spacing(node) if script.grammar == "go" else _spacing(script.source, is_bracketed)
         for sign, title in (("+", "Add 1 to"), ("-", "Subtract 1 from")):
             rewrite = instead(script, node, joined(script, code(script, node), sign, Code("1"), space))
             is_length = last_name(script, node) in ("len", "length")
@@ -98,7 +112,13 @@ def _may_be_off_by_one(script: Script, node: Node) -> float:
     is_sum = each is not None and each.sign in ("+", "-", "*", "//", "%")
     if parent is None or not (is_sum or node.type in ("identifier", *ACCESSES, *CALLS, *SUBSCRIPTS)):
         return 0
-    if (each and each.sign in ("+", "-") and each.right.type in NUMBERS) or is_field(node, "function", "name"):
+    if (each and each.sign in ("+", "-") and each.right.type in NUMBERS) or is_field(
+        node, "function", "name", "pattern"
+    ):
+        return 0
+    if parent.type == "slice_expression" and is_field(node, "operand"):
+        return 0
+    if parent.type == "expression_list" and script.is_compiled and not _is_a_value(parent):
         return 0
     sort = sort_of(script, node)
     if sort not in (None, Sort.NUMBER):
@@ -106,10 +126,10 @@ def _may_be_off_by_one(script: Script, node: Node) -> float:
     likeness = (
         0.08 if sort is None else 1 if is_sum or node.type in CALLS or last_name(script, node) == "length" else 0.7
     )
-    if parent.type == "slice" or (call and last_name(script, call) in _TAKES_POSITIONS):
+    if parent.type in SLICES or (call and last_name(script, call) in _TAKES_POSITIONS):
         return 0.45 * max(likeness, 0.5)
     if parent.type in SUBSCRIPTS:
-        return 0.45 * likeness if is_field(node, "subscript", "index") else 0
+        return 0.45 * likeness if node != parts(parent)[0] else 0
     if sign := sign_of(parent):
         # A sum gets its 1 at the end.
         return 0 if sign in ("+", "-", "in", "not in", "is", "is not", "??", *LOGICAL) else 0.2 * likeness
@@ -118,6 +138,10 @@ def _may_be_off_by_one(script: Script, node: Node) -> float:
         return 0.35 * max(likeness, 0.4 * is_count)
     is_term = parent.type.startswith("augmented") and is_field(node, "right")
     return 0.15 * likeness if call or is_term or parent.type in ("tuple", "expression_list", "array") else 0
+
+
+def _is_a_value(listed: Node) -> bool:
+    return is_field(listed, "right", "value") or parent_type(listed) == "return_statement"
 
 
 def bounds(script: Script, node: Node) -> Iterator[Slip]:
@@ -133,6 +157,11 @@ def bounds(script: Script, node: Node) -> Iterator[Slip]:
         else:
             first, last = map(script.text, parts(node))
             others = {f"{first}:": 0.08, f":{last}": 0.08}
+    elif node.type == "range_expression" and len(parts(node)) == 2:
+        token = next(each for each in node.children if not each.is_named)
+        new = ".." if token.type == "..=" else "..="
+        why = f"The range then {'includes' if new == '..=' else 'leaves out'} its end."
+        yield Slip("boundary", 0.9, over(token, new), f"Use {new} instead of {token.type}", why, risk, Effect.STEP)
     elif script.is_python and name in ("range", "enumerate") and script.field(node, "function") == name:
         texts = [script.text(each) for each in given]
         if len(given) == 1 and given[0].type != "list_splat":
@@ -146,8 +175,8 @@ def bounds(script: Script, node: Node) -> Iterator[Slip]:
 
 
 def signs(script: Script, node: Node) -> Iterator[Slip]:
-    why, inner = "The value gets the opposite sign.", node.child_by_field_name("argument")
-    if inner and script.field(node, "operator") == "-" and _whole_number(script, node) is None:
+    why, inner = "The value gets the opposite sign.", after_sign(node, "-")
+    if inner and _whole_number(script, node) is None:
         title = f"Remove the minus before {quote(script, inner)}"
         yield Slip("sign", 0.4, instead(script, node, code(script, inner)), title, why, _NEGATED, Effect.SIGN)
     elif prior := _may_be_off_by_one(script, node) or 0.2 * (node.type == "float"):
@@ -170,6 +199,13 @@ def _without_parentheses(script: Script, node: Node, kept: Node) -> Rewrite:
     return instead(
         script, holder if holder and is_idle and len(script.lines(holder)) == 1 else node, code(script, kept)
     )
+
+
+def _go_spacing(node: Node) -> str:
+    """As gofmt has it: tight inside an index, a comparison or a list of several."""
+    is_among_others = parent_type(node) in ("argument_list", "expression_list") and len(parts(node.parent)) > 1
+    is_compared = sign_of(node.parent) in COMPARISONS
+    return "" if is_among_others or is_compared or parent_type(node) in (*SLICES, *SUBSCRIPTS) else " "
 
 
 @lru_cache(maxsize=16)

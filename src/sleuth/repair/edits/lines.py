@@ -26,6 +26,7 @@ _CONSTANT, _UNSEEN, _SPREAD = 0.6, 0.1, 0.4
 _NAME = re.compile(r"[A-Za-z_$][\w$]{0,80}")
 _DESTRUCTIVE = re.compile(
     r"\b(?:rmtree|removedirs|rimraf|(?:rm|rmdir|unlink)Sync|unlink|rmdir|(?:os|fs)\.(?:remove|rm|kill|killpg))\("
+    r"|\b(?:os\.Remove(?:All)?|Kill|Unlink|remove_file|remove_dir(?:_all)?)\(|\.kill\(\)"
     r"|\brm -[rf]|\b(?:DROP (?:TABLE|DATABASE)|DELETE FROM|TRUNCATE)\b"
 )
 _SUFFIXES = (".py", ".js", ".ts", ".mjs", ".cjs", ".jsx", ".tsx")

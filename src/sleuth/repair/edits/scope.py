@@ -12,9 +12,10 @@ from sleuth.repair.edits.script import FUNCTIONS, Script, function_of, is_field,
 SELVES = ("self", "cls", "this")
 NAMES = ("identifier", "shorthand_property_identifier_pattern")
 
+_ITEMS = ("const_spec", "var_spec", "const_item", "static_item")
 _BINDS = {
     **dict.fromkeys(("assignment", "for_statement", "for_in_clause", "for_in_statement"), "left"),
-    **dict.fromkeys(("named_expression", "variable_declarator"), "name"),
+    **dict.fromkeys(("named_expression", "variable_declarator", *_ITEMS), "name"),
     "as_pattern": "alias",
     "catch_clause": "parameter",
     "field_definition": "property",
@@ -26,7 +27,8 @@ _DEFAULTS = frozenset(
 )
 _PATTERNS = frozenset(
     "array_pattern as_pattern_target dictionary_splat_pattern formal_parameters lambda_parameters list_pattern "
-    "list_splat_pattern object_pattern parameters pattern_list rest_pattern tuple_pattern".split()
+    "list_splat_pattern object_pattern parameters pattern_list rest_pattern tuple_pattern "
+    "parameter parameter_declaration parameter_list variadic_parameter_declaration".split()
 )
 
 
@@ -111,7 +113,7 @@ def definitions_of(script: Script, name: str) -> list[Node]:
 def constants(script: Script) -> dict[str, list[Node]]:
     """The assignments outside any function, by the name that they set."""
     found: dict[str, list[Node]] = {}
-    for node in script.all("assignment", "variable_declarator", "field_definition", "public_field_definition"):
+    for node in script.all("assignment", "variable_declarator", "field_definition", "public_field_definition", *_ITEMS):
         value = node.child_by_field_name("right") or node.child_by_field_name("value")
         if value and value.type not in FUNCTIONS and function_of(node) is None:
             for name in bound_by(node):

@@ -12,15 +12,17 @@ from sleuth.codebase.encoding import encoding_of
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.nodes import ancestors, parts, walk
 from sleuth.codebase.repository import Repository
+from sleuth.codebase.symbols import symbols_in
 from sleuth.codebase.syntax import compiles, grammar_of, parse_tree
-from sleuth.repair.proposal import EDITED_GRAMMARS, Edit
+from sleuth.repair.proposal import COMPILED_GRAMMARS, EDITED_GRAMMARS, Edit
 
 LARGEST_BYTES = 600_000
 LONGEST_LINE = 500
 DEEPEST = 120
 FUNCTIONS = frozenset(
-    "arrow_function function_declaration function_definition function_expression generator_function "
-    "generator_function_declaration lambda method_definition".split()
+    "arrow_function closure_expression func_literal function_declaration function_definition function_expression "
+    "function_item generator_function generator_function_declaration lambda method_declaration "
+    "method_definition".split()
 )
 CALLS = ("call", "call_expression", "new_expression")
 
@@ -28,12 +30,15 @@ _GENERATED = re.compile(rb"@generated|DO NOT EDIT|(?i:auto-?generated (?:file|co
 _LEFT_ALONE = frozenset(
     "ERROR ambient_declaration assert_statement comment function_signature future_import_statement global_statement "
     "import_from_statement import_statement interface_declaration nonlocal_statement type type_alias_declaration "
-    "type_alias_statement type_annotation type_arguments type_parameter type_parameters".split()
+    "type_alias_statement type_annotation type_arguments type_parameter type_parameters "
+    "array_type attribute_item import_declaration macro_definition macro_invocation parameter_list type_declaration "
+    "use_declaration".split()
 )
 _LOGGING = re.compile(
     r"(?i:(?:^|[._])(?:log|logger|logging|console|getLogger\([\w'\".]{0,80}\)))\??\."
     r"(?:debug|info|warn|warning|error|exception|critical|fatal|trace|log)$"
     r"|^(?:warnings\.warn|_?debug|(?:self|this)\._?(?:log|debug))$"
+    r"|(?:^|\.)(?:s?log|[lL]ogger)\.(?:Print|Debug|Info|Warn|Error)\w{0,5}$"
 )
 _NOT_THE_PRODUCT = re.compile(r"require|import|__import__|importlib\.import_module|(?:\w{1,20}\.)?(?:TypeVar|NewType)")
 _CHECK = re.compile(r"(?:describe|it|test|expect|assert)(?:$|[.(])|self\.assert")
@@ -44,8 +49,10 @@ class Script:
 
     def __init__(self, path: str, grammar: str, content: bytes, *, prints_matter: bool = False) -> None:
         self.path, self.is_python = path, grammar == "python"
+        self.is_compiled = grammar in COMPILED_GRAMMARS
+        self.is_javascript = not (self.is_python or self.is_compiled)
         self._prints_matter = prints_matter
-        self._grammar, self._encoding = grammar, encoding_of(path, content)
+        self.grammar, self._encoding = grammar, encoding_of(path, content)
         self.source = self._encoding.decode(content).encode()
         self._tree = parse_tree(grammar, self.source)
         self.root = self._tree.root_node
@@ -55,7 +62,7 @@ class Script:
     def open(cls, repository: Repository, path: str, *, prints_matter: bool = False) -> "Script | None":
         """None for a file that is not to be edited. With `prints_matter`, console.log is output and not logging."""
         grammar = grammar_of(path)
-        if grammar not in EDITED_GRAMMARS or kind_of(path) not in (FileKind.SOURCE, FileKind.EXAMPLE):
+        if grammar is None or not is_searched(path):
             return None
         content = repository.read_bytes(path, LARGEST_BYTES)
         if not content or not repository.lines(path) or _GENERATED.search(content[:600]):
@@ -132,19 +139,27 @@ class Script:
             callee = self.field(node, "function")[-200:]
             if callee == "console.log":
                 return not self._prints_matter
-            is_check = _CHECK.match(callee) and (not self.is_python or callee.startswith("self."))
+            is_check = _CHECK.match(callee) and (self.is_javascript or callee.startswith("self."))
             return bool(is_check or _LOGGING.search(callee) or _NOT_THE_PRODUCT.fullmatch(callee))
         if node.type == "expression_statement":
             return all(each.type in ("string", "concatenated_string") for each in parts(node))
         if node.type == "export_statement":
             return node.child_by_field_name("source") is not None
+        if node.type in ("mod_item", "function_item") and self.line(node.start_byte) in self._test_lines:
+            return True
         return node.type in _LEFT_ALONE
+
+    @cached_property
+    def _test_lines(self) -> set[int]:
+        """Rust keeps tests among the code that they test."""
+        tests = (each for each in symbols_in(self.path, self.source.decode()) if each.is_test)
+        return {line for each in tests for line in range(each.start, each.end + 1)}
 
     def _parses(self, start: int, end: int, new: bytes) -> bool:
         source, tree = self.source[:start] + new + self.source[end:], self._tree.copy()
         new_end = start + len(new)
         tree.edit(start, end, new_end, _point(source, start), _point(self.source, end), _point(source, new_end))
-        return _errors(parse_tree(self._grammar, source, tree).root_node) <= _errors(self.root)
+        return _errors(parse_tree(self.grammar, source, tree).root_node) <= _errors(self.root)
 
     def _compiles(self, start: int, end: int, new: bytes) -> bool:
         """A whole file would take too long to check."""
@@ -155,6 +170,11 @@ class Script:
         head = (b"if 1:\n" if begin < holder.start_byte else b"") + self.source[begin:start]
         tail = self.source[end : holder.end_byte]
         return compiles((head + new + tail).decode()) or not compiles((head + self.source[start:end] + tail).decode())
+
+
+def is_searched(path: str) -> bool:
+    is_known = grammar_of(path) in (*EDITED_GRAMMARS, *COMPILED_GRAMMARS)
+    return is_known and kind_of(path) in (FileKind.SOURCE, FileKind.EXAMPLE)
 
 
 def function_of(node: Node) -> Node | None:

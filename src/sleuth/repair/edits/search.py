@@ -44,6 +44,12 @@ _OPERATORS = (
     statements.results,
     statements.calls,
 )
+# Each edit costs a build, and most of those that the other operators make would not compile.
+_FOR_COMPILED = tuple(
+    each
+    for each in _OPERATORS
+    if each not in (conditions.absences, siblings.siblings, patterns.patterns, statements.results, statements.calls)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,8 +81,11 @@ def _candidates(clues: Clues) -> Iterator[_Candidate]:
         script, node = place.script, place.node
         if node.has_error:
             continue
-        found = [slip for operator in _OPERATORS for slip in operator(script, node)]
-        for slip in (*found, *rivals(script).slips(node), *literals.slips(script, node)):
+        operators = _FOR_COMPILED if script.is_compiled else _OPERATORS
+        found = [slip for operator in operators for slip in operator(script, node)]
+        if not script.is_compiled:
+            found += (*rivals(script).slips(node), *literals.slips(script, node))
+        for slip in found:
             if slip.prior > 0:
                 hint = hints.of(slip, script.between(slip.rewrite.start, slip.rewrite.end))
                 habit = _DISABLING if slip.disables else habits(script).factor(slip.rewrite)

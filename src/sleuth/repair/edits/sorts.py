@@ -15,6 +15,8 @@ from sleuth.repair.edits.expressions import (
     ORDERINGS,
     STRINGS,
     SUBSCRIPTS,
+    TRUTHS,
+    after_sign,
     bare,
     call_of,
     last_name,
@@ -43,9 +45,9 @@ _OF_FORM = _table(
     {
         Sort.NUMBER: " ".join(NUMBERS),
         Sort.TEXT: " ".join(STRINGS),
-        Sort.TRUTH: "true false",
+        Sort.TRUTH: " ".join(TRUTHS),
         Sort.OBJECT: "array dictionary dictionary_comprehension list list_comprehension new_expression object "
-        "set tuple",
+        "set tuple composite_literal func_literal",
     }
 )
 _OF_NAME = _table(
@@ -58,6 +60,13 @@ _OF_NAME = _table(
         Sort.OBJECT: "dict Dict filter items keys list List map range set sorted split splitlines tuple values",
     }
 )
+_OF_TYPE = {
+    Sort.NUMBER: re.compile(r"(?:u?int|float|[iuf])(?:8|16|32|64|128)|u?int|[iu]size|byte|rune"),
+    Sort.TEXT: re.compile(r"string|String|&str"),
+    Sort.TRUTH: re.compile(r"bool"),
+    Sort.OBJECT: re.compile(r"(?:\[|\*|map\[|func\(|error$|Vec<|&\[).*+"),
+}
+_TYPED = ("parameter_declaration", "var_spec", "parameter", "let_declaration")
 _ARITHMETIC = ("-", "/", "//", "**", "<<", ">>")
 _ASSIGNING = ("assignment", "assignment_expression", "augmented_assignment", "augmented_assignment_expression")
 _VARIABLES = ("identifier", *ACCESSES)
@@ -118,11 +127,14 @@ def _by_form(script: Script, node: Node, variables: dict[str, Sort], depth: int 
     if node.type in CALLS and last_name(script, node) in ("min", "max"):
         return Sort.NUMBER
     if node.type in ("call", "call_expression"):
-        return _OF_NAME.get(last_name(script, node))
-    return Sort.NUMBER if script.field(node, "operator") == "-" else _OF_FORM.get(node.type)
+        name = last_name(script, node)
+        return (_of_type(name) if script.is_compiled else None) or _OF_NAME.get(name)
+    return Sort.NUMBER if after_sign(node, "-") or script.field(node, "operator") == "-" else _OF_FORM.get(node.type)
 
 
 def _as_set(script: Script, node: Node, variables: dict[str, Sort]) -> Sort | None:
+    if script.is_compiled:
+        return _as_declared(script, node, variables)
     parent = node.parent
     is_declaration = parent and parent.type.endswith(("_parameter", "_declarator", "assignment_pattern"))
     if parent is None or not (is_declaration or parent.type in _ASSIGNING) or node != parts(parent)[0]:
@@ -133,14 +145,30 @@ def _as_set(script: Script, node: Node, variables: dict[str, Sort]) -> Sort | No
     return _by_form(script, value, variables) if value else None
 
 
+def _as_declared(script: Script, node: Node, variables: dict[str, Sort]) -> Sort | None:
+    parent = node.parent
+    if parent and parent.type in _TYPED and is_field(node, "name", "pattern"):
+        value = parent.child_by_field_name("value")
+        return _of_type(script.field(parent, "type")) or (_by_form(script, value, variables) if value else None)
+    if parent and parent.parent and parent.type == "expression_list" and is_field(parent, "left"):
+        names, values = parts(parent), parts(parent.parent.child_by_field_name("right"))
+        is_paired = len(names) == len(values) and parent.parent.type != "range_clause"
+        return _by_form(script, values[names.index(node)], variables) if is_paired else None
+    return None
+
+
+def _of_type(name: str) -> Sort | None:
+    return next((sort for sort, pattern in _OF_TYPE.items() if pattern.fullmatch(name)), None)
+
+
 def _as_used(script: Script, node: Node, variables: dict[str, Sort]) -> Sort | None:
     parent, call = node.parent, call_of(node)
     if parent is None:
         return None
-    if parent.type in (*ACCESSES, *SUBSCRIPTS, *CALLS) and node == parts(parent)[0]:
+    if parent.type in (*ACCESSES, *SUBSCRIPTS, *CALLS, "slice_expression") and node == parts(parent)[0]:
         is_text = parent.type in ACCESSES and last_name(script, parent) in _TEXT_METHODS.split()
         return Sort.TEXT if is_text else Sort.OBJECT
-    if parent.type in ("slice", "update_expression"):
+    if parent.type in ("slice", "update_expression", "inc_statement", "dec_statement", "range_expression"):
         return Sort.NUMBER
     if each := operation(parent):
         other = _by_form(script, each.right if node == each.left else each.left, variables)

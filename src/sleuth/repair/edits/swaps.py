@@ -30,6 +30,8 @@ def swapped_arguments(script: Script, node: Node) -> Iterator[Slip]:
     positional = [each for each in given if each.type not in _NOT_POSITIONAL][:MOST_ITEMS]
     declared = parameters_of(script, name)
     for (i, first), (j, second) in combinations(enumerate(positional), 2):
+        if script.is_compiled and not _may_be_of_one_type(script, first, second):
+            continue
         prior = (0.35 if j == i + 1 else 0.06) * fit(sort_of(script, first), sort_of(script, second)) ** 0.4
         if name in _OBJECT_FIRST:
             prior *= 1 if first.type in STRINGS else 0.15
@@ -63,13 +65,22 @@ def swapped_operands(script: Script, node: Node) -> Iterator[Slip]:
         yield _swap(script, ternary[1], ternary[2], 0.5, "branches", why)
     elif node.type in _SEQUENCES and len(parts(node)) <= 4 and not _is_unordered(node):
         for first, second in zip(parts(node), parts(node)[1:], strict=False):
+            if script.is_compiled and not _may_be_of_one_type(script, first, second):
+                continue
             prior = 0.06 if node.type in ("list", "array") else 0.25
             yield _swap(script, first, second, prior, "items", "The two items change places.")
 
 
+def _may_be_of_one_type(script: Script, first: Node, second: Node) -> bool:
+    """A swap that does not compile would cost a build."""
+    sorts = {sort_of(script, first), sort_of(script, second)} - {None}
+    is_an_error = not {script.text(first), script.text(second)}.isdisjoint(("nil", "err", "ok", "_"))
+    return len(sorts) < 2 and not is_an_error and not (first.type in STRINGS and "%" in script.text(first))
+
+
 def _is_unordered(node: Node) -> bool:
     is_members = sign_of(node.parent) in ("in", "not in") and not is_field(node, "left")
-    return is_members or parent_type(node) == "except_clause"
+    return is_members or parent_type(node) in ("except_clause", "expression_case")
 
 
 def _swap(script: Script, first: Node, second: Node, prior: float, what: str, why: str) -> Slip:

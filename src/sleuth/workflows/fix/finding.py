@@ -45,7 +45,7 @@ _TESTS_SHARE = 0.4
 """Of the time that is left for small edits, what is kept for the regression tests of fixes already proved."""
 _FROM_THE_SEARCH = 2
 _CERTAIN = ("name", "import", "await", "fixture", "selector", "scope")
-_EDITED = ("python", "javascript", "typescript")
+_EDITED = ("python", "javascript", "typescript", "go", "rust")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
