@@ -1,6 +1,8 @@
 """Each state of a case names a step that leads out of it."""
 
+import os
 import shlex
+import time
 from dataclasses import replace
 
 import pytest
@@ -17,6 +19,7 @@ from sleuth.case.plan import Observation, Plan
 from sleuth.case.verdicts import SILENT_CONTROL
 from sleuth.codebase.changes.patch import Event
 from sleuth.codebase.repository import Repository
+from sleuth.errors import SleuthError
 from sleuth.render.case.analysis import render_pull_request
 from sleuth.techniques.bisect import model
 from sleuth.trials.lab import Conditions, Lab
@@ -24,6 +27,8 @@ from sleuth.trials.recipe import Recipe
 from sleuth.workflows.case.closing import close_case
 from sleuth.workflows.case.folder import Folder
 from sleuth.workflows.case.opening import Framing, open_case
+from sleuth.workflows.case.planning import draft_plan, drafted
+from sleuth.workflows.case.testing import run_plan
 
 FIXED = Verified(verdict="verified", summary="", command="x", is_own=True, diff=DIFF)
 PROBED = 'from diag import diag\n\n\ndef rate():\n    diag("H1", "reached", {})\n    return 1\n'
@@ -55,6 +60,22 @@ def test_a_draft_with_no_trace_puts_its_control_where_the_suspect_begins(folder)
     folder.journal.append(*START, replace(START[2], suspects=(Place(path="shop.py", line=17),)))
     text = draft(folder.read(), folder.repository)
     assert 'control = "shop.py:15"' in text and 'at = "shop.py:17"' in text
+
+
+def test_a_draft_that_waits_is_frozen_and_not_drafted_again(folder):
+    first, second = (f"sleuth case plan mine .sleuth/cases/mine.plan-{each}.toml" for each in (1, 2))
+    assert step_after(folder, *START).command == "sleuth case draft mine"
+    file = drafted(folder)
+    assert (folder.report().next.command, drafted(folder)) == (first, file)
+    with pytest.raises(SleuthError) as refusal:
+        run_plan("mine", folder.repository, Conditions())
+    assert refusal.value.remedy.endswith(first)
+
+    os.utime(file, (time.time() - 9,) * 2)
+    from_elsewhere = step_after(folder, planned(path="shop.py", line=3), showing(""))
+    assert from_elsewhere.command == "sleuth case draft mine"
+    os.utime(draft_plan("mine", folder.repository, None).written, (time.time() + 9,) * 2)
+    assert folder.report().next.command == second
 
 
 def test_each_kind_of_void_has_its_own_way_out(folder):

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from sleuth.case.commands import shown
 from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Planned, Proposed, Reproduced, Tested, Verified
+from sleuth.case.journal import Journal
 from sleuth.case.ladder import ROOT_CAUSE, Rung
 from sleuth.case.memory.past import past_of
 from sleuth.case.memory.quotations import can_be_seen
 from sleuth.case.model import Fix
+from sleuth.case.plan_places import unfrozen
 from sleuth.case.state import Case
 from sleuth.case.verdicts import FEWEST_RUNS, SILENT_CONTROL, UNWRITTEN, Ruling, Verdict
 from sleuth.codebase.kinds import language_of
@@ -59,13 +61,30 @@ def next_step(
     if rung.level >= ROOT_CAUSE:
         return _toward_a_fix(case, repository)
     if planned is None:
-        action = "Write three rival hypotheses before you test any. This starts the plan."
-        return Step(action, _line(case, repository, "draft"))
+        return toward_a_plan(case, repository)
     return _after_a_test(case, planned, [rulings[name] for name in planned.plan.hypotheses], repository)
 
 
 def _line(case: Case, repository: Repository, action: str, *words: str) -> str | None:
     return command("sleuth", "case", action, *repository.option(), case.name, *words)
+
+
+def toward_a_plan(case: Case, repository: Repository) -> Step:
+    if line := _freezing_the_draft(case, repository):
+        return Step("A plan is drafted. Complete its three rival hypotheses, and freeze it before you test any.", line)
+    action = "Write three rival hypotheses before you test any. This starts the plan."
+    return Step(action, _line(case, repository, "draft"))
+
+
+def _freezing_the_draft(case: Case, repository: Repository) -> str | None:
+    file = unfrozen(case, Journal(repository.root, case.name))
+    return _freezing(case, repository, file) if file else None
+
+
+def _freezing(case: Case, repository: Repository, file: Path) -> str | None:
+    here = Path.cwd().resolve()
+    path = as_path(file.relative_to(here).as_posix() if file.is_relative_to(here) else str(file))
+    return _line(case, repository, "plan", path)
 
 
 def _adding_probes(case: Case, repository: Repository) -> Step:
@@ -82,9 +101,7 @@ def _toward_a_fix(case: Case, repository: Repository) -> Step:
 
 def _after_a_test(case: Case, planned: Planned, rulings: Sequence[Ruling], repository: Repository) -> Step:
     tested, test = case.last(Tested), _line(case, repository, "test")
-    file, here = repository.root / planned.file, Path.cwd().resolve()
-    path = as_path(file.relative_to(here).as_posix() if file.is_relative_to(here) else str(file))
-    again = _line(case, repository, "plan", path)
+    again = _freezing(case, repository, repository.root / planned.file)
     why_void = [each.reason for each in rulings if each.verdict is Verdict.VOID]
     if why_void and tested and not tested.faults and sum(each.failed for each in tested.runs) < FEWEST_RUNS:
         if tested.runs and not any(each.failed or each.passed for each in tested.runs):
@@ -100,8 +117,11 @@ def _after_a_test(case: Case, planned: Planned, rulings: Sequence[Ruling], repos
     if why_void:
         return Step("Mend what made it void. If that changes the plan or the code, freeze it again.", again)
     if {each.verdict for each in rulings} == {Verdict.FALSIFIED}:
-        action = "Question the class with `sleuth case reclassify`, then write new rivals."
-        return Step(action, _line(case, repository, "draft"))
+        line = _freezing_the_draft(case, repository)
+        action = (
+            f"Question the class with `sleuth case reclassify`, then write new rivals{' in the draft' * bool(line)}."
+        )
+        return Step(action, line or _line(case, repository, "draft"))
     if planned.skips or not case.is_reproduced:
         return Step("Meet the gate that was skipped, and freeze the plan again.", again)
     return Step("Add an observation that separates those that stand, and freeze it.", again)

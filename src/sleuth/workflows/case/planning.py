@@ -1,11 +1,8 @@
 """`case draft` and `case plan`."""
 
 import io
-import os
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, takewhile
 from pathlib import Path
 
 from sleuth.case import freezing, gate
@@ -15,6 +12,7 @@ from sleuth.case.entries import Gate, Planned
 from sleuth.case.model import CaseReport
 from sleuth.case.plan import Refusal
 from sleuth.case.plan_file import MAX_BYTES, read_plan
+from sleuth.case.plan_places import free_file, unfrozen
 from sleuth.case.state import Case
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
@@ -44,21 +42,16 @@ def draft_plan(name: str, repository: Repository, output: str | None) -> CaseRep
 
 
 def free_plan_file(folder: Folder) -> Path:
-    return next(each for each in _plan_files(folder) if not os.path.lexists(each))
+    return free_file(folder.journal)
 
 
 def drafted(folder: Folder) -> Path:
-    """The latest plan file, since someone may be at work on it. A new draft if there is none, or it is frozen."""
+    """The plan file that waits to be frozen. A new draft if there is none."""
     case = folder.read()
-    last = next(reversed([*takewhile(os.path.lexists, _plan_files(folder))]), None)
-    if last is None or any(Path(each).name == last.name for each in plan_files(case)):
-        last = free_plan_file(folder)
-        last.write_text(draft(case, folder.repository), encoding="utf-8")
-    return last
-
-
-def _plan_files(folder: Folder) -> Iterator[Path]:
-    return (folder.journal.beside(f".plan-{number}.toml") for number in count(1))
+    if (file := unfrozen(case, folder.journal)) is None:
+        file = free_plan_file(folder)
+        file.write_text(draft(case, folder.repository), encoding="utf-8")
+    return file
 
 
 def freeze_plan(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from sleuth.case.code import digests
 from sleuth.case.entries import Gate, Planned, Reproduced, Run, Tested
 from sleuth.case.experiment import Experiment
+from sleuth.case.guidance import toward_a_plan
 from sleuth.case.model import CaseReport
 from sleuth.case.plan import Means
 from sleuth.case.verdicts import Verdict, rulings
@@ -37,7 +38,9 @@ def run_plan(
     case, skips = folder.read(to_work_on=True), folder.skips(gates, reason)
     planned = case.last(Planned)
     if planned is None:
-        raise SleuthError("no-plan", f"'{name}' has no plan to test.", f"Start one with: sleuth case draft {name}")
+        step = toward_a_plan(case, repository)
+        remedy = " ".join(filter(None, (step.action, step.command and f"Run: {step.command}")))
+        raise SleuthError("no-plan", f"'{name}' has no frozen plan to test.", remedy)
     (recipe, cwd), changed = folder.recipe(case), edited(case, repository)
     faults = [f"the code has changed since the plan, by more than probes, in {listed(changed)}"] * bool(changed)
     skipped = tuple(replace(each, problems=tuple(faults)) for each in skips.values() if changed)
