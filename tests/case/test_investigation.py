@@ -26,7 +26,7 @@ def test_the_worked_example_from_the_symptom_to_a_closed_case(shop):
     shop("note", "<img src=x> | [a](http://b)\n# The banner is built at import.", "--as", "why")
     shop("note", "It is | zero <b>", "--source", "`a|b`", "--contradicts", "configuration")
     analysis, record = shop.text("report"), shop.text("show", "--format", "markdown")
-    assert all(run in analysis for run in found["hypotheses"][1]["runs"]) and "A question for a person" in analysis
+    assert all(run in analysis for run in found["hypotheses"][1]["runs"]) and "Not known yet" in analysis
     assert "before the table was loaded" in shop.text("report", "--pull-request")
     pages = MarkdownIt("commonmark").enable("table").render(f"{analysis}\n\n{record}")
     assert not re.search("<img|<a |<b>|<h1>The", pages) and "<td><code>a|b</code></td>" in pages

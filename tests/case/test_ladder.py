@@ -46,6 +46,15 @@ def test_a_level_that_goes_back_and_forth():
     assert read(*steps) == ([2, 2, 3, 2, 3, 2], ["oscillation", "three-failed"])
 
 
+def test_a_level_that_falls_twice_in_a_row():
+    proved = Applied(technique="bisect", summary="", runs=5, is_this_failure=True, intervention="Reverted.")
+    unproved = Applied(technique="bisect", summary="", runs=5, is_this_failure=True)
+    assert read(*START, proved, unproved, Reclassified(failure_class="security", reason="r")) == (
+        [2, 3, 2, 1],
+        ["falling"],
+    )
+
+
 def test_two_confirmed_hypotheses_are_no_root_cause():
     assert read(*START, rivals(*"abc"), rivals(*"de"), showing("a"), showing("d", "de"))[0][-1] == 2
 

@@ -68,6 +68,7 @@ def test_a_recurrence_is_quoted_and_exits_1(watch, tmp_path):
     assert (found.before.count, found.after.count, found.after.last.time) == (12, 3, "2020-03-01T12:40:30.000Z")
     done = sleuth("case", "watch", "old", "a.log", "--since", FIXED_AT, cwd=tmp_path)
     assert done.returncode == 1 and b"first 2020-03-01T12:00:30.000Z a.log:109  KeyError: 'vip'" in done.stdout
+    assert "sleuth env" in found.next.action and found.next.command.endswith(" old -- x"), "it may work only here"
     assert watch(BEFORE + log(12, 60, VIP), since=None).before.count == 24, "the fix was verified today"
 
 

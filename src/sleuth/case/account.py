@@ -13,9 +13,10 @@ from sleuth.case.guidance import WAYS_TO_REPRODUCE, next_step, shortcut
 from sleuth.case.ladder import Proof, Rung, interventions, rung_of
 from sleuth.case.model import Card, CaseReport, Cause, Loop, Moment, Quote, Separation, Sought
 from sleuth.case.state import Case
+from sleuth.case.timeline import told
 from sleuth.case.verdicts import Ruling
 from sleuth.codebase.repository import Repository
-from sleuth.phrasing import counted, listed, shortened
+from sleuth.phrasing import counted, listed
 from sleuth.triage.shell import command
 
 
@@ -50,7 +51,7 @@ def account_of(
         missing_evidence=routing.missing_evidence(case, found),
         compounds=found.compounds,
         handoffs=routing.handoffs_of(case),
-        prevention=found.prevention,
+        prevention=routing.prevention_of(case),
         reproduced=case.is_reproduced,
         reproduction=_loop(case, case.reproduction) if case.reproduction else None,
         ways_to_reproduce=() if case.is_reproduced else WAYS_TO_REPRODUCE,
@@ -67,8 +68,8 @@ def account_of(
         cleanup=closed.checks if closed and case.is_closed else (),
         checkpoints=checkpoints(case, levels, now),
         timeline=tuple(
-            Moment(entry=each.number, time=moment(each.time), level=level, text=_told(each.entry))
-            for each, level in zip(case.records, levels, strict=True)
+            Moment(entry=each.number, time=moment(each.time), level=level, text=text)
+            for each, level, text in zip(case.records, levels, told(case.entries), strict=True)
         ),
         active_minutes=round(sum(active_minutes(case, case.records[-1].time if case.is_closed else now)), 1),
         journal=journal,
@@ -91,7 +92,7 @@ def _environment(opened: entries.Opened) -> str:
 
 
 def _loop(case: Case, reproduced: entries.Reproduced) -> Loop:
-    later = [run for each in case.since_the_reproduction(entries.Tested) if not each.faults for run in each.runs]
+    later = case.later_runs
     words = commands.shown(reproduced.command)
     return Loop(
         command=command(*words) or " ".join(words),
@@ -161,7 +162,7 @@ def _quotes(ruling: Ruling) -> Iterator[Quote]:
 def stated_cause(case: Case, rung: Rung) -> Cause | None:
     if rung.proof is Proof.INTERVENTION:
         applied = interventions(case)[-1]
-        wrong_if = (f"the outcome had not followed the change. {applied.intervention}",)
+        wrong_if = (f"changing that one thing had made no difference. {applied.intervention}",)
         return Cause(text=applied.summary, proof=rung.proof, hypotheses=(), wrong_if=wrong_if)
     planned = case.last(entries.Planned)
     if rung.proof is None or planned is None:
@@ -171,37 +172,3 @@ def stated_cause(case: Case, rung: Rung) -> Cause | None:
         f"`{planned.plan.observations[name].meaning()}`: looked for in runs {runs}, and not seen" for name in row.absent
     )
     return Cause(text=row.mechanism, proof=rung.proof, hypotheses=rung.chain, wrong_if=tuple(looked_for))
-
-
-def _told(entry: entries.Entry) -> str:
-    match entry:
-        case entries.Opened():
-            return "Opened the case."
-        case entries.Reproduced():
-            lookalike = ", but with a lookalike" * (entry.match == "lookalike")
-            return f"Ran the command: it failed in {entry.failed} of {counted(entry.runs, 'run')}{lookalike}."
-        case entries.Diagnosed():
-            where = "".join(f"; the first suspect is {each.symbol or each.path}" for each in entry.suspects[:1])
-            return f"Diagnosed it as {entry.failure_class}{where}."
-        case entries.Noted():
-            return f"Noted: {shortened(entry.text, 200)}"
-        case entries.Reclassified():
-            return f"Reclassified it as {entry.failure_class}: {entry.reason}"
-        case entries.Planned():
-            return f"Froze a plan with {listed(list(entry.plan.hypotheses), 9)}."
-        case entries.Tested():
-            verdicts = ", ".join(f"{name} {verdict}" for name, verdict in entry.verdicts.items())
-            runs = listed([each.id for each in entry.runs if each.failed], 4)
-            return f"Tested it{f' in runs {runs}' * bool(runs)}: {verdicts}."
-        case entries.Applied():
-            other = " That was another failure than the case's." * (not entry.is_this_failure)
-            return f"Ran {entry.technique} ({counted(entry.runs, 'run')}): {entry.summary}{other}"
-        case entries.Verified():
-            other = f" by another command than the reproduction, {shortened(entry.command, 80)}" * (not entry.is_own)
-            verdict = "" if entry.summary.lower().startswith(entry.verdict) else f"{entry.verdict}. "
-            return f"Checked a fix{other} ({counted(entry.runs, 'run')}): {verdict}{entry.summary}"
-        case entries.Proposed():
-            other = " That was not the case's own reproduction." * (not entry.is_this_failure)
-            return f"Ran fix ({counted(entry.runs, 'run')}): {entry.summary}{other}"
-        case entries.Closed():
-            return "Closed the case."

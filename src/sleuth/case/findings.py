@@ -1,10 +1,11 @@
 """What a technique's report means for a case."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from sleuth.case.entries import Applied, Span
-from sleuth.phrasing import listed
+from sleuth.phrasing import counted, listed
 from sleuth.techniques.bisect.carrying import is_test_code
 from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.environment.model import EnvReport
@@ -53,6 +54,17 @@ def is_of_the_test(report: Bisection) -> bool:
     return all(is_test_code(each.path) and _TEST_MODULE.search(each.path) for each in report.hunks)
 
 
+def _quoted(report: Bisection) -> Iterator[str]:
+    for each in report.hunks[:_MOST_HUNKS]:
+        yield f"@@ {each.path}:{each.start}"
+        yield from (f"-{text}" for text in each.removed[:_MOST_LINES])
+        yield from (f"+{text}" for text in each.added[:_MOST_LINES])
+        if left := each.omitted_lines + len(each.removed[_MOST_LINES:]) + len(each.added[_MOST_LINES:]):
+            yield f"… {counted(left, 'more line')}"
+    if left := len(report.hunks[_MOST_HUNKS:]):
+        yield f"… {counted(left, 'more hunk')}"
+
+
 def _of_bisect(entry: Applied, report: Bisection) -> Applied:
     places = listed(
         [
@@ -61,17 +73,8 @@ def _of_bisect(entry: Applied, report: Bisection) -> Applied:
             for each in report.hunks
         ]
     )
-    lines = (
-        line
-        for each in report.hunks[:_MOST_HUNKS]
-        for line in (
-            f"@@ {each.path}:{each.start}",
-            *(f"-{text}" for text in each.removed[:_MOST_LINES]),
-            *(f"+{text}" for text in each.added[:_MOST_LINES]),
-        )
-    )
     intervention = f"Reverting {places} made it pass{', also in the latest code' * bool(report.cures)}."
     spans = (Span(e.now.path, e.now.line, e.now.line + max(e.end - e.start, 0)) for e in report.hunks if e.now)
     summary = " ".join(filter(None, (report.summary, report.objection, report.caveat)))
-    entry = replace(entry, summary=summary, localizes=bool(report.hunks), details=(*lines,), places=(*spans,))
+    entry = replace(entry, summary=summary, localizes=bool(report.hunks), details=(*_quoted(report),), places=(*spans,))
     return replace(entry, intervention=intervention if proves_a_cause(report) else None)

@@ -38,6 +38,12 @@ def missing_evidence(case: Case, found: Diagnosed) -> tuple[str, ...]:
     return tuple(each for each in missing if each not in supplied)
 
 
+def prevention_of(case: Case) -> tuple[str, ...]:
+    """That of the known error which was diagnosed, for as long as the case has that error's class."""
+    found = case.last(Diagnosed)
+    return found.prevention if found and found.failure_class == case.failure_class else ()
+
+
 def handoffs_of(case: Case) -> tuple[str, ...]:
     by_class = {class_.value: handoff_text(route.handoff) for class_, route in ROUTES.items() if route.handoff}
     others = (text for each in case.all(Diagnosed) for text in each.handoffs if text not in by_class.values())

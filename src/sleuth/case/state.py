@@ -66,12 +66,17 @@ class Case:
 
     @property
     def tally(self) -> Tally:
-        """How often it fails. A test in which it never did may have lacked its conditions, and is left out."""
+        """How often it fails."""
         first = self.reproduction
         failed, runs = (first.failed, first.runs) if first else (0, 0)
+        return Tally(failed, failed if first and first.verdict == "order-dependent" else runs).plus(self.later_runs)
+
+    @property
+    def later_runs(self) -> list[Run]:
+        """Those that failed or passed. A test in which none failed may have lacked the conditions, and is left out."""
         tests = (each for each in self.since_the_reproduction(Tested) if not each.faults)
-        later = (run for each in tests if any(run.failed for run in each.runs) for run in each.runs)
-        return Tally(failed, failed if first and first.verdict == "order-dependent" else runs).plus(later)
+        runs = (run for each in tests if any(run.failed for run in each.runs) for run in each.runs)
+        return [each for each in runs if each.failed or each.passed]
 
     @property
     def symptom(self) -> str | None:

@@ -5,11 +5,12 @@ import re
 from dataclasses import dataclass, replace
 
 from sleuth.case.account import stated_cause
-from sleuth.case.entries import Closed, Diagnosed, Noted, Opened, Topic
+from sleuth.case.entries import Closed, Noted, Opened, Topic
 from sleuth.case.fix_account import fix_of
 from sleuth.case.fixes import Standing
 from sleuth.case.ladder import rung_of
 from sleuth.case.model import Fix
+from sleuth.case.routing import prevention_of
 from sleuth.case.state import Case
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.phrasing import listed, shortened
@@ -33,7 +34,7 @@ def lesson_of(case: Case) -> Lesson:
     def noted(topic: Topic) -> str | None:
         return next((each.text for each in reversed(case.all(Noted)) if each.topic is topic), None)
 
-    rung, closed, diagnosed = rung_of(case), case.last(Closed), case.last(Diagnosed)
+    rung, closed = rung_of(case), case.last(Closed)
     cause, fix = stated_cause(case, rung), _cure(case, rung.fix) if rung.fix and rung.fix.is_applied else None
     return Lesson(
         cause=cause.text if cause else None,
@@ -41,7 +42,7 @@ def lesson_of(case: Case) -> Lesson:
         remedy=noted(Topic.FIX) or (_in_words(fix) if fix else None),
         fix=fix,
         regression_test=fix.regression_test if fix else closed.regression_test if closed else None,
-        prevention=noted(Topic.PREVENTION) or next(iter(diagnosed.prevention if diagnosed else ()), None),
+        prevention=noted(Topic.PREVENTION) or next(iter(prevention_of(case)), None),
     )
 
 

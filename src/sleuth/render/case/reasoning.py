@@ -12,13 +12,13 @@ DECISION_RULE = (
 )
 WHYS = (
     "Why did it fail?",
-    "What made that happen?",
-    "Why was the code or its setting like that?",
+    "What caused the failure?",
+    "How did that cause get into the code or its configuration?",
     "Why did no test or review catch it?",
-    "What in the design or the way of working allowed that?",
+    "What in the design or the way of working let it through?",
 )
 _UNSAID = ("anything about the cause", "where it is", "what exactly is wrong", "that a fix will work")
-_WHO = "Who was affected, and for how long? `sleuth logs summary FILE` counts its occurrences and users in a log."
+_WHO = "Who was affected, and for how long? `sleuth logs summary FILE` counts each error's occurrences and users."
 
 Escape = Callable[[str], str]
 """Makes the case's own text safe in a format."""

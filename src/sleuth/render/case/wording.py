@@ -1,7 +1,10 @@
 """Phrases about a case that every format words the same way."""
 
+from collections.abc import Callable
+
 from sleuth.case.entries import Consent
 from sleuth.case.model import Card, CaseReport, Fix, Quote
+from sleuth.case.timeline import how_often
 from sleuth.phrasing import counted, listed
 
 
@@ -24,7 +27,7 @@ def frequency(report: CaseReport) -> str:
     loop = report.reproduction
     if loop is None or not report.reproduced:
         return loop_sentence(report)
-    return f"it failed in {loop.all_failed} of {counted(loop.all_runs, 'run')} of the reproduction"
+    return how_often(loop.verdict, loop.all_failed, loop.all_runs)
 
 
 def separation(card: Card) -> str:
@@ -46,7 +49,8 @@ def quoted(quote: Quote) -> str:
 
 def fix_sentence(fix: Fix) -> str:
     since = f" since {fix.base[:9]}" if fix.base else ""
-    what = f"{fix.title}, in {listed(fix.files)}" if fix.title else f"the change to {listed(fix.files)}{since}"
+    where = f", in {listed(fix.files)}" * any(each not in (fix.title or "") for each in fix.files)
+    what = fix.title + where if fix.title else f"the change to {listed(fix.files)}{since}"
     return what + " (not applied)" * (not fix.applied)
 
 
@@ -56,10 +60,8 @@ def guard_sentence(fix: Fix) -> str:
     return f"there is no right place for one: {fix.no_seam}" if fix.no_seam else "no regression test is on record"
 
 
-def consent_sentence(consent: Consent) -> str:
-    values = (
-        f": {consent.before or 'nothing'} became {consent.after or 'nothing'}"
-        if consent.before or consent.after
-        else ""
-    )
-    return f"{consent.test or 'the command'}, where the change {consent.what}{values}"
+def consent_sentence(consent: Consent, words: Callable[[str], str] = str, quote: Callable[[str], str] = str) -> str:
+    """`words` and `quote` give running text and quoted text in a format."""
+    before, after = (quote(each) if each else "nothing" for each in (consent.before, consent.after))
+    values = f": {before} became {after}" * bool(consent.before or consent.after)
+    return f"{quote(consent.test) if consent.test else 'the command'}, where the fix {words(consent.what)}{values}"

@@ -59,7 +59,7 @@ def the_fix(report: CaseReport, view: View, *, is_shown: bool = False) -> Iterat
 def analysis(report: CaseReport) -> Iterator[Content]:
     answers = _answers(report)
     whys = (el("li", el("b", "Why? " if at else f"{WHYS[0]} "), each) for at, each in enumerate(answers))
-    usual = (f"{each} (usual for this error)" for each in report.prevention)
+    usual = (f"Usual advice for this error: {each}" for each in report.prevention)
     yield titled("Five whys", el("ol", whys))
     yield titled("Prevention", bullets(map(prose, (*noted(report, Topic.PREVENTION), *usual))))
     yield titled("Open questions", bullets(map(prose, open_questions(report, len(answers)))))

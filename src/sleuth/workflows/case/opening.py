@@ -121,12 +121,21 @@ def diagnosed(
         missing=triage.missing_evidence,
         compounds=tuple(f"{each.shape}: {each.reason}. {each.action}" for each in triage.compounds),
         handoffs=tuple(map(handoff_text, triage.handoffs)),
-        prevention=tuple(each.prevention for each in triage.advice if each.failure == triage.failure)[:1],
+        prevention=tuple(_prevention(diagnosis, failure))[:1],
         failure=asdict(failure) if failure else None,
         origin_code=shortened(code[0], 500) if code else None,
         signs=tuple(_signs(triage)),
         quoted=to_keep(diagnosis.suspects),
     )
+
+
+def _prevention(diagnosis: Diagnosis, failure: Failure | None) -> Iterator[str]:
+    """A known error may match another failure of the run, or words that triage has weighed and set aside."""
+    own = failure.fingerprint if failure else None
+    for each in diagnosis.triage.advice:
+        about = None if each.failure is None else diagnosis.failures[each.failure].fingerprint
+        if about == own and each.class_ is diagnosis.triage.class_:
+            yield each.prevention
 
 
 def _signs(triage: Triage) -> Iterator[Sign]:
