@@ -7,6 +7,10 @@ import pytest
 from command_lines import parsed, refusal, sleuth_lines
 from generators import command_reference
 
+from sleuth.case.entries import Gate, Topic
+from sleuth.triage.model import FailureClass
+from sleuth.workflows.case import choices
+
 COMMANDS = dict(command_reference.commands())
 RUNNABLE = {
     name: each for name, each in COMMANDS.items() if not isinstance(each, click.Group) or each.invoke_without_command
@@ -58,6 +62,12 @@ def test_a_flag_is_written_the_same_way_everywhere():
         for flag, option in flags(command).items():
             forms[flag].add((*option.opts, option.metavar, option.type.name))
     assert {flag: each for flag, each in forms.items() if len(each) > 1} == {}
+
+
+def test_the_choices_that_the_fronts_offer_are_those_of_the_enums():
+    assert [gate for gates in choices.GATES.values() for gate in gates] == list(Gate)
+    assert set(choices.CLASSES) == set(FailureClass)
+    assert set(choices.TOPICS) == set(Topic)
 
 
 def test_only_the_commands_that_print_a_diagnosis_take_the_formats_for_ci():

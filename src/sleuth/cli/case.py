@@ -1,29 +1,27 @@
 """`sleuth case`."""
 
-import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from sleuth.cli import console, options, technique
+from sleuth.cli import console, options, reporting, technique
 from sleuth.cli.operands import WithOperands
+from sleuth.workflows.case.choices import CLASSES, GATES, TOPICS
 
 if TYPE_CHECKING:
     from sleuth.case.model import CaseReport
     from sleuth.codebase.repository import Repository
     from sleuth.render.view import View
 
-_CLASSES = "logic-error runtime-crash data-integrity timing-race performance configuration security integration tooling"
-_CLASS = click.Choice([*_CLASSES.split(), "unclassified"])
-_TOPICS = click.Choice("observation why question impact fix prevention misfire".split())
+_CLASS, _TOPIC = click.Choice(CLASSES), click.Choice(TOPICS)
 
 _name = click.argument("name")
 _reason = click.option("--reason", metavar="TEXT", help="Why. It is recorded, and shows in the report.")
 
 
-def _skip(*gates: str) -> options.Decorator:
-    return click.option("--skip", multiple=True, type=click.Choice(gates), help="Pass this gate, with --reason.")
+def _skip(step: str) -> options.Decorator:
+    return click.option("--skip", multiple=True, type=click.Choice(GATES[step]), help="Pass this gate, with --reason.")
 
 
 @click.group("case", short_help="Investigate a hard bug with hypotheses and computed verdicts.")
@@ -83,12 +81,9 @@ def list_(**given: Any) -> None:
       sleuth case list
     """
     from sleuth.render.case.terminal import render_cases
-    from sleuth.render.json import render_json
     from sleuth.workflows.case.folder import list_cases
 
-    found = list_cases(_repository(given))
-    is_json = options.format_from(given) == "json"
-    console.show(render_json(found) if is_json else render_cases(found, options.view_from(given)))
+    reporting.show(given, list_cases(_repository(given)), render_cases)
 
 
 @command.command("show")
@@ -122,7 +117,7 @@ def show(name: str, **given: Any) -> int:
 @click.option("--supports", multiple=True, type=_CLASS, metavar="CLASS", help="A class that it points to.")
 @click.option("--contradicts", multiple=True, type=_CLASS, metavar="CLASS", help="A class that it weakens.")
 @click.option("--next", "next_test", metavar="TEXT", help="The cheapest test that could prove it wrong.")
-@click.option("--as", "topic", type=_TOPICS, default="observation", help="The part of the report that it is for.")
+@click.option("--as", "topic", type=_TOPIC, default="observation", help="The part of the report that it is for.")
 @options.output
 def note(name: str, text: str, topic: str, **given: Any) -> int:
     """Add an observation to the evidence ledger, or with --as an answer that only a person has.
@@ -184,7 +179,7 @@ def draft(name: str, output: str | None, **given: Any) -> int:
 @click.argument("file", required=False)
 @options.repo
 @click.option("--spec", is_flag=True, help="Print the spec of the probes that are to be written by hand.")
-@_skip("reproduction", "separation")
+@_skip("plan")
 @_reason
 @options.output
 def plan(name: str, file: str | None, spec: bool, skip: tuple[str, ...], reason: str | None, **given: Any) -> int:
@@ -195,6 +190,8 @@ def plan(name: str, file: str | None, spec: bool, skip: tuple[str, ...], reason:
       sleuth case plan zero-total plan.toml
       sleuth case plan zero-total --spec
     """
+    import json
+
     from sleuth.render.case.spec import spec_of
     from sleuth.render.case.terminal import render_plan
     from sleuth.workflows.case.folder import Folder
@@ -218,7 +215,7 @@ def plan(name: str, file: str | None, spec: bool, skip: tuple[str, ...], reason:
     metavar="N",
     help="Run exactly N times. Default: until 2 fail, or 4 if it fails only at times.",
 )
-@_skip("additive")
+@_skip("test")
 @_reason
 @technique.time_budget
 @options.output
@@ -266,7 +263,7 @@ def report(name: str, pull_request: bool, **given: Any) -> int:
 @options.repo
 @click.option("--no-seam", metavar="TEXT", help="Why there is no right place for a regression test.")
 @click.option("--misfire", multiple=True, metavar="TEXT", help="What cost time or misled. May be repeated.")
-@_skip("cleanup")
+@_skip("close")
 @_reason
 @technique.time_budget
 @options.output
@@ -305,13 +302,11 @@ def watch(name: str, files: tuple[str, ...], since: str | None, **given: Any) ->
       sleuth case watch zero-total /var/log/shop --since 2d
     """
     from sleuth.render.case.watch import render_watch
-    from sleuth.render.json import render_json
     from sleuth.workflows.case.watching import watch_case
 
     with console.progress_line() as progress:
         found = watch_case(name, files, console.stdin(), _repository(given), since, progress)
-    is_json = options.format_from(given) == "json"
-    console.show(render_json(found) if is_json else render_watch(found, options.view_from(given)))
+    reporting.show(given, found, render_watch)
     return int(found.verdict == "recurred")
 
 
@@ -339,8 +334,5 @@ def _show_page(name: str, given: Mapping[str, Any]) -> int:
 def _show(
     found: "CaseReport", given: Mapping[str, Any], render: Callable[["CaseReport", "View"], str], **more: Any
 ) -> int:
-    from sleuth.render.json import render_json
-
-    is_json = options.format_from(given) == "json"
-    console.show(render_json(found, **more) if is_json else render(found, options.view_from(given)))
+    reporting.show(given, found, render, **more)
     return found.exit_status

@@ -37,9 +37,8 @@ def command(files: tuple[str, ...], repo: str | None, logs: tuple[str, ...], exa
     # Nothing here is large enough for threads, and starting them takes longer than the sums do.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sleuth.codebase.repository import Repository
-    from sleuth.telemetry.files.sources import find_sources
-    from sleuth.workflows.diagnose import diagnose_inputs
-    from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY, opened
+    from sleuth.workflows.diagnose import diagnose_files
+    from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY
 
     if example and (files or repo):
         raise SleuthError("bad-argument", "--example brings its own failure and project.", "Give it no FILE or --repo.")
@@ -48,14 +47,9 @@ def command(files: tuple[str, ...], repo: str | None, logs: tuple[str, ...], exa
     if "-" in names and "-" in logs:
         remedy = "Name a file for one of them."
         raise SleuthError("bad-argument", "The failure and --logs cannot both come from standard input.", remedy)
-    sources = find_sources(logs)
     if "-" in names and sys.stdin and sys.stdin.isatty():
         end = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         click.echo(f"Paste the failure, then press {end} on an empty line.", err=True)
-    with opened(names, console.stdin()) as inputs, console.progress_line() as progress:
-        diagnosis = diagnose_inputs(inputs, repository, options.options_from(given), progress)
-        if sources:
-            from sleuth.workflows.logs.history import with_logs
-
-            diagnosis = with_logs(diagnosis, sources, console.stdin(), repository, progress)
+    with console.progress_line() as progress:
+        diagnosis = diagnose_files(names, console.stdin(), repository, options.options_from(given), progress, logs=logs)
     reporting.show_diagnosis(diagnosis, repository, given)

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-def show(given: Mapping[str, Any], result: Result, render: Callable[[Result, "View"], str]) -> None:
-    """`given` holds the values of `options.output`."""
+def show(given: Mapping[str, Any], result: Result, render: Callable[[Result, "View"], str], **more: Any) -> None:
+    """`given` holds the values of `options.output`, and `more` the JSON's fields beside the result's own."""
     from sleuth.render.json import render_json
 
     is_json = options.format_from(given) == "json"
-    console.show(render_json(result) if is_json else render(result, options.view_from(given)))
+    console.show(render_json(result, **more) if is_json else render(result, options.view_from(given)))
 
 
 def show_diagnosis(diagnosis: "Diagnosis", repository: "Repository", given: Mapping[str, Any], gap: str = "") -> None:

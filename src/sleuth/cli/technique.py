@@ -37,13 +37,11 @@ def perform(
     given: Mapping[str, Any], work: Callable[["Conditions"], Report], render: Callable[[Report, "View"], str]
 ) -> int:
     """`given` holds the values of `time_budget` and `options.output`, and of `jobs` if the command takes it."""
-    if given.get("case") is not None:
-        from sleuth.codebase.repository import Repository
-        from sleuth.workflows.case.recording import recorded
+    from sleuth.workflows import optional_case
 
-        context = click.get_current_context()
-        command = context.params.get("command") or ()
-        work = recorded(given["case"], Repository.open(context.params["repo"]), str(context.info_name), command, work)
+    context = click.get_current_context()
+    command = context.params.get("command") or ()
+    work = optional_case.technique(given.get("case"), context.params["repo"], str(context.info_name), command, work)
     with conditions_from(given) as conditions:
         report = work(conditions)
     return shown(given, report, render)

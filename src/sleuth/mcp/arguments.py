@@ -1,6 +1,7 @@
 """The arguments that mean the same in every tool. Each is named as its flag is."""
 
 from sleuth.mcp.schemas import Schema, choice, flag, many, record, seconds, text, whole
+from sleuth.workflows.case.choices import CLASSES, GATES, TOPICS
 
 DEFAULT_TIME_BUDGET = 45
 """With the time to stop and report, a call ends within the minute after which many clients give up."""
@@ -11,10 +12,8 @@ PATHS = ("file", "files", "logs", "report", "expected", "env", "schema", "output
 RECIPE = "command fails_if passes_if expected slower_than serve ready setup reset timeout"
 FILTERS = "run trace tag where text level kind since until project"
 
-_CLASS = choice(
-    "logic-error runtime-crash data-integrity timing-race performance configuration security integration tooling "
-    "unclassified"
-)
+_CLASS = choice(" ".join(CLASSES))
+_GATE = choice(" ".join(gate for gates in GATES.values() for gate in gates))
 
 SHARED: dict[str, Schema] = {
     "repo": text("The project's folder. Needed only if several are served."),
@@ -69,11 +68,11 @@ SHARED: dict[str, Schema] = {
     "supports": many(_CLASS, "Classes that it points to."),
     "contradicts": many(_CLASS, "Classes that it weakens."),
     "next": text("The cheapest test that could prove it wrong."),
-    "as": choice("observation why question impact fix prevention misfire", "Its part of the write-up."),
+    "as": choice(" ".join(TOPICS), "Its part of the write-up."),
     "changed": many(text(), "open: what changed lately."),
     "ruled_out": many(text(), "open: what is already ruled out."),
     "class": _CLASS | {"description": "reclassify: the new class."},
-    "skip": many(choice("reproduction separation additive cleanup"), "Gates to pass. It shows in every report."),
+    "skip": many(_GATE, "Gates to pass. It shows in every report."),
     "reason": text("Why, for `skip` and reclassify."),
     "no_seam": text("close: why there is no right place for a regression test."),
     "misfire": many(text(), "close: what cost time or misled."),

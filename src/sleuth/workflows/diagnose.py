@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from typing import BinaryIO
 
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.progress import Progress, silent
 from sleuth.reading.reader import Input, read
+from sleuth.telemetry.files.sources import find_sources
 from sleuth.workflows.diagnoser import Diagnoser, Options
 from sleuth.workflows.diagnosis import Diagnosis
+from sleuth.workflows.inputs import opened
 
 
 def diagnose(
@@ -34,6 +37,27 @@ def diagnose(
         raise SleuthError("bad-argument", f"`good` is a {type(good).__name__}.", "Give a git revision as a str.")
     options = Options(good=good, severity=severity, top=top, budget=budget)
     return diagnose_inputs([Input.of("text", text)], Repository.open(repo), options)
+
+
+def diagnose_files(
+    names: Sequence[str],
+    stdin: BinaryIO,
+    repository: Repository,
+    options: Options,
+    progress: Progress,
+    *,
+    text: str | None = None,
+    logs: Sequence[str] = (),
+) -> Diagnosis:
+    """`text` is read before the files. `logs` are then searched for the failure; a wrong name is refused first."""
+    sources, texts = find_sources(logs), [] if text is None else [Input.of("text", text)]
+    with opened(names, stdin) as files:
+        diagnosis = diagnose_inputs([*texts, *files], repository, options, progress)
+    if not sources:
+        return diagnosis
+    from sleuth.workflows.logs.history import with_logs
+
+    return with_logs(diagnosis, sources, stdin, repository, progress)
 
 
 def diagnose_inputs(

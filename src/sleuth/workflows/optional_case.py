@@ -1,10 +1,10 @@
-"""`run`, `verify` and `fix` as every front calls them: each does its work, and records it if a case is named.
+"""`run`, the techniques, `verify` and `fix` as every front calls them: each records its work if a case is named.
 
 Each loads only its own workflow, and a case's modules only for a case.
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from sleuth.codebase.repository import Repository
@@ -14,6 +14,7 @@ from sleuth.workflows.inputs import expected_output
 if TYPE_CHECKING:
     from sleuth.repair.options import FixReport
     from sleuth.repair.verification.model import Verification
+    from sleuth.techniques.report import Report
     from sleuth.trials.lab import Conditions
     from sleuth.workflows.fix.finding import FixOptions
     from sleuth.workflows.run import Runs
@@ -42,6 +43,21 @@ def runner(case: str | None, repository: Repository) -> "Runs":
     from sleuth.workflows.case.recording import run_in
 
     return run_in(case, repository)
+
+
+def technique(
+    case: str | None,
+    repo: str | os.PathLike[str] | None,
+    name: str,
+    command: Sequence[str],
+    work: "Callable[[Conditions], Report]",
+) -> "Callable[[Conditions], Report]":
+    """`work`, which is the technique `name`. `command` is empty if none was given."""
+    if case is None:
+        return work
+    from sleuth.workflows.case.recording import recorded
+
+    return recorded(case, Repository.open(repo), name, command, work)
 
 
 def verify(

@@ -8,9 +8,8 @@ from sleuth.errors import SleuthError
 from sleuth.mcp.work.job import Job, Shown
 from sleuth.render.case import terminal
 from sleuth.render.case.analysis import render_analysis, render_pull_request
+from sleuth.workflows.case.choices import skippable
 from sleuth.workflows.case.folder import Folder, list_cases
-
-_GATES = {"plan": ("reproduction", "separation"), "test": ("additive",), "close": ("cleanup",)}
 
 
 def case_show(job: Job) -> Shown:
@@ -92,8 +91,4 @@ def case_step_close(job: Job) -> Shown:
 
 
 def _gates(job: Job) -> tuple[str, ...]:
-    gates: tuple[str, ...] = job.get("skip", ())
-    if other := next((each for each in gates if each not in _GATES[job.mode]), None):
-        remedy = f"It can skip: {', '.join(_GATES[job.mode])}."
-        raise SleuthError("bad-argument", f"{job.mode} has no gate '{other}'.", remedy)
-    return gates
+    return skippable(job.mode, job.get("skip", ()))

@@ -15,24 +15,15 @@ _FULL_LIMIT = 200
 
 
 def diagnose(job: Job) -> Shown:
-    from sleuth.reading.reader import Input
     from sleuth.render.terminal import render_terminal
-    from sleuth.telemetry.files.sources import find_sources
-    from sleuth.workflows.diagnose import diagnose_inputs
-    from sleuth.workflows.inputs import opened
+    from sleuth.workflows.diagnose import diagnose_files
 
     if not job.those("text files"):
         raise SleuthError(
             "bad-argument", "There is nothing to diagnose.", "Give the failure as `text`, or its `files`."
         )
-    texts = [Input.of("text", job.get("text"))] if "text" in job else []
-    sources = find_sources(job.get("logs", ()))
-    with opened(job.get("files", ()), io.BytesIO()) as files:
-        found = diagnose_inputs([*texts, *files], job.repository, job.options(), job.progress)
-    if sources:
-        from sleuth.workflows.logs.history import with_logs
-
-        found = with_logs(found, sources, io.BytesIO(), job.repository, job.progress)
+    files, more = job.get("files", ()), job.those("text logs")
+    found = diagnose_files(files, io.BytesIO(), job.repository, job.options(), job.progress, **more)
     return Shown(found, render_terminal(found, job.view))
 
 

@@ -137,9 +137,6 @@ def verify(job: Job) -> Shown:
 
 
 def _performed(job: Job, work: Callable[[Conditions], Report], render: Callable[[Report, View], str]) -> Shown:
-    if "case" in job:
-        from sleuth.workflows.case.recording import recorded
-
-        work = recorded(job.get("case"), job.repository, job.mode, job.get("command", ()), work)
+    work = optional_case.technique(job.get("case"), job.root, job.mode, job.get("command", ()), work)
     found = work(job.conditions())
     return Shown(found, render(found, job.view))
