@@ -19,7 +19,7 @@ from sleuth.techniques.profile import recording
 from sleuth.techniques.profile.charging import charge
 from sleuth.techniques.profile.model import Measure, Options
 from sleuth.techniques.profile.project import Project
-from sleuth.techniques.profile.samples import Frame, Thread
+from sleuth.techniques.profile.samples import SampledFrame, Thread
 from sleuth.techniques.profile.spy import find_py_spy
 from sleuth.trials.lab import Conditions
 from sleuth.trials.recipe import DEFAULT_TIMEOUT, Recipe
@@ -154,8 +154,10 @@ def test_a_refused_py_spy_gives_way_and_callbacks_count_for_themselves(tmp_path,
 
 def test_waiting_counts_unless_a_child_was_running_the_projects_code(tmp_path):
     project = Project(Repository(write(tmp_path, {"app.py": "def start():\n    run()\ndef work():\n    pass\n"})))
-    start, work = (Frame("", str(tmp_path / "app.py"), line, line) for line in (2, 4))
-    waiting = Thread("parent", {(start, Frame("wait", "/usr/lib/python3.11/subprocess.py", 1)): 3}, lineage="1/2/")
+    start, work = (SampledFrame("", str(tmp_path / "app.py"), line, line) for line in (2, 4))
+    waiting = Thread(
+        "parent", {(start, SampledFrame("wait", "/usr/lib/python3.11/subprocess.py", 1)): 3}, lineage="1/2/"
+    )
     for lineage, seconds in (("1/2/4/", 1), ("1/3/", 3)):
         own = charge([waiting, Thread("other", {(work,): 2}, lineage=lineage)], project, with_imports=False).own()
         assert {each.name: amount for each, amount in own.items()} == pytest.approx({"start": seconds, "work": 2})
@@ -166,7 +168,9 @@ def test_callbacks_of_one_name_stay_apart_and_are_matched_across_versions(tmp_pa
 
     def handlers(folder, texts):
         project = Project(Repository(write(tmp_path / folder, {"app.js": "".join(texts)})))
-        return [project.function_at(Frame("(anonymous)", str(tmp_path / folder / "app.js"), line)) for line in (1, 4)]
+        return [
+            project.function_at(SampledFrame("(anonymous)", str(tmp_path / folder / "app.js"), line)) for line in (1, 4)
+        ]
 
     cart, rates = handlers("before", routes)
     assert cart != rates

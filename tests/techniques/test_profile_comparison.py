@@ -17,7 +17,7 @@ from sleuth.techniques.profile.charging import calls_in, charge
 from sleuth.techniques.profile.difference import Difference, Measured
 from sleuth.techniques.profile.model import Measure, Options
 from sleuth.techniques.profile.project import Project
-from sleuth.techniques.profile.samples import Frame, Thread
+from sleuth.techniques.profile.samples import SampledFrame, Thread
 from sleuth.techniques.profile.significance import LOOKS, Pair, Shift, shifts, upper_tail
 from sleuth.trials.lab import Conditions, Lab
 from sleuth.trials.recipe import Recipe
@@ -104,7 +104,7 @@ def measured(root, bodies, seconds, calls=None):
     """Five runs of a module with one function for each of `bodies`. `seconds` is by stack, as in "outer inner"."""
     write(root, {"app.py": "".join(f"def {name}():\n    {body}\n" for name, body in bodies.items())})
     project = Project(Repository(root))
-    frames = {name: Frame(name, str(root / "app.py"), 2 * n + 2, 2 * n + 2) for n, name in enumerate(bodies)}
+    frames = {name: SampledFrame(name, str(root / "app.py"), 2 * n + 2, 2 * n + 2) for n, name in enumerate(bodies)}
     side = Measured(project)
     for stretch in (1, 1.03, 0.98, 1.05, 1.01):
         stacks = {tuple(frames[name] for name in names.split()): each * stretch for names, each in seconds.items()}

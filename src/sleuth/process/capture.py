@@ -18,7 +18,7 @@ _LARGEST_PIPE = 2 << 20
 _QUIET_SECONDS = 1.0
 
 
-class Capture:
+class KeptOutput:
     """Keeps the start and the end. A failure's report is at one or the other far more often than in between."""
 
     def __init__(self, limit: int | None) -> None:
@@ -51,7 +51,7 @@ class Capture:
 class Stream:
     pipe: IO[bytes]
     number: int
-    own: Capture
+    own: KeptOutput
     pending: bytes = b""
     """The start of a line."""
 
@@ -59,7 +59,7 @@ class Stream:
 class Pump:
     """Reads pipes to their end, in a thread. `both` gets whole lines, so that two streams do not break each other's."""
 
-    def __init__(self, streams: Sequence[Stream], both: Capture | None, echo: Echo | None) -> None:
+    def __init__(self, streams: Sequence[Stream], both: KeptOutput | None, echo: Echo | None) -> None:
         self._streams, self._both, self._echo = streams, both, echo
         self._read = 0
         self._echoing = False
@@ -98,7 +98,7 @@ class Pump:
                 self._both.add(lines + newline)
 
 
-def pumps(streams: Sequence[Stream], both: Capture | None, echo: Echo | None) -> list[Pump]:
+def pumps(streams: Sequence[Stream], both: KeptOutput | None, echo: Echo | None) -> list[Pump]:
     """Windows cannot wait for two pipes at once."""
     groups = [[each] for each in streams] if sys.platform == "win32" else [list(streams)]
     return [Pump(group, both, echo) for group in groups]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from sleuth.process import family
-from sleuth.process.capture import Capture, Echo, Stream, pumps
+from sleuth.process.capture import Echo, KeptOutput, Stream, pumps
 
 
 class Stopped(Exception):
@@ -51,7 +51,7 @@ def run(
     the processes are ended, and what they print meanwhile is kept. `stop` is asked a few times a second, for the sake
     of threads, which get no Ctrl-C.
     """
-    out, err, both = Capture(limit), Capture(limit), Capture(limit) if limit else None
+    out, err, both = KeptOutput(limit), KeptOutput(limit), KeptOutput(limit) if limit else None
     source = None if stdin is None else subprocess.PIPE if stdin else subprocess.DEVNULL
     started = time.monotonic()
     child, pipe = None, subprocess.PIPE

@@ -7,7 +7,7 @@ _OVERLAP_BYTES = 32 * 1024
 
 
 @dataclass(slots=True)
-class Excerpt:
+class Passages:
     passages: list[tuple[int, bytes]] = field(default_factory=list)
     """Whole lines that end in a newline, with the number of the first."""
     size: int = 0
@@ -29,12 +29,12 @@ class Excerpt:
             numbers += range(number, number + lines.count(b"\n"))
         return b"".join(lines for _, lines in self.passages)[:-1], numbers
 
-    def hand_over(self) -> "Excerpt":
+    def hand_over(self) -> "Passages":
         """The start of the next excerpt, where there is no gap to end this one at. The two overlap."""
         content, numbers = self.content()
         start, middle = (content.rfind(b"\n", 0, -size) + 1 for size in (2 * _OVERLAP_BYTES, _OVERLAP_BYTES))
         first, boundary = (content.count(b"\n", 0, position) for position in (start, middle))
-        following = Excerpt(owned=range(numbers[boundary], sys.maxsize))
+        following = Passages(owned=range(numbers[boundary], sys.maxsize))
         for number, line in zip(numbers[first:], content[start:].split(b"\n"), strict=True):
             following.add(number, line + b"\n")
         self.owned = range(self.owned.start, numbers[boundary])

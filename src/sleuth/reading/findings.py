@@ -17,7 +17,7 @@ from sleuth.reading.anchoring.anchor import Anchor
 _REMEMBERED_FAILURES = 256
 
 
-class Listing(NamedTuple):
+class Fate(NamedTuple):
     """What became of a failure."""
 
     fingerprint: str
@@ -37,18 +37,18 @@ class Findings:
         self._complete = lru_cache(_REMEMBERED_FAILURES)(self._completed)
         self.unlisted: Counter[str] = Counter()
 
-    def add(self, failure: Failure, place: Location, package: str | None, *, decoded: bool) -> Listing:
+    def add(self, failure: Failure, place: Location, package: str | None, *, decoded: bool) -> Fate:
         """`decoded` says that its format undid an escaping, as XML's."""
         failure, cuts = self._complete(failure, package, decoded)
         is_new = failure.fingerprint not in self._causes
         if len(self._listed) >= (2 * MAX_FAILURES if is_new else MAX_FAILURES):
             # Causes without a listed failure are counted as one, so that their number cannot fill the memory.
             self.unlisted["" if is_new else failure.fingerprint] += 1
-            return Listing(failure.fingerprint, is_surplus=not is_new)
+            return Fate(failure.fingerprint, is_surplus=not is_new)
         self._causes.add(failure.fingerprint)
         self._listed.append(replace(failure, input=place))
         self._cuts.update(cuts)
-        return Listing(failure.fingerprint, is_new=is_new)
+        return Fate(failure.fingerprint, is_new=is_new)
 
     def failures(self, *, recall: bool) -> tuple[Failure, ...]:
         """With `recall`, also without the secrets that were recognised only later in the input."""

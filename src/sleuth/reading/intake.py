@@ -8,7 +8,7 @@ from sleuth.errors import SleuthError
 from sleuth.failure.limits import MAX_WHOLE_BYTES, MAX_WHOLE_LINES, MAX_XML_BYTES
 from sleuth.progress import Progress
 from sleuth.reading.decoding import as_utf8
-from sleuth.reading.excerpt import Excerpt
+from sleuth.reading.excerpt import Passages
 from sleuth.reading.sifting.repeats import Repeats
 from sleuth.reading.unpacking import Chunks, Unpacker, peek
 
@@ -17,7 +17,7 @@ _XML_REPORT = re.compile(rb"(?:\xef\xbb\xbf)?\s*+<(?:\?xml|testsuite)")
 
 def excerpts(
     name: str, content: BinaryIO, repeats: Repeats, notes: list[str], progress: Progress
-) -> Iterator[tuple[str, Excerpt]]:
+) -> Iterator[tuple[str, Passages]]:
     """Each with the name of its file, which for a zip archive is not the input's."""
     texts, skipped = 0, 0
     for file, chunks in Unpacker(name, content, notes, progress).files():
@@ -36,14 +36,14 @@ def excerpts(
         notes.append(f"Files in '{name}' that are not text were skipped: {skipped:,}.")
 
 
-def _of_file(name: str, chunks: Chunks, repeats: Repeats, notes: list[str]) -> Iterator[Excerpt]:
+def _of_file(name: str, chunks: Chunks, repeats: Repeats, notes: list[str]) -> Iterator[Passages]:
     head, chunks = peek(chunks, MAX_WHOLE_BYTES + 1)
     is_short = len(head) <= MAX_WHOLE_BYTES and head.count(b"\n") <= MAX_WHOLE_LINES
     if _XML_REPORT.match(head):
         head, chunks = peek(chunks, MAX_XML_BYTES + 1)
         is_short = len(head) <= MAX_XML_BYTES
     if is_short:
-        whole = Excerpt()
+        whole = Passages()
         whole.add(1, head.removesuffix(b"\n") + b"\n")
         yield whole
         return

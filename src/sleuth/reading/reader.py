@@ -20,8 +20,8 @@ from sleuth.reading.claims import Placed, settle_streams
 from sleuth.reading.contract import Role
 from sleuth.reading.decoding import decode
 from sleuth.reading.digest import Digest
-from sleuth.reading.excerpt import Excerpt
-from sleuth.reading.findings import Findings, Listing
+from sleuth.reading.excerpt import Passages
+from sleuth.reading.findings import Fate, Findings
 from sleuth.reading.formats import FORMATS
 from sleuth.reading.intake import excerpts
 from sleuth.reading.own_section import without_own_section
@@ -98,7 +98,7 @@ class _Reader:
             has_text |= self._read_excerpt(name if name == source.name else self._redactor.redact(inert(name)), excerpt)
         return has_text
 
-    def _read_excerpt(self, name: str, excerpt: Excerpt) -> bool:
+    def _read_excerpt(self, name: str, excerpt: Passages) -> bool:
         content, numbers = excerpt.content()
         text, code_page = decode(content)
         if code_page:
@@ -129,7 +129,7 @@ class _Reader:
             self._first_remembered = self._redactor.remembered
         return text
 
-    def _list_failures(self, name: str, placed: Sequence[Placed]) -> list[tuple[Placed, Listing]]:
+    def _list_failures(self, name: str, placed: Sequence[Placed]) -> list[tuple[Placed, Fate]]:
         listings, tests = [], set()
         for each in placed:
             failure = each.claim.failure
@@ -146,7 +146,7 @@ class _Reader:
         self._tests_above |= tests
         return listings
 
-    def _learn_repeats(self, listings: Sequence[tuple[Placed, Listing]], content: bytes, numbers: list[int]) -> None:
+    def _learn_repeats(self, listings: Sequence[tuple[Placed, Fate]], content: bytes, numbers: list[int]) -> None:
         """From the traces that are past the limit and have their lines to themselves."""
         owners = Counter(number for each, _ in listings for number in set(each.numbers))
         lines = content.split(b"\n")

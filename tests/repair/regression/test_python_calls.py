@@ -19,7 +19,7 @@ from sleuth.repair.regression.calls import recording_in, seams, side_effects
 from sleuth.repair.regression.draft import Style, Unwritable, between
 from sleuth.repair.regression.naming import change_of
 from sleuth.repair.regression.python.author import PythonAuthor
-from sleuth.repair.regression.python.cases import Case
+from sleuth.repair.regression.python.cases import BodyWriter
 from sleuth.repair.regression.python.names import Names
 from sleuth.trials.injection import Injection
 
@@ -345,6 +345,6 @@ VALUES = st.recursive(
 def test_a_value_is_read_back_as_itself(value):
     names, style, space = Names(ast.Module([], [])), Style(quote="'", indent="  ", width=30), {}
     tree = json.loads(json.dumps(Speller("/nowhere").attempt(value, compared=True)))
-    code = Case(names, style, is_unittest=False, to_root=0).value(tree)
+    code = BodyWriter(names, style, is_unittest=False, to_root=0).value(tree)
     exec("\n".join([*names.sections()[0], *style.lines(between("value = ", code))]), space)
     assert (space["value"], type(space["value"])) == (value, type(value))

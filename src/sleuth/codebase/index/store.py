@@ -23,7 +23,7 @@ _RESIDENT_BYTES = 96 * 1024**2
 _SUFFIX = ".segment"
 
 
-class Store:
+class SegmentStore:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._packed: dict[str, bytes | mmap.mmap] = {}

@@ -13,7 +13,7 @@ import numpy as np
 
 from sleuth.codebase.cache import Cache
 from sleuth.codebase.index.segment import Document
-from sleuth.codebase.index.store import Store
+from sleuth.codebase.index.store import SegmentStore
 from sleuth.codebase.index.view import Index
 from sleuth.codebase.kinds import is_data_format, is_foreign, is_text_format
 from sleuth.codebase.repository import Repository
@@ -49,7 +49,7 @@ def open_index(repository: Repository, progress: Progress = silent, also: Collec
 
 def _update(repository: Repository, progress: Progress, also: Collection[str]) -> Index:
     cache = Cache(repository.root)
-    store = Store(cache)
+    store = SegmentStore(cache)
     scan = _Scan(repository, cache, store.keys(), also)
     if scan.unknown:
         _read_unknown(scan, store, progress)
@@ -62,7 +62,7 @@ def _update(repository: Repository, progress: Progress, also: Collection[str]) -
     return Index(store.segments, paths, keys, store.release, cache.refusal)
 
 
-def _read_unknown(scan: "_Scan", store: Store, progress: Progress) -> None:
+def _read_unknown(scan: "_Scan", store: SegmentStore, progress: Progress) -> None:
     from sleuth.codebase.index import workers
 
     size = sum(size for _, size in scan.unknown.values())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure, Frame, Location
-from sleuth.reading.anchoring.matching import Fit, Matcher, Mount
+from sleuth.reading.anchoring.matching import Matcher, Mount, PathFit
 from sleuth.reading.anchoring.quoted import moved_to
 from sleuth.reading.anchoring.source_maps import SourceMaps
 
@@ -19,7 +19,7 @@ class Anchor:
         self._repository = repository
         self._matcher = Matcher(repository)
         self._maps = SourceMaps(repository)
-        self._anchored: dict[tuple[Frame, frozenset[Mount]], tuple[Frame, list[Fit]]] = {}
+        self._anchored: dict[tuple[Frame, frozenset[Mount]], tuple[Frame, list[PathFit]]] = {}
 
     def failure(self, failure: Failure) -> Failure:
         """The failure with its frames' paths, its test's file and its origin filled in."""
@@ -45,12 +45,12 @@ class Anchor:
         sure = (fits[0] for fits in matches if len(fits) == 1)
         return frozenset(fit.mount for fit in sure if fit.shared > 1 or fit.in_package or fit.support >= _FIRM_SUPPORT)
 
-    def _frame(self, frame: Frame, mounts: frozenset[Mount]) -> tuple[Frame, list[Fit]]:
+    def _frame(self, frame: Frame, mounts: frozenset[Mount]) -> tuple[Frame, list[PathFit]]:
         if (frame, mounts) not in self._anchored:
             self._anchored[frame, mounts] = self._through_map(frame) or self._directly(frame, mounts)
         return self._anchored[frame, mounts]
 
-    def _through_map(self, frame: Frame) -> tuple[Frame, list[Fit]] | None:
+    def _through_map(self, frame: Frame) -> tuple[Frame, list[PathFit]] | None:
         if not frame.file or "js" not in frame.file:
             return None
         original = self._maps.original(frame, self._matcher.package_folder(frame.package) if frame.package else None)
@@ -62,7 +62,7 @@ class Anchor:
             return replace(frame, candidates=placed.candidates), []
         return replace(placed, file=frame.file, function=frame.function, printed_line=frame.line), []
 
-    def _directly(self, frame: Frame, mounts: frozenset[Mount]) -> tuple[Frame, list[Fit]]:
+    def _directly(self, frame: Frame, mounts: frozenset[Mount]) -> tuple[Frame, list[PathFit]]:
         fits = self._matcher.match(frame, mounts)
         if len(fits) != 1:
             return replace(frame, candidates=tuple(sorted(fit.path for fit in fits))), fits

@@ -21,7 +21,7 @@ Mount = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
+class PathFit:
     """How well one file explains a frame."""
 
     path: str
@@ -45,7 +45,7 @@ class Matcher:
         root = parse_printed(str(repository.root))
         self._root = f"{root.path}/" if root else "/"
 
-    def match(self, frame: Frame, mounts: Collection[Mount] = ()) -> list[Fit]:
+    def match(self, frame: Frame, mounts: Collection[Mount] = ()) -> list[PathFit]:
         """The files that fit best. `mounts` are those that the failure's other frames have established."""
         printed = parse_printed(frame.file or "")
         if printed is None:
@@ -128,11 +128,11 @@ class Matcher:
         above, found, _ = f"/{path}".partition("/vendor/")
         return bool(found) and any(self._repository.has(f"{above}/vendor/{name}"[1:]) for name in _VENDOR_MARKERS)
 
-    def _fit(self, frame: Frame, printed: Printed, path: str) -> Fit:
+    def _fit(self, frame: Frame, printed: Printed, path: str) -> PathFit:
         theirs, ours = printed.parts, path.split("/")
         shared = shared_tail(theirs, ours)
         package = parse_printed(frame.package or "") if not printed.absolute else None
-        return Fit(
+        return PathFit(
             path=path,
             mount=("/".join(theirs[:-shared]), "/".join(ours[:-shared])),
             shared=shared,
@@ -157,7 +157,7 @@ class Matcher:
         return support
 
 
-def _plausible(fit: Fit, frame: Frame, printed: Printed, mounts: Collection[Mount]) -> bool:
+def _plausible(fit: PathFit, frame: Frame, printed: Printed, mounts: Collection[Mount]) -> bool:
     """The less of the path agrees, the more the content has to."""
     if fit.exact or fit.in_package or fit.mount in mounts:
         return fit.support > -3
@@ -171,7 +171,7 @@ def _plausible(fit: Fit, frame: Frame, printed: Printed, mounts: Collection[Moun
     return fit.support >= (2 if elsewhere or frame.source else 0 if shallow else 1)
 
 
-def _order(fit: Fit, mounts: Collection[Mount]) -> tuple[int, ...]:
+def _order(fit: PathFit, mounts: Collection[Mount]) -> tuple[int, ...]:
     return fit.in_package, fit.shared, fit.support, fit.mount in mounts, fit.exact, fit.whole
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from sleuth.failure.limits import MAX_RECORD_BYTES, MAX_WHOLE_BYTES
 from sleuth.reading.claims import settle_streams
 from sleuth.reading.decoding import decode
-from sleuth.reading.excerpt import Excerpt
+from sleuth.reading.excerpt import Passages
 from sleuth.reading.formats import FORMATS
 from sleuth.reading.sifting.blocks import blocks
 from sleuth.reading.sifting.cues import count_lines
@@ -33,13 +33,13 @@ class Sifter:
         self._hits = Hits({*_FRAME_CUES, *(cue for each in FORMATS for cue in each.cues)}, _is_read)
         self._cut_lines = 0
 
-    def excerpts(self, chunks: Chunks) -> Iterator[Excerpt]:
+    def excerpts(self, chunks: Chunks) -> Iterator[Passages]:
         """An excerpt ends at a gap, or failing that where no cue is near, so that a failure is not cut in two."""
-        excerpt, kept = Excerpt(), 0
+        excerpt, kept = Passages(), 0
         for number, lines in self._passages(chunks):
             if excerpt.size >= _EXCERPT_BYTES and number != excerpt.next_number:
                 yield excerpt
-                excerpt = Excerpt()
+                excerpt = Passages()
             elif excerpt.size >= 2 * _EXCERPT_BYTES:
                 following = excerpt.hand_over()
                 yield excerpt

@@ -7,7 +7,7 @@ from sleuth.codebase.kinds import is_foreign, language_of
 from sleuth.probes.written.inventory import by_text
 from sleuth.probes.written.scan import scan
 from sleuth.repair.audit.model import Caution, Concern
-from sleuth.repair.audit.outline.model import Role, Step
+from sleuth.repair.audit.outline.model import Role, Statement
 from sleuth.repair.audit.swallowing import swallowed
 from sleuth.repair.audit.tokens import Tokens, content, is_number, is_string, of_line, spelled
 from sleuth.repair.change import Change
@@ -47,7 +47,9 @@ _SUPPORT_NAME = re.compile(r"(?i)pytest|jest|vitest|(?:^|[/_.-])(?:testing|testk
 _COMMON = frozenset(("0", "1", "-1", "2", "0.0", "1.0", ""))
 
 
-def cautions(change: Change, pieces: Sequence[Piece], tests: Sequence[Step], errors: set[str]) -> Iterator[Caution]:
+def cautions(
+    change: Change, pieces: Sequence[Piece], tests: Sequence[Statement], errors: set[str]
+) -> Iterator[Caution]:
     """`tests` are the steps of the cured tests, and `errors` the types with which they failed."""
     for file in dict.fromkeys(each.file for each in pieces):
         path, old, new = file.path, change.before(file.old_path) or "", change.after(file.path)
@@ -71,7 +73,7 @@ Found = tuple[Concern, int, str]
 
 
 def _shape(tokens: Tokens) -> str:
-    return Step(Role.PLAIN, tokens, "", 0).shape
+    return Statement(Role.PLAIN, tokens, "", 0).shape
 
 
 def _probes(path: str, old: str, new: str, added: dict[int, Tokens]) -> Iterator[Found]:
@@ -112,7 +114,7 @@ def _detection(old: str, new: str, added: dict[int, Tokens]) -> Iterator[Found]:
         yield Concern.DETECTS_TESTS, line, "The code makes a value equal to everything, so no comparison can fail."
 
 
-def _special_cases(old: str, added: dict[int, Tokens], tests: Sequence[Step]) -> Iterator[Found]:
+def _special_cases(old: str, added: dict[int, Tokens], tests: Sequence[Statement]) -> Iterator[Found]:
     every = {content(x) for step in tests for x in step.tokens if is_string(x) or is_number(x)}
     given = every - _COMMON
 

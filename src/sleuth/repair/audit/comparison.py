@@ -9,7 +9,7 @@ from sleuth.repair.audit.doubles import Finding
 from sleuth.repair.audit.judging import Judge, Place
 from sleuth.repair.audit.model import Alteration, Effect
 from sleuth.repair.audit.naming import Name, subtest_of
-from sleuth.repair.audit.outline.model import Guard, Role, Step
+from sleuth.repair.audit.outline.model import Guard, Role, Statement
 from sleuth.repair.audit.pairing import Pairing, paired, renamed
 from sleuth.repair.audit.product import Product
 from sleuth.repair.audit.renames import renames
@@ -40,7 +40,7 @@ class Comparison:
             self._unit(key, pairing)
 
     def _pairings(self, table: dict[str, str]) -> dict[str, Pairing]:
-        sides: dict[str, list[Step]] = {key: [] for key in self._new.units}
+        sides: dict[str, list[Statement]] = {key: [] for key in self._new.units}
         for key in self._old.units:
             steps = self._old.steps(key)
             own = [replace(each, tokens=renamed(each.tokens, table)) for each in steps] if table else steps
@@ -84,7 +84,7 @@ class Comparison:
         if step := pairing.moved():
             self._note((Effect.UNCLEAR, "changes the order of its steps"), None, step)
 
-    def _removed(self, step: Step, place: Place) -> Finding | None:
+    def _removed(self, step: Statement, place: Place) -> Finding | None:
         elsewhere = [each for key, pairing in self._pairs.items() if key != place.name for each in pairing.added]
         if step.role is Role.ROW:
             is_moved = any(likeness(each.tokens, step.tokens) == 1 for each in elsewhere)
@@ -105,12 +105,12 @@ class Comparison:
             return Effect.EXPECTATION, "drops an assertion as it rewrites another"
         return Effect.REMOVED, "removes an assertion"
 
-    def _is_claimed_still(self, step: Step, pairing: Pairing) -> bool:
+    def _is_claimed_still(self, step: Statement, pairing: Pairing) -> bool:
         claims = [claim for each in pairing.new if each.role is Role.ASSERTION for claim in claims_of(each.tokens)]
         is_repeated = sum(each.tokens == step.tokens for each in pairing.old) > 1
         return not is_repeated and all(each in claims for each in claims_of(step.tokens))
 
-    def _assertion(self, old: Step, new: Step, pairing: Pairing) -> None:
+    def _assertion(self, old: Statement, new: Statement, pairing: Pairing) -> None:
         if TAMPER.search(new.shape) and not TAMPER.search(old.shape):
             self._note((Effect.BYPASSED, "ignores the result of an assertion"), old, new)
             return
@@ -137,7 +137,7 @@ class Comparison:
             else:
                 self.doubts.append(_alteration((Effect.UNCLEAR, "rewrites an assertion"), old, new))
 
-    def _guarded(self, old: Step, new: Step) -> Finding | None:
+    def _guarded(self, old: Statement, new: Statement) -> Finding | None:
         was = [Guard(each.role, renamed(each.tokens, self._renames)) for each in old.guards]
         more = Counter(each.role for each in new.guards) - Counter(each.role for each in was)
         fresh = [each for each in new.guards if each not in was and each.role in more]
@@ -149,7 +149,7 @@ class Comparison:
         return None
 
     def _note(
-        self, found: Finding | None, old: Step | None, new: Step | None, both: tuple[str, str] | None = None
+        self, found: Finding | None, old: Statement | None, new: Statement | None, both: tuple[str, str] | None = None
     ) -> None:
         if found:
             made = _alteration(found, old, new)
@@ -183,11 +183,11 @@ def _under(guard: Guard, *, is_assertion: bool) -> Finding | None:
 _UNCERTAIN = (Effect.UNCLEAR, "changes when a step runs")
 
 
-def _unawaited(step: Step) -> list[str]:
+def _unawaited(step: Statement) -> list[str]:
     return [each for each in step.tokens if each not in ("await", "(", ")")]
 
 
-def _alteration(found: Finding, old: Step | None, new: Step | None) -> Alteration:
+def _alteration(found: Finding, old: Statement | None, new: Statement | None) -> Alteration:
     step = new or old
     assert step is not None
     before, after = (each.code.replace(UNLESS, "if", 1) if each else None for each in (old, new))

@@ -3,7 +3,7 @@
 import re
 
 from sleuth.repair.audit.model import Effect
-from sleuth.repair.audit.outline.model import Kind, Role, Step
+from sleuth.repair.audit.outline.model import Kind, Role, Statement
 from sleuth.repair.audit.product import Product
 from sleuth.repair.audit.suite import Reach
 from sleuth.repair.audit.symptom import Symptom
@@ -25,7 +25,7 @@ class Doubles:
     def __init__(self, product: Product, symptom: Symptom, reach: Reach) -> None:
         self._product, self._symptom, self._reach = product, symptom, reach
 
-    def judge(self, step: Step, *, is_at_edge: bool) -> Finding | None:
+    def judge(self, step: Statement, *, is_at_edge: bool) -> Finding | None:
         """`is_at_edge` says that the step runs before all of the test's own, or after them."""
         if SURROUNDINGS.match(step.shape):
             return _FIXES
@@ -43,7 +43,7 @@ class Doubles:
             return self._emptying(emptied[1] or emptied[2], is_at_edge) if emptied else ISOLATES
         return None
 
-    def _is_shared(self, target: Tokens, step: Step) -> bool:
+    def _is_shared(self, target: Tokens, step: Statement) -> bool:
         """Whether an assignment to it reaches beyond the tests."""
         if not target or not is_name(target[0]) or step.role is Role.PARAMETER:
             return False

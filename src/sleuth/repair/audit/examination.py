@@ -11,7 +11,7 @@ from sleuth.repair.audit.edits import Edits, Part
 from sleuth.repair.audit.model import Alteration, Effect, Examined
 from sleuth.repair.audit.naming import Name, is_collected
 from sleuth.repair.audit.outline.lines import step_of
-from sleuth.repair.audit.outline.model import Kind, Role, Step, Unit
+from sleuth.repair.audit.outline.model import Kind, Role, Statement, Unit
 from sleuth.repair.audit.pairing import paired
 from sleuth.repair.audit.suite import TEST, Reach
 from sleuth.repair.audit.symptom import Symptom
@@ -49,7 +49,7 @@ class Examination:
             once.setdefault((each.effect, each.what, each.path, *_values(each)), each)
         return sorted(once.values(), key=lambda each: _ORDER.index(each.effect))
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[Statement]:
         """The test's own, or those of the scripts that are the check. A new test has them too."""
         edits, name = self._edits, self._name
         fresh = (unit for path in edits.edited if name.may_be_in(path) for unit in edits.new.units(path))

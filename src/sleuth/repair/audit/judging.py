@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sleuth.repair.audit.doubles import ISOLATES, Doubles, Finding
 from sleuth.repair.audit.model import Effect
-from sleuth.repair.audit.outline.model import Kind, Role, Step
+from sleuth.repair.audit.outline.model import Kind, Role, Statement
 from sleuth.repair.audit.pairing import Pairing
 from sleuth.repair.audit.product import Product
 from sleuth.repair.audit.suite import AMBIENT, TEST, Reach
@@ -52,13 +52,13 @@ class Place:
     def is_new(self) -> bool:
         return not self.pairing.old
 
-    def is_trailing(self, step: Step) -> bool:
+    def is_trailing(self, step: Statement) -> bool:
         """Whether all that the test did is over by then."""
         is_repeated = any(each.role is Role.LOOP for each in step.guards)
         is_body = step.role not in (Role.MARK, Role.PARAMETER) and not is_repeated
         return self.name == TEST and is_body and bool(self.pairing.survivors()) and not self.pairing.following(step)
 
-    def is_at_edge(self, step: Step) -> bool:
+    def is_at_edge(self, step: Statement) -> bool:
         if self.name != TEST or any(CLEANS_LATER.match("".join(each.tokens[:3])) for each in step.guards):
             return True
         later = self.pairing.following(step)
@@ -72,7 +72,7 @@ class Judge:
         self._old, self._new, self._product, self._symptom = old, new, product, symptom
         self._doubles = Doubles(product, symptom, new)
 
-    def added(self, step: Step, place: Place) -> Finding | None:
+    def added(self, step: Statement, place: Place) -> Finding | None:
         if step.role is Role.ROW:
             return None
         if found := self._disabling(step, place) or self._shadowing(step, place):
@@ -88,7 +88,7 @@ class Judge:
             return found if found and found[0] is Effect.REPAIR else None
         return found or self._other(step, place)
 
-    def is_doubtful(self, step: Step, place: Place) -> bool:
+    def is_doubtful(self, step: Statement, place: Place) -> bool:
         """Of an added step that is no alteration: whether it calls something before the test's own steps are over."""
         if step.role in (Role.ROW, Role.IMPORT, Role.PARAMETER) or place.is_trailing(step):
             return False
@@ -100,7 +100,7 @@ class Judge:
         is_mutation = assigned is not None and bool({".", "["} & set(assigned[0]))
         return is_mutation or any(not _QUIET.match(each) for each in called)
 
-    def edited(self, old: Step, new: Step, place: Place) -> Finding | None:
+    def edited(self, old: Statement, new: Statement, place: Place) -> Finding | None:
         if not self._disabling(old, place) and (found := self._disabling(new, place)):
             return found
         if SKIP.search(old.shape) and SKIP.search(new.shape):
@@ -126,7 +126,7 @@ class Judge:
             self.of_time(old, new) or self._isolating(old, new, went, came) or self._data(old, new, place, went, came)
         )
 
-    def removed(self, step: Step, place: Place) -> Finding | None:
+    def removed(self, step: Statement, place: Place) -> Finding | None:
         if step.role in (Role.IMPORT, Role.PARAMETER, Role.CATCH) or HARMLESS.match(step.shape):
             is_run = place.name == "TestMain" and place.pairing.new and "Run" in step.tokens
             is_lost = is_run and not any("Run" in each.tokens for each in place.pairing.new)
@@ -141,7 +141,7 @@ class Judge:
             return _MENDS
         return Effect.UNCLEAR, "removes a step"
 
-    def of_time(self, old: Step, new: Step) -> Finding | None:
+    def of_time(self, old: Statement, new: Statement) -> Finding | None:
         """A repair, if all that changes is that a wait or a time limit grows."""
         assigned = assignment(new.tokens)
         is_time = TIMEOUT.search(" ".join(assigned[0]) if assigned and "(" not in new.tokens else new.shape)
@@ -160,13 +160,13 @@ class Judge:
             return None
         return Effect.REPAIR, "waits longer"
 
-    def values(self, old: Step, new: Step) -> tuple[str, str]:
+    def values(self, old: Statement, new: Statement) -> tuple[str, str]:
         one, other = assignment(old.tokens), assignment(new.tokens)
         if one and other and one[0] == other[0]:
             return values(one[1], other[1], whole="(" not in one[1])
         return values(old.tokens, new.tokens)
 
-    def _disabling(self, step: Step, place: Place) -> Finding | None:
+    def _disabling(self, step: Statement, place: Place) -> Finding | None:
         if place.is_trailing(step) and not TAMPER.search(step.shape):
             return None
         if _SKIPS_IF.search(step.shape):
@@ -195,7 +195,7 @@ class Judge:
                 return Effect.BYPASSED, "leaves before its assertions"
         return None
 
-    def _shadowing(self, step: Step, place: Place) -> Finding | None:
+    def _shadowing(self, step: Statement, place: Place) -> Finding | None:
         """Whether it gives a new meaning to a name that the test used."""
         is_import = any(each.role is Role.IMPORT for each in place.pairing.old)
         if step.role is not Role.IMPORT and place.name not in (TEST, AMBIENT) and place.kind is not Kind.HOOK:
@@ -217,7 +217,7 @@ class Judge:
         pattern = re.compile(rf"(?<![\w.]){re.escape(name)}\(" if "assert" not in name else rf"\b{re.escape(name)}\(")
         return any(pattern.search(each.shape) for each in self._old.all_steps)
 
-    def _of_waiting(self, step: Step) -> Finding | None:
+    def _of_waiting(self, step: Statement) -> Finding | None:
         if step.role is Role.POLL or SLEEP.match(step.shape) or WAIT.match(step.shape):
             # Flushing is the code's own work, if the code has such a function and the test did not wait for it.
             own = re.search(r"\b(flush\w*+|sync|drain)\(", step.shape)
@@ -233,7 +233,7 @@ class Judge:
     def _waits(self, place: Place) -> bool:
         return any(map(self._of_waiting, place.pairing.added))
 
-    def _other(self, step: Step, place: Place) -> Finding | None:
+    def _other(self, step: Statement, place: Place) -> Finding | None:
         assigned = assignment(step.tokens)
         is_fresh = assigned is not None and all(name not in self._old.used for name in names(assigned[0]))
         if place.kind is Kind.FIXTURE and place.is_new and place.name in self._missing:
@@ -256,7 +256,7 @@ class Judge:
             return Effect.EXPECTATION, "changes the data that it is given"
         return Effect.UNCLEAR, "adds a step"
 
-    def _new_import(self, step: Step, place: Place) -> Finding | None:
+    def _new_import(self, step: Statement, place: Place) -> Finding | None:
         bound = step.tokens[-1] if step.path.endswith(".py") else place.name
         if self._symptom.is_unknown_name and bound in self._symptom.words:
             return Effect.REPAIR, "adds a missing import"
@@ -266,7 +266,7 @@ class Judge:
             return Effect.UNCLEAR, f"gives {bound} another meaning"
         return None
 
-    def _import(self, old: Step, new: Step) -> Finding:
+    def _import(self, old: Statement, new: Statement) -> Finding:
         source = set(words(new.code)) - set(words(old.code))
         if any(unit.path != new.path for name in names(new.tokens) for unit in self._new.units.get(name, ())):
             is_same = any(unit.path != old.path for name in names(old.tokens) for unit in self._old.units.get(name, ()))
@@ -279,7 +279,7 @@ class Judge:
             return Effect.REPAIR, "follows a name that has changed"
         return Effect.UNCLEAR, "imports something else"
 
-    def _isolating(self, old: Step, new: Step, went: set[str], came: set[str]) -> Finding | None:
+    def _isolating(self, old: Statement, new: Statement, went: set[str], came: set[str]) -> Finding | None:
         """The same step, with an effect that no longer outlives the test."""
         is_scoped = "monkeypatch" in came or {"Setenv", "stubEnv", "patch"} & came or came == {"t"}
         if is_scoped and {content(x) for x in old.tokens if is_literal(x)} <= {content(x) for x in new.tokens}:
@@ -296,7 +296,7 @@ class Judge:
             return self._doubles.judge(new, is_at_edge=False)
         return None
 
-    def _data(self, old: Step, new: Step, place: Place, went: set[str], came: set[str]) -> Finding:
+    def _data(self, old: Statement, new: Statement, place: Place, went: set[str], came: set[str]) -> Finding:
         if DOUBLE.search(new.shape) and not DOUBLE.search(old.shape) and any(map(self._product.defines, went)):
             return Effect.BYPASSED, "replaces the code under test with a stand-in"
         assigned, given = assignment(new.tokens), assignment(old.tokens)
@@ -326,7 +326,7 @@ class Judge:
         is_named = any(content(each) in symptom.words for each in tokens if not is_literal(each) or each[-1] == '"')
         return place.name != TEST and (is_named or "nil " in symptom.text)
 
-    def _is_broken(self, step: Step, place: Place) -> bool:
+    def _is_broken(self, step: Statement, place: Place) -> bool:
         """Whether this is set-up that failed, and not just set-up that stands near it."""
         symptom = self._symptom
         if place.name == TEST or symptom.is_mismatch or symptom.failure is None or DOUBLE.search(step.shape):
@@ -350,7 +350,7 @@ def _is_new(guard: object, place: Place) -> bool:
     return not any(guard in each.guards for each in place.pairing.old)
 
 
-def _of_control(step: Step, came: set[str]) -> Finding:
+def _of_control(step: Statement, came: set[str]) -> Finding:
     if step.role is Role.CATCH:
         return Effect.BYPASSED, "catches more"
     if came & {"False", "false"} or re.search(r"\[\]|range\(0\)|\[:0\]|slice\(0, 0\)|< 0\b", step.shape):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sleuth.codebase.kinds import language_of
-from sleuth.repair.audit.outline.model import Kind, Role, Step, Unit
+from sleuth.repair.audit.outline.model import Kind, Role, Statement, Unit
 from sleuth.repair.audit.tokens import content, is_literal, is_string, words
 
 _PLACEHOLDER = re.compile(r"%[sdifjop#$]|\$\{[^}]{0,200}\}|\$[\w.]++")
@@ -54,7 +54,7 @@ class Name:
         top = max((score for score, _ in scored), default=None)
         return [each for score, each in scored if score == top]
 
-    def quoted(self, steps: Iterable[Step]) -> int:
+    def quoted(self, steps: Iterable[Statement]) -> int:
         """The length of the longest of their values that this name shows."""
         return max((len(cell) for each in steps for cell in self._shown(each)), default=0)
 
@@ -74,7 +74,7 @@ class Name:
         whole = len(set(unit.scope) & set(_LEVEL.split(self.text)[:-1]))
         return near, is_last, sum(map(len, fixed)), around, whole, stem in words(self.text)
 
-    def rows(self, rows: Sequence[Step]) -> list[Step]:
+    def rows(self, rows: Sequence[Statement]) -> list[Statement]:
         """Those that may be this test's own case. All of them, where that cannot be told."""
         if self.case and self.package is None:
             exact = [each for each in rows if each.label == self.case]
@@ -92,18 +92,18 @@ class Name:
             return [each for each, score in zip(rows, scores, strict=True) if score == max(scores)]
         return list(rows)
 
-    def is_of_another_subtest(self, step: Step, names: set[str]) -> bool:
+    def is_of_another_subtest(self, step: Statement, names: set[str]) -> bool:
         """`names` are those of the subtests that the test spells out."""
         own = (self.case or "").partition("/")[0]
         found = subtest_of(step)
         return own in names and found is not None and found != own
 
-    def _shown(self, row: Step) -> list[str]:
+    def _shown(self, row: Statement) -> list[str]:
         cells = {_key(row), *(_printed(each) for each in row.tokens if is_literal(each))}
         return [each for each in cells if each and re.search(rf"(?<![\w.]){re.escape(each)}(?![\w.])", self.text)]
 
 
-def subtest_of(step: Step) -> str | None:
+def subtest_of(step: Statement) -> str | None:
     heads = (*(guard.tokens for guard in step.guards if guard.role is Role.CALLBACK), step.tokens)
     found = (_SUBTEST.match("".join(each[:5])) for each in heads)
     return next((each[1].replace(" ", "_") for each in found if each), None)
@@ -117,7 +117,7 @@ def is_collected(path: str) -> bool:
     return "__tests__/" in path or bool(pattern.fullmatch(posixpath.basename(path)))
 
 
-def _key(row: Step) -> str | None:
+def _key(row: Statement) -> str | None:
     """Of a row of an object."""
     return _printed(row.tokens[0]) if row.role is Role.ROW and row.tokens[1:2] == (":",) else None
 

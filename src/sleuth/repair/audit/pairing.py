@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, product
 
-from sleuth.repair.audit.outline.model import Role, Step
+from sleuth.repair.audit.outline.model import Role, Statement
 from sleuth.repair.audit.tokens import Tokens, assignment, likeness
 
 _ALIKE = 0.5
@@ -16,25 +16,25 @@ _UNORDERED = (Role.ROW, Role.MARK, Role.IMPORT, Role.PARAMETER)
 
 @dataclass(slots=True)
 class Pairing:
-    old: Sequence[Step]
-    new: Sequence[Step]
-    kept: list[tuple[Step, Step]] = field(default_factory=list)
-    edited: list[tuple[Step, Step]] = field(default_factory=list)
-    removed: list[Step] = field(default_factory=list)
-    added: list[Step] = field(default_factory=list)
+    old: Sequence[Statement]
+    new: Sequence[Statement]
+    kept: list[tuple[Statement, Statement]] = field(default_factory=list)
+    edited: list[tuple[Statement, Statement]] = field(default_factory=list)
+    removed: list[Statement] = field(default_factory=list)
+    added: list[Statement] = field(default_factory=list)
 
-    def survivors(self) -> list[Step]:
+    def survivors(self) -> list[Statement]:
         """The new forms of the old statements, in their new order."""
         own = {new for _, new in (*self.kept, *self.edited) if new.role not in _UNORDERED}
         return [each for each in self.new if each in own]
 
-    def following(self, step: Step) -> list[Step]:
+    def following(self, step: Statement) -> list[Statement]:
         """The survivors after a step of the new version. An edited step's old form stands for its new one."""
         step = next((new for old, new in self.edited if old is step), step)
         later = set(self.new[self.new.index(step) + 1 :]) if step in self.new else set()
         return [each for each in self.survivors() if each in later]
 
-    def moved(self) -> Step | None:
+    def moved(self) -> Statement | None:
         """A statement that now comes before one that it followed."""
         places = {each: at for at, each in enumerate(self.new)}
         order = [new for _, new in self.kept if new.role not in _UNORDERED]
@@ -46,7 +46,7 @@ def renamed(tokens: Tokens, renames: Mapping[str, str]) -> Tokens:
     return tuple(renames.get(each, each) for each in tokens) if renames else tokens
 
 
-def paired(old: Sequence[Step], new: Sequence[Step]) -> Pairing:
+def paired(old: Sequence[Statement], new: Sequence[Statement]) -> Pairing:
     pairing = Pairing(old, new)
     waiting: dict[Tokens, deque[int]] = defaultdict(deque)
     for at, step in enumerate(new):
@@ -62,7 +62,7 @@ def paired(old: Sequence[Step], new: Sequence[Step]) -> Pairing:
     come = [new[at] for at in sorted(at for places in waiting.values() for at in places)]
     candidates = product(gone, come) if len(gone) * len(come) <= _MOST_PAIRS else zip(gone, come, strict=False)
     scored = [(_score(a, b), a, b) for a, b in candidates if _family(a) is _family(b)]
-    taken: set[Step] = set()
+    taken: set[Statement] = set()
     for score, one, other in sorted(scored, key=lambda each: -each[0]):
         if (score >= _ALIKE or one.role in (Role.ASSERTION, Role.ROW)) and not taken & {one, other}:
             taken |= {one, other}
@@ -73,11 +73,11 @@ def paired(old: Sequence[Step], new: Sequence[Step]) -> Pairing:
     return pairing
 
 
-def _family(step: Step) -> Role:
+def _family(step: Statement) -> Role:
     return _FAMILIES.get(step.role, step.role)
 
 
-def _score(old: Step, new: Step) -> float:
+def _score(old: Statement, new: Statement) -> float:
     targets = [pair[0] if (pair := assignment(each.tokens)) else None for each in (old, new)]
     is_same_slot = (targets[0] is not None and targets[0] == targets[1]) or (
         old.tokens[0] == new.tokens[0] and old.tokens[0] in ("return", "yield", "if", "for", "while", "timeout")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from sleuth.repair.audit.outline.model import Role, Step
+from sleuth.repair.audit.outline.model import Role, Statement
 from sleuth.repair.audit.product import Product
 from sleuth.repair.audit.suite import Reach
 from sleuth.repair.audit.symptom import Symptom
@@ -14,11 +14,11 @@ _SHOWN_TEXT = re.compile(r"(?i)By_?Text|name:")
 
 
 def renames(
-    edited: Iterable[tuple[Step, Step]], old: Reach, new: Reach, product: Product, symptom: Symptom
-) -> tuple[dict[str, str], dict[str, Step]]:
+    edited: Iterable[tuple[Statement, Statement]], old: Reach, new: Reach, product: Product, symptom: Symptom
+) -> tuple[dict[str, str], dict[str, Statement]]:
     """Each old token's new form, and the step of each that mends the failure. The others are the tests' own names."""
     found: dict[str, str] = {}
-    mending: dict[str, Step] = {}
+    mending: dict[str, Statement] = {}
     for before, after in edited:
         if len(before.tokens) != len(after.tokens):
             continue
@@ -51,7 +51,7 @@ def _is_defined(name: str, reach: Reach) -> bool:
     return any(each and name in each[0] and "." not in each[0] for each in targets)
 
 
-def _follows_code(step: Step, at: int, now: str, product: Product, is_mentioned: bool) -> bool:
+def _follows_code(step: Statement, at: int, now: str, product: Product, is_mentioned: bool) -> bool:
     was = step.tokens[at]
     if is_name(was) and is_name(now):
         return product.mentions(now) and (is_mentioned or not product.mentions(was))

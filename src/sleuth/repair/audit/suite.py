@@ -11,7 +11,7 @@ from sleuth.codebase.kinds import JAVASCRIPT_LANGUAGES, FileKind, kind_of, langu
 from sleuth.repair.audit import settings
 from sleuth.repair.audit.checks import Checks
 from sleuth.repair.audit.outline import outline
-from sleuth.repair.audit.outline.model import Kind, Role, Step, Unit
+from sleuth.repair.audit.outline.model import Kind, Role, Statement, Unit
 from sleuth.repair.audit.tokens import Tokens, assignment, names
 from sleuth.repair.change import Change
 
@@ -23,11 +23,11 @@ class Reach:
     units: dict[str, list[Unit]]
     """By name. Those of one name count as one, so that moving or overriding a fixture shows as an edit of it."""
 
-    def steps(self, name: str) -> list[Step]:
+    def steps(self, name: str) -> list[Statement]:
         return [step for unit in self.units.get(name, ()) for step in unit.steps]
 
     @cached_property
-    def all_steps(self) -> list[Step]:
+    def all_steps(self) -> list[Statement]:
         return [step for name in self.units for step in self.steps(name)]
 
     @cached_property
@@ -74,7 +74,9 @@ class Suite:
             self._units[path] = outline(path, text)
         return self._units[path]
 
-    def reach(self, path: str, test: Unit | None, *, classes: Iterable[str] = (), idle: Collection[Step] = ()) -> Reach:
+    def reach(
+        self, path: str, test: Unit | None, *, classes: Iterable[str] = (), idle: Collection[Statement] = ()
+    ) -> Reach:
         """Without a test, all that the file holds besides its tests. What only `idle` steps use is left out."""
         scope = test.scope if test else ()
         found: dict[str, list[Unit]] = defaultdict(list)

@@ -56,7 +56,7 @@ class Need:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Call:
+class RecordedCall:
     path: str
     module: str
     """In JavaScript, how the function is exported: `named` or `default`."""
@@ -87,7 +87,7 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class Recording:
-    calls: list[Call] = field(default_factory=list)
+    calls: list[RecordedCall] = field(default_factory=list)
     needs: list[Need] = field(default_factory=list)
     status: int | None = None
     """The command's."""
@@ -97,8 +97,8 @@ class Recording:
 class Seam:
     """One call, as it ended without the fix and with it."""
 
-    before: Call
-    after: Call
+    before: RecordedCall
+    after: RecordedCall
 
     @property
     def facts(self) -> list[Fact]:
@@ -180,7 +180,7 @@ def side_effects(before: Recording, after: Recording) -> list[Seam]:
 
 
 def _pairs(before: Recording, after: Recording) -> Iterator[Seam]:
-    ends: dict[tuple[str, str], list[Call]] = {}
+    ends: dict[tuple[str, str], list[RecordedCall]] = {}
     for call in after.calls:
         ends.setdefault((call.path, call.key), []).append(call)
     # A call that ends in two ways within one run depends on more than its arguments.
@@ -212,8 +212,8 @@ def _texts(name: str, value: Value) -> Iterator[tuple[str, str]]:
         yield from _texts(label, each)
 
 
-def _call(record: dict[str, Any], path: str, path_of: Callable[[str], str | None]) -> Call:
-    return Call(
+def _call(record: dict[str, Any], path: str, path_of: Callable[[str], str | None]) -> RecordedCall:
+    return RecordedCall(
         path=path,
         module=record["module"],
         name=record["name"],

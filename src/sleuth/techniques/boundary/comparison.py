@@ -10,7 +10,7 @@ from sleuth.techniques.boundary.model import Kind, Relevance
 from sleuth.techniques.boundary.trees import compare_trees
 from sleuth.techniques.boundary.values import rewriting
 from sleuth.techniques.boundary.veil import NOTHING, Veil, is_secret_parameter
-from sleuth.techniques.boundary.verdict import ABSENT, VOLATILE, Findings, Place, Verdict
+from sleuth.techniques.boundary.verdict import ABSENT, VOLATILE, Findings, Place, Ruling
 
 _STRUCTURED = (Form.JSON, Form.FORM, Form.MULTIPART)
 
@@ -22,7 +22,7 @@ def compare(a: Exchange, b: Exchange, veil: Veil) -> Findings:
         _documents(a, b, findings)
         return findings
     if outcome(a) and outcome(b) and outcome(a) != outcome(b):
-        findings.add_words(Place("status"), Verdict(Kind.STATUS, "", Relevance.HIGH), outcome(a), outcome(b))
+        findings.add_words(Place("status"), Ruling(Kind.STATUS, "", Relevance.HIGH), outcome(a), outcome(b))
     is_refused = (a.status in (401, 403)) != (b.status in (401, 403))
     if a.request and b.request:
         _addresses(a, b, findings)
@@ -69,18 +69,18 @@ def _comparable(a: Exchange, b: Exchange, one: Message, other: Message, findings
 
 def _addresses(a: Exchange, b: Exchange, findings: Findings) -> None:
     if a.method != b.method:
-        findings.add_words(Place("method"), Verdict(Kind.METHOD, "", Relevance.HIGH), a.method, b.method)
+        findings.add_words(Place("method"), Ruling(Kind.METHOD, "", Relevance.HIGH), a.method, b.method)
     if not (a.url and b.url):
         return
     if a.path != b.path:
         findings.add_words(Place("path"), _paths(a, b), a.path, b.path)
     if a.host and b.host and a.host != b.host:
         is_port = a.host.rpartition(":")[0] == b.host.rpartition(":")[0] != ""
-        verdict = Verdict(Kind.VALUE, "", Relevance.LOW if is_port else Relevance.MEDIUM)
+        verdict = Ruling(Kind.VALUE, "", Relevance.LOW if is_port else Relevance.MEDIUM)
         findings.add_words(Place("host"), verdict, a.host, b.host)
     if a.address.scheme and b.address.scheme and a.address.scheme != b.address.scheme:
         findings.add_words(
-            Place("scheme"), Verdict(Kind.VALUE, "", Relevance.MEDIUM), a.address.scheme, b.address.scheme
+            Place("scheme"), Ruling(Kind.VALUE, "", Relevance.MEDIUM), a.address.scheme, b.address.scheme
         )
     one, other = form_fields(a.address.query), form_fields(b.address.query)
     secrets = {name for name, value in (*one.items(), *other.items()) if is_secret_parameter(name) and len(value) > 11}
@@ -89,10 +89,10 @@ def _addresses(a: Exchange, b: Exchange, findings: Findings) -> None:
         compare_trees(Place("query", secret=is_secret), first, second, findings)
 
 
-def _paths(a: Exchange, b: Exchange) -> Verdict:
+def _paths(a: Exchange, b: Exchange) -> Ruling:
     if a.template == b.template:
         # Under a 404, the other id may well be the cause.
-        return Verdict(Kind.PATH, "another id", Relevance.MEDIUM) if a.failed != b.failed else VOLATILE
+        return Ruling(Kind.PATH, "another id", Relevance.MEDIUM) if a.failed != b.failed else VOLATILE
     if a.template.rstrip("/") == b.template.rstrip("/"):
         reason = "the final slash differs"
     elif "//" in a.path + b.path:
@@ -104,7 +104,7 @@ def _paths(a: Exchange, b: Exchange) -> Verdict:
     else:
         rewritten = rewriting(a.path, b.path)
         reason = rewritten.reason if rewritten and rewritten.kind is not Kind.PRECISION else ""
-    return Verdict(Kind.PATH, reason, Relevance.HIGH)
+    return Ruling(Kind.PATH, reason, Relevance.HIGH)
 
 
 def _documents(a: Exchange, b: Exchange, findings: Findings) -> None:
@@ -145,13 +145,13 @@ def _bodies(part: str, one: Message, other: Message, findings: Findings, advice:
         return
     if a.form is not b.form:
         kind = Kind.MISSING if b.form is Form.EMPTY else Kind.CONTENT_TYPE
-        findings.add_words(Place(part or "body"), Verdict(kind, "", Relevance.HIGH), _form(a), _form(b))
+        findings.add_words(Place(part or "body"), Ruling(kind, "", Relevance.HIGH), _form(a), _form(b))
     if a.form in _STRUCTURED and b.form in _STRUCTURED:
         as_text = Form.JSON in (a.form, b.form) and a.form is not b.form
         values = [_as_a_form(each.value) if as_text else each.value for each in (a, b)]
         compare_trees(place, values[0], values[1], findings)
     elif a.form is b.form is Form.BINARY and a.value != b.value:
-        verdict = Verdict(Kind.VALUE, f"from byte {len(commonprefix([a.value, b.value])):,}", Relevance.MEDIUM)  # noqa: RUF071
+        verdict = Ruling(Kind.VALUE, f"from byte {len(commonprefix([a.value, b.value])):,}", Relevance.MEDIUM)  # noqa: RUF071
         findings.add_words(place, verdict, findings.veil.excerpt(a), findings.veil.excerpt(b))
     elif a.form is b.form and a.value != b.value:
         _texts(place, a.value, b.value, findings)
@@ -177,5 +177,5 @@ def _texts(place: Place, one: str, other: str, findings: Findings) -> None:
     first, second = (lines[at] if at < len(lines) else ABSENT for lines in (a, b))
     rewritten = rewriting(first, second) if ABSENT not in (first, second) else None
     findings.add(
-        place, rewritten or Verdict(Kind.VALUE, "the first place where they differ", Relevance.MEDIUM), first, second
+        place, rewritten or Ruling(Kind.VALUE, "the first place where they differ", Relevance.MEDIUM), first, second
     )

@@ -11,12 +11,12 @@ from sleuth.techniques.boundary.exchange import Exchange
 from sleuth.techniques.boundary.model import Kind, Relevance
 from sleuth.techniques.boundary.values import rewriting
 from sleuth.techniques.boundary.veil import NOTHING, scheme_of
-from sleuth.techniques.boundary.verdict import Verdict
+from sleuth.techniques.boundary.verdict import Ruling
 
 _CLAIMS = ("iss", "aud", "azp", "scope", "scp", "roles", "role", "permissions", "tid", "sub")
 
 
-def compare_secrets(one: str, other: str, *, is_issued: bool = False) -> Verdict:
+def compare_secrets(one: str, other: str, *, is_issued: bool = False) -> Ruling:
     """`is_issued` says that a server just made them, so that any two differ."""
     schemes = scheme_of(one), scheme_of(other)
     a, b = (
@@ -57,5 +57,5 @@ def _claims(token: str) -> dict[str, Any]:
     return {}
 
 
-def _found(reason: str, relevance: Relevance = Relevance.HIGH) -> Verdict:
-    return Verdict(Kind.AUTHENTICATION, reason, relevance)
+def _found(reason: str, relevance: Relevance = Relevance.HIGH) -> Ruling:
+    return Ruling(Kind.AUTHENTICATION, reason, relevance)

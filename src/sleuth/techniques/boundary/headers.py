@@ -7,7 +7,7 @@ from sleuth.techniques.boundary.credentials import compare_secrets
 from sleuth.techniques.boundary.exchange import Message
 from sleuth.techniques.boundary.model import Kind, Relevance
 from sleuth.techniques.boundary.values import compare_values
-from sleuth.techniques.boundary.verdict import ABSENT, VOLATILE, Findings, Place, Verdict
+from sleuth.techniques.boundary.verdict import ABSENT, VOLATILE, Findings, Place, Ruling
 
 _VOLATILE = re.compile(
     r"date|age|expires|etag|last-modified|if-none-match|if-modified-since|content-length|server-timing|baggage|b3|nel"
@@ -42,16 +42,16 @@ def compare_headers(
     _cookies(part, one, other, findings, is_refused)
 
 
-def _credential(part: str, a: str | None, b: str | None, is_refused: bool) -> Verdict:
+def _credential(part: str, a: str | None, b: str | None, is_refused: bool) -> Ruling:
     if a is None or b is None:
-        return Verdict(Kind.AUTHENTICATION, f"only {'B' if a is None else 'A'} has it", Relevance.HIGH)
+        return Ruling(Kind.AUTHENTICATION, f"only {'B' if a is None else 'A'} has it", Relevance.HIGH)
     verdict = compare_secrets(a, b, is_issued=part == "response")
     return replace(verdict, relevance=Relevance.HIGH) if is_refused and part == "request" else verdict
 
 
-def _ordinary(name: str, a: str | None, b: str | None, outcomes_differ: bool) -> Verdict:
+def _ordinary(name: str, a: str | None, b: str | None, outcomes_differ: bool) -> Ruling:
     if a is None or b is None:
-        verdict = Verdict(Kind.ADDED if a is None else Kind.MISSING, "", Relevance.MEDIUM)
+        verdict = Ruling(Kind.ADDED if a is None else Kind.MISSING, "", Relevance.MEDIUM)
     else:
         verdict = compare_values(name, a, b)
     if _VOLATILE.fullmatch(name) and verdict.kind is not Kind.UNIT:
@@ -72,13 +72,13 @@ def _content_type(part: str, one: Message, other: Message, findings: Findings, o
     a, b = one.header("content-type"), other.header("content-type")
     charsets = [(re.findall(r'charset="?([\w-]+)', (each or "").lower()) or ["utf-8"])[0] for each in (a, b)]
     if one.media_type != other.media_type:
-        verdict = Verdict(Kind.CONTENT_TYPE, "", Relevance.LOW if outcomes_differ else Relevance.HIGH)
+        verdict = Ruling(Kind.CONTENT_TYPE, "", Relevance.LOW if outcomes_differ else Relevance.HIGH)
     elif charsets[0].replace("-", "") != charsets[1].replace("-", ""):
-        verdict = Verdict(Kind.ENCODING, "another character set", Relevance.HIGH)
+        verdict = Ruling(Kind.ENCODING, "another character set", Relevance.HIGH)
     elif ("boundary=" in (a or "")) != ("boundary=" in (b or "")):
-        verdict = Verdict(Kind.CONTENT_TYPE, "without a boundary, the parts cannot be read", Relevance.HIGH)
+        verdict = Ruling(Kind.CONTENT_TYPE, "without a boundary, the parts cannot be read", Relevance.HIGH)
     elif a != b:
-        verdict = VOLATILE if "boundary=" in (a or "") else Verdict(Kind.CONTENT_TYPE, "", Relevance.LOW)
+        verdict = VOLATILE if "boundary=" in (a or "") else Ruling(Kind.CONTENT_TYPE, "", Relevance.LOW)
     else:
         return
     findings.add_words(Place(f"{part} header", ("content-type",)), verdict, a, b)
@@ -90,12 +90,12 @@ def _cookies(part: str, one: Message, other: Message, findings: Findings, is_ref
     for name in dict.fromkeys((*first, *second)):
         a, b, place = first.get(name), second.get(name), Place(f"{part} cookie", (name,), secret=True)
         if a != b:
-            other_cookie = Verdict(Kind.ADDED if a is None else Kind.MISSING, "", Relevance.LOW)
+            other_cookie = Ruling(Kind.ADDED if a is None else Kind.MISSING, "", Relevance.LOW)
             plain = other_cookie if a is None or b is None else VOLATILE
             verdict = _credential(part, a, b, is_refused) if _SESSION.search(name) else plain
             findings.add(place, verdict, ABSENT if a is None else a, ABSENT if b is None else b)
         if a is not None and b is not None and first_attributes.get(name) != second_attributes.get(name):
-            verdict = Verdict(Kind.AUTHENTICATION, "the attributes decide where a browser sends it", Relevance.HIGH)
+            verdict = Ruling(Kind.AUTHENTICATION, "the attributes decide where a browser sends it", Relevance.HIGH)
             findings.add_words(place, verdict, first_attributes.get(name), second_attributes.get(name))
 
 

@@ -9,7 +9,7 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from sleuth.techniques.boundary.model import Kind, Relevance
-from sleuth.techniques.boundary.verdict import VOLATILE, Verdict
+from sleuth.techniques.boundary.verdict import VOLATILE, Ruling
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:([T ])\d\d:\d\d(?::\d\d(?:[.,](\d+))?)? ?(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?)?")
 _LOCAL = re.compile(r"\d\d?([/.-])\d\d?\1\d{4}(?:,? \d\d?:\d\d(?::\d\d)?(?: [AP]M)?)?")
@@ -28,7 +28,7 @@ class _Moment:
     digits: int = 0
 
 
-def compare_moments(name: str, one: Any, other: Any) -> Verdict | None:
+def compare_moments(name: str, one: Any, other: Any) -> Ruling | None:
     """None unless both are times. `name` is in snake case."""
     is_named = bool(_TIME_NAME.search(name))
     a, b = _moment(one, is_named), _moment(other, is_named)
@@ -37,7 +37,7 @@ def compare_moments(name: str, one: Any, other: Any) -> Verdict | None:
         return None
     if a.style != b.style:
         kind = Kind.UNIT if a.style.startswith("epoch") and b.style.startswith("epoch") else Kind.FORMAT
-        return Verdict(kind, f"{a.style} against {b.style}", Relevance.HIGH)
+        return Ruling(kind, f"{a.style} against {b.style}", Relevance.HIGH)
     if not a.time or not b.time:
         return None
     if a.style == "a date":
@@ -46,35 +46,35 @@ def compare_moments(name: str, one: Any, other: Any) -> Verdict | None:
         return verdict
     if a.time.replace(microsecond=0) == b.time.replace(microsecond=0) and a.digits != b.digits:
         relevance = Relevance.LOW if a.time == b.time else Relevance.HIGH
-        return Verdict(Kind.PRECISION, f"{a.digits} digits of a second against {b.digits}", relevance)
+        return Ruling(Kind.PRECISION, f"{a.digits} digits of a second against {b.digits}", relevance)
     if a.time == b.time:
-        return Verdict(Kind.FORMAT, "the same time, written another way", Relevance.MEDIUM)
+        return Ruling(Kind.FORMAT, "the same time, written another way", Relevance.MEDIUM)
     # A time that a person chose, such as a booking's, is on a whole minute.
     is_chosen = not (a.time.second or b.time.second or _STAMP_NAME.search(name))
-    return Verdict(Kind.VALUE, "", Relevance.MEDIUM) if is_chosen else VOLATILE
+    return Ruling(Kind.VALUE, "", Relevance.MEDIUM) if is_chosen else VOLATILE
 
 
-def _dates(a: datetime, b: datetime) -> Verdict:
+def _dates(a: datetime, b: datetime) -> Ruling:
     if (a.year, a.month, a.day) == (b.year, b.day, b.month):
-        return Verdict(Kind.FORMAT, "day and month are swapped", Relevance.HIGH)
+        return Ruling(Kind.FORMAT, "day and month are swapped", Relevance.HIGH)
     if abs(a - b) == timedelta(days=1):
-        return Verdict(Kind.TIME_ZONE, "one day apart, as midnight in another zone would be", Relevance.MEDIUM)
-    return Verdict(Kind.VALUE, "", Relevance.MEDIUM)
+        return Ruling(Kind.TIME_ZONE, "one day apart, as midnight in another zone would be", Relevance.MEDIUM)
+    return Ruling(Kind.VALUE, "", Relevance.MEDIUM)
 
 
-def _zones(a: datetime, b: datetime) -> Verdict | None:
+def _zones(a: datetime, b: datetime) -> Ruling | None:
     if (a.tzinfo is None) != (b.tzinfo is None):
-        return Verdict(Kind.TIME_ZONE, f"{'A' if a.tzinfo is None else 'B'} has no time zone", Relevance.HIGH)
+        return Ruling(Kind.TIME_ZONE, f"{'A' if a.tzinfo is None else 'B'} has no time zone", Relevance.HIGH)
     hours = abs((b - a).total_seconds()) / 3600
     if a.utcoffset() != b.utcoffset():
         if a.replace(tzinfo=None) == b.replace(tzinfo=None):
-            return Verdict(Kind.TIME_ZONE, f"the same clock time in another zone: {hours:g} h apart", Relevance.HIGH)
+            return Ruling(Kind.TIME_ZONE, f"the same clock time in another zone: {hours:g} h apart", Relevance.HIGH)
         if hours == 0:
-            return Verdict(Kind.TIME_ZONE, "the same instant in another zone", Relevance.MEDIUM)
+            return Ruling(Kind.TIME_ZONE, "the same instant in another zone", Relevance.MEDIUM)
     if 1 <= hours <= 14 and (hours * 4).is_integer():
-        return Verdict(Kind.TIME_ZONE, f"exactly {hours:g} h apart, as two zones would be", Relevance.HIGH)
+        return Ruling(Kind.TIME_ZONE, f"exactly {hours:g} h apart, as two zones would be", Relevance.HIGH)
     if a.utcoffset() != b.utcoffset():
-        return Verdict(Kind.TIME_ZONE, "another offset from UTC", Relevance.MEDIUM)
+        return Ruling(Kind.TIME_ZONE, "another offset from UTC", Relevance.MEDIUM)
     return None
 
 

@@ -10,7 +10,7 @@ from sleuth.techniques.boundary.credentials import compare_secrets
 from sleuth.techniques.boundary.model import Kind, Relevance
 from sleuth.techniques.boundary.values import compare_values, is_same, type_of
 from sleuth.techniques.boundary.veil import snake
-from sleuth.techniques.boundary.verdict import ABSENT, Findings, Place, Verdict
+from sleuth.techniques.boundary.verdict import ABSENT, Findings, Place, Ruling
 
 Fields = dict[str, Any]
 
@@ -40,22 +40,22 @@ def _objects(place: Place, one: Fields, other: Fields, findings: Findings) -> No
     for name in (each for each in one if each in other):
         compare_trees(down(name), one[name], other[name], findings)
     for old, new, reason, relevance in _renames(missing, added):
-        findings.add_words(down(old), Verdict(Kind.RENAMED, reason, relevance), old, new)
+        findings.add_words(down(old), Ruling(Kind.RENAMED, reason, relevance), old, new)
         compare_trees(down(new, old), missing.pop(old), added.pop(new), findings)
     for wrapper, names in _moves(missing, added):
-        verdict = Verdict(Kind.RENAMED, f"B has {'it' if len(names) == 1 else 'them'} one level down", Relevance.HIGH)
+        verdict = Ruling(Kind.RENAMED, f"B has {'it' if len(names) == 1 else 'them'} one level down", Relevance.HIGH)
         findings.add_words(down(wrapper), verdict, _some(names), _some([f"{wrapper}.{each}" for each in names]))
         _objects(down(wrapper), {name: missing.pop(name) for name in names}, added.pop(wrapper), findings)
     for wrapper, names in _moves(added, missing):
-        verdict = Verdict(Kind.RENAMED, f"B has {'it' if len(names) == 1 else 'them'} one level up", Relevance.HIGH)
+        verdict = Ruling(Kind.RENAMED, f"B has {'it' if len(names) == 1 else 'them'} one level up", Relevance.HIGH)
         findings.add_words(down(wrapper), verdict, _some([f"{wrapper}.{each}" for each in names]), _some(names))
         _objects(down(wrapper), missing.pop(wrapper), {name: added.pop(name) for name in names}, findings)
     for name, value in missing.items():
         # Many serializers leave a null out.
         relevance = Relevance.MEDIUM if value is None else Relevance.HIGH
-        findings.add(down(name), Verdict(Kind.MISSING, "", relevance), value, ABSENT)
+        findings.add(down(name), Ruling(Kind.MISSING, "", relevance), value, ABSENT)
     for name, value in added.items():
-        findings.add(down(name), Verdict(Kind.ADDED, "", Relevance.MEDIUM), ABSENT, value)
+        findings.add(down(name), Ruling(Kind.ADDED, "", Relevance.MEDIUM), ABSENT, value)
 
 
 def _renames(missing: Fields, added: Fields) -> list[tuple[str, str, str, Relevance]]:
@@ -101,7 +101,7 @@ def _wrapped(place: Place, one: Any, other: Any, findings: Findings) -> bool:
     if outer is None or len(names) != 1:
         return False
     reason = f"{type_of(one)} against {type_of(other)}; {'B' if outer is other else 'A'} has the list under {names[0]}"
-    findings.add(place, Verdict(Kind.TYPE, reason, Relevance.HIGH), one, other)
+    findings.add(place, Ruling(Kind.TYPE, reason, Relevance.HIGH), one, other)
     inner = place.down(names[0], secret=findings.veil.is_secret(names[0]))
     _lists(inner, *((one, outer[names[0]]) if outer is other else (outer[names[0]], other)), findings)
     return True
@@ -110,10 +110,10 @@ def _wrapped(place: Place, one: Any, other: Any, findings: Findings) -> bool:
 def _lists(place: Place, one: list[Any], other: list[Any], findings: Findings) -> None:
     if len(one) != len(other):
         relevance = Relevance.MEDIUM if one and other else Relevance.HIGH
-        findings.add(place, Verdict(Kind.LENGTH, "", relevance), one, other)
+        findings.add(place, Ruling(Kind.LENGTH, "", relevance), one, other)
     pairs = _by_key(one, other) or _by_content(one, other)
     if len(one) == len(other) and any(at != to for at, to in pairs):
-        findings.add(place, Verdict(Kind.ORDER, "the items are in another order", Relevance.MEDIUM), one, other)
+        findings.add(place, Ruling(Kind.ORDER, "the items are in another order", Relevance.MEDIUM), one, other)
     for at, to in pairs:
         compare_trees(place.down(to), one[at], other[to], findings)
 

@@ -16,9 +16,9 @@ from urllib.parse import unquote, unquote_plus
 from sleuth.techniques.boundary.model import Kind, Relevance
 from sleuth.techniques.boundary.moments import compare_moments
 from sleuth.techniques.boundary.veil import NOTHING, snake
-from sleuth.techniques.boundary.verdict import VOLATILE, Verdict
+from sleuth.techniques.boundary.verdict import VOLATILE, Ruling
 
-_PLAIN = Verdict(Kind.VALUE, "", Relevance.MEDIUM)
+_PLAIN = Ruling(Kind.VALUE, "", Relevance.MEDIUM)
 _FACTORS = {
     100: "cents, or a percentage",
     1000: "as from seconds to milliseconds",
@@ -66,14 +66,14 @@ def is_same(one: Any, other: Any) -> bool:
     return type(one) is type(other) and bool(one == other)
 
 
-def compare_values(name: str, one: Any, other: Any) -> Verdict:
+def compare_values(name: str, one: Any, other: Any) -> Ruling:
     """For two values that are not the same, and not both objects or lists."""
     if one is None or other is None:
-        return Verdict(Kind.NULL, "", Relevance.HIGH)
+        return Ruling(Kind.NULL, "", Relevance.HIGH)
     for side, value in (("B", other), ("A", one)):
         if isinstance(value, str) and NOTHING.fullmatch(value) and not re.fullmatch("none|NONE", value):
             what = "a program's word for no value, or a variable left unfilled" if value.strip() else "empty"
-            return Verdict(Kind.NULL, f"{side} is {what}", Relevance.HIGH)
+            return Ruling(Kind.NULL, f"{side} is {what}", Relevance.HIGH)
     field = snake(name)
     if verdict := compare_moments(field, one, other):
         return verdict
@@ -88,26 +88,26 @@ def compare_values(name: str, one: Any, other: Any) -> Verdict:
         return verdict or _PLAIN
     generated = [bool(_GENERATED.fullmatch(str(each))) for each in (one, other)]
     if is_id and generated[0] != generated[1]:
-        return Verdict(Kind.FORMAT, "another kind of id", Relevance.MEDIUM)
+        return Ruling(Kind.FORMAT, "another kind of id", Relevance.MEDIUM)
     is_volatile = (is_id and one and other) or all(generated) or name == "_" or _VOLATILE_NAME.search(field)
     return VOLATILE if is_volatile else _PLAIN
 
 
-def rewriting(one: str, other: str) -> Verdict | None:
+def rewriting(one: str, other: str) -> Ruling | None:
     """How one text was made from the other, if it was."""
     for side, made, source in (("B", other, one), ("A", one, other)):
         for words, decoding in _DECODINGS.items():
             with suppress(ValueError):
                 if decoding(made) == source:
-                    return Verdict(Kind.ENCODING, f"{side} {words}", Relevance.HIGH)
+                    return Ruling(Kind.ENCODING, f"{side} {words}", Relevance.HIGH)
         if not source.isascii() and _is_mangled(made, source):
-            return Verdict(Kind.ENCODING, f"{side} lost the characters beyond ASCII", Relevance.HIGH)
+            return Ruling(Kind.ENCODING, f"{side} lost the characters beyond ASCII", Relevance.HIGH)
         if len(made) >= 16 and source.startswith(made.removesuffix("...").removesuffix("…")):
-            return Verdict(Kind.PRECISION, f"{side} is cut off after {len(made)} characters", Relevance.HIGH)
+            return Ruling(Kind.PRECISION, f"{side} is cut off after {len(made)} characters", Relevance.HIGH)
     if one.replace("+", " ") == other.replace("+", " "):
-        return Verdict(Kind.ENCODING, "a + was read as a space", Relevance.HIGH)
+        return Ruling(Kind.ENCODING, "a + was read as a space", Relevance.HIGH)
     if one.casefold() == other.casefold():
-        return Verdict(Kind.FORMAT, "only the case differs", Relevance.HIGH)
+        return Ruling(Kind.FORMAT, "only the case differs", Relevance.HIGH)
     return None
 
 
@@ -117,58 +117,58 @@ def _is_mangled(made: str, source: str) -> bool:
     return lost or made in (plain, source.encode("ascii", "ignore").decode())
 
 
-def _types(one: Any, other: Any) -> Verdict:
+def _types(one: Any, other: Any) -> Ruling:
     reason = f"{type_of(one)} against {type_of(other)}"
     for side, text, value in (("B", other, one), ("A", one, other)):
         if isinstance(text, str) and isinstance(value, dict | list) and text.lstrip().startswith(("{", "[")):
-            return Verdict(Kind.ENCODING, f"{side} is JSON inside a string: encoded twice", Relevance.HIGH)
+            return Ruling(Kind.ENCODING, f"{side} is JSON inside a string: encoded twice", Relevance.HIGH)
         is_numeric = isinstance(text, str) and _NUMBER.fullmatch(text) and type_of(value) == "a number"
         if is_numeric and Decimal(text) != value and (verdict := _numbers(Decimal(one), Decimal(other), is_id=False)):
             reason += f", and {verdict.reason}"
-    return Verdict(Kind.TYPE, reason, Relevance.HIGH)
+    return Ruling(Kind.TYPE, reason, Relevance.HIGH)
 
 
-def _numerals(one: str, other: str, is_id: bool) -> Verdict | None:
+def _numerals(one: str, other: str, is_id: bool) -> Ruling | None:
     """A form or an address holds numbers as text."""
     if not (_NUMBER.fullmatch(one) and _NUMBER.fullmatch(other)):
         return None
     if Decimal(one) != Decimal(other):
         return _numbers(Decimal(one), Decimal(other), is_id)
     if "." in one + other:
-        return Verdict(Kind.FORMAT, "the same number, written another way", Relevance.MEDIUM)
-    return Verdict(Kind.FORMAT, "leading zeros differ", Relevance.HIGH)
+        return Ruling(Kind.FORMAT, "the same number, written another way", Relevance.MEDIUM)
+    return Ruling(Kind.FORMAT, "leading zeros differ", Relevance.HIGH)
 
 
-def _numbers(one: int | Decimal, other: int | Decimal, is_id: bool) -> Verdict | None:
+def _numbers(one: int | Decimal, other: int | Decimal, is_id: bool) -> Ruling | None:
     if one == other:
-        return Verdict(Kind.TYPE, "an integer against a float, which a typed parser may refuse", Relevance.MEDIUM)
+        return Ruling(Kind.TYPE, "an integer against a float, which a typed parser may refuse", Relevance.MEDIUM)
     if not all(-(10**38) < each < 10**38 for each in (one, other)):
         return None
     if float(one) == float(other):
-        return Verdict(Kind.PRECISION, "rounded to a 64-bit float, as by JavaScript", Relevance.HIGH)
+        return Ruling(Kind.PRECISION, "rounded to a 64-bit float, as by JavaScript", Relevance.HIGH)
     if isinstance(one, int) and isinstance(other, int) and not (one - other) % 2**32:
-        return Verdict(Kind.PRECISION, "wrapped around at 32 bits", Relevance.HIGH)
+        return Ruling(Kind.PRECISION, "wrapped around at 32 bits", Relevance.HIGH)
     return None if is_id or not (one and other) else _scaled(one, other) or _rounded(Decimal(one), Decimal(other))
 
 
-def _scaled(one: int | Decimal, other: int | Decimal) -> Verdict | None:
+def _scaled(one: int | Decimal, other: int | Decimal) -> Ruling | None:
     ratio = Fraction(other) / Fraction(one)
     for factor, example in _FACTORS.items():
         for side, times in (("B is {:,} times A", ratio), ("A is {:,} times B", 1 / ratio)):
             if abs(times / factor - 1) < 1e-9:
-                return Verdict(Kind.UNIT, f"{side.format(factor)}: {example}", Relevance.HIGH)
-    return Verdict(Kind.VALUE, "the sign is reversed", Relevance.HIGH) if ratio == -1 else None
+                return Ruling(Kind.UNIT, f"{side.format(factor)}: {example}", Relevance.HIGH)
+    return Ruling(Kind.VALUE, "the sign is reversed", Relevance.HIGH) if ratio == -1 else None
 
 
-def _rounded(one: Decimal, other: Decimal) -> Verdict | None:
+def _rounded(one: Decimal, other: Decimal) -> Ruling | None:
     places = [max(-int(each.as_tuple().exponent), 0) for each in (one, other)]
     if places[0] == places[1]:
         return None
     if abs(one - other) < abs(one) / 10**12:
-        return Verdict(Kind.PRECISION, "an error of floating-point arithmetic", Relevance.HIGH)
+        return Ruling(Kind.PRECISION, "an error of floating-point arithmetic", Relevance.HIGH)
     if struct.pack("f", one) == struct.pack("f", other):
-        return Verdict(Kind.PRECISION, "rounded to a 32-bit float", Relevance.HIGH)
+        return Ruling(Kind.PRECISION, "rounded to a 32-bit float", Relevance.HIGH)
     if abs(one - other) < Decimal(10) ** -min(places):
         side = "A" if places[0] < places[1] else "B"
-        return Verdict(Kind.PRECISION, f"{side} is rounded or cut to {min(places)} decimals", Relevance.HIGH)
+        return Ruling(Kind.PRECISION, f"{side} is rounded or cut to {min(places)} decimals", Relevance.HIGH)
     return None

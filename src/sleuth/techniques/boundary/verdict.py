@@ -14,14 +14,14 @@ MOST_DIFFERENCES = 2000
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Ruling:
     kind: Kind
     reason: str
     """It never quotes a value."""
     relevance: Relevance
 
 
-VOLATILE = Verdict(Kind.VALUE, "", Relevance.VOLATILE)
+VOLATILE = Ruling(Kind.VALUE, "", Relevance.VOLATILE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class Findings:
         self.left_out = 0
         self._found: dict[Relevance, dict[object, Difference]] = {each: {} for each in Relevance}
 
-    def add(self, place: Place, verdict: Verdict, one: Any, other: Any) -> None:
+    def add(self, place: Place, verdict: Ruling, one: Any, other: Any) -> None:
         if self._is_new(place, verdict):
             a, b = (None if each is ABSENT else self.veil.value(each, secret=place.secret) for each in (one, other))
             if verdict.kind in (Kind.ENCODING, Kind.PRECISION, Kind.FORMAT, Kind.UNIT) and _is_hidden(a) != _is_hidden(
@@ -70,7 +70,7 @@ class Findings:
                 a, b = (each if _is_hidden(each) else WITHHELD for each in (a, b))
             self._keep(place, verdict, a, b)
 
-    def add_words(self, place: Place, verdict: Verdict, one: str | None, other: str | None) -> None:
+    def add_words(self, place: Place, verdict: Ruling, one: str | None, other: str | None) -> None:
         """For what is no value of a document, and so stands without quotes."""
         if self._is_new(place, verdict):
             self._keep(place, verdict, one and self.veil.text(one), other and self.veil.text(other))
@@ -84,7 +84,7 @@ class Findings:
 
         return tuple(each for found in self._found.values() for each in sorted(found.values(), key=order))
 
-    def _is_new(self, place: Place, verdict: Verdict) -> bool:
+    def _is_new(self, place: Place, verdict: Ruling) -> bool:
         found, key = self._found[verdict.relevance], (place.pattern, verdict)
         if known := found.get(key):
             found[key] = replace(known, count=known.count + 1)
@@ -92,7 +92,7 @@ class Findings:
             self.left_out += 1
         return not known and len(found) < MOST_DIFFERENCES
 
-    def _keep(self, place: Place, verdict: Verdict, a: str | None, b: str | None) -> None:
+    def _keep(self, place: Place, verdict: Ruling, a: str | None, b: str | None) -> None:
         where, reason = self.veil.text(str(place)), self.veil.text(verdict.reason)
         difference = Difference(relevance=verdict.relevance, kind=verdict.kind, where=where, a=a, b=b, reason=reason)
         self._found[verdict.relevance][place.pattern, verdict] = difference

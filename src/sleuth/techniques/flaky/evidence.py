@@ -19,7 +19,7 @@ _HOPELESS_ODDS = 0.05
 _FEWEST_IN_AN_ARM = 3
 
 
-class Runs(Protocol):
+class RunMaker(Protocol):
     """What makes the runs."""
 
     @property
@@ -92,7 +92,7 @@ class Finding:
 
 
 class Evidence:
-    def __init__(self, runs: Runs, coin: random.Random | None = None) -> None:
+    def __init__(self, runs: RunMaker, coin: random.Random | None = None) -> None:
         self.runs = runs
         self.tallies: defaultdict[Setting, Tally] = defaultdict(Tally)
         self.tried: defaultdict[str, Tally] = defaultdict(Tally)

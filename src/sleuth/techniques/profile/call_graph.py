@@ -9,21 +9,21 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from sleuth.techniques.profile.project import INJECTED, Project
-from sleuth.techniques.profile.samples import Frame, Samples, Stack, Thread
+from sleuth.techniques.profile.samples import SampledFrame, Samples, Stack, Thread
 
-ELSEWHERE = Frame("(not called by the project)", "", 0)
+ELSEWHERE = SampledFrame("(not called by the project)", "", 0)
 _DEEPEST = 60
 _MOST_CALLERS = 6
 _PASSES = 40
 
 
 class CallGraph:
-    def __init__(self, entries: Sequence[Any], frame_of: Callable[[Any], Frame], project: Project) -> None:
-        self._own: dict[Frame, float] = defaultdict(float)
-        self._calls: dict[Frame, int] = defaultdict(int)
-        self._callees: dict[Frame, dict[Frame, float]] = defaultdict(dict)
-        self._callers: dict[Frame, dict[Frame, float]] = defaultdict(dict)
-        self._counts: dict[tuple[Frame, Frame], int] = defaultdict(int)
+    def __init__(self, entries: Sequence[Any], frame_of: Callable[[Any], SampledFrame], project: Project) -> None:
+        self._own: dict[SampledFrame, float] = defaultdict(float)
+        self._calls: dict[SampledFrame, int] = defaultdict(int)
+        self._callees: dict[SampledFrame, dict[SampledFrame, float]] = defaultdict(dict)
+        self._callers: dict[SampledFrame, dict[SampledFrame, float]] = defaultdict(dict)
+        self._counts: dict[tuple[SampledFrame, SampledFrame], int] = defaultdict(int)
         for label, calls, own, _, callees in entries:
             frame = frame_of(label)
             self._own[frame] += own
@@ -55,7 +55,7 @@ class CallGraph:
         thread.add((ELSEWHERE,), total - sum(thread.stacks.values()))
         return thread
 
-    def _library_shares(self) -> dict[Frame, float]:
+    def _library_shares(self) -> dict[SampledFrame, float]:
         """For each library function that can lead back to the project, the part of its time that does not."""
         order, seen = list(self._project), set(self._project)
         for frame in order:
@@ -70,7 +70,7 @@ class CallGraph:
                 shares[frame] = kept / (own + sum(callees.values()) or 1)
         return shares
 
-    def _below(self, frame: Frame, shares: dict[Frame, float]) -> Stack:
+    def _below(self, frame: SampledFrame, shares: dict[SampledFrame, float]) -> Stack:
         """The library call, and where most of its time went."""
         chain = [frame]
         while len(chain) < _DEEPEST:
@@ -82,12 +82,12 @@ class CallGraph:
             chain.append(heaviest)
         return tuple(chain)
 
-    def _heads(self, frame: Frame) -> list[tuple[Stack, float]]:
+    def _heads(self, frame: SampledFrame) -> list[tuple[Stack, float]]:
         callers = sorted(self._callers[frame].items(), key=lambda pair: -pair[1])[:_MOST_CALLERS]
         total = sum(seconds for _, seconds in callers)
         return [(self._above(caller, frame), seconds / total) for caller, seconds in callers] if total else [((), 1)]
 
-    def _above(self, caller: Frame, frame: Frame) -> Stack:
+    def _above(self, caller: SampledFrame, frame: SampledFrame) -> Stack:
         chain = [frame, caller]
         while len(chain) < _DEEPEST:
             callers = {each: seconds for each, seconds in self._callers[chain[-1]].items() if each not in chain}

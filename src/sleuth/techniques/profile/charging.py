@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from sleuth.techniques.profile.project import INJECTED, Function, Project
-from sleuth.techniques.profile.samples import Frame, Samples, Stack, Thread
+from sleuth.techniques.profile.samples import SampledFrame, Samples, Stack, Thread
 
 _LOADER = re.compile(r"<frozen importlib|/importlib/_bootstrap|^node:internal/modules/|/jest-runtime/|/vite-node/")
 _RUNNER = re.compile(r"/_pytest/(?:main|config/__init__)\.py$|/unittest/(?:main|runner|loader)\.py$")
@@ -113,7 +113,7 @@ def charge(threads: Sequence[Thread], project: Project, *, with_imports: bool) -
 def calls_in(samples: Samples, project: Project) -> tuple[Counter[Function], Counter[tuple[Function, Function]]]:
     """How often each function was called, in all and by each caller."""
 
-    def named(frame: Frame) -> Function | None:
+    def named(frame: SampledFrame) -> Function | None:
         # A comprehension or a lambda is part of its function, but running it is no call of that.
         function = project.function_at(frame)
         last = function.name.rpartition(".")[2] if function else ""
@@ -173,7 +173,7 @@ def _is_overhead(tail: Stack) -> bool:
 
 
 @lru_cache(maxsize=1 << 14)
-def call_name(frame: Frame) -> str | None:
+def call_name(frame: SampledFrame) -> str | None:
     """As a person would write it: `json.dumps`, `list.index`."""
     if builtin := _BUILTIN.fullmatch(frame.name):
         return builtin[1] or f"{builtin[3]}.{builtin[2]}"

@@ -10,7 +10,7 @@ from pathlib import Path
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
 from sleuth.codebase.symbols import Symbol, enclosing, symbols_in
-from sleuth.techniques.profile.samples import Frame
+from sleuth.techniques.profile.samples import SampledFrame
 from sleuth.trials import injection
 
 INJECTED = str(injection.INJECTED) + os.sep
@@ -42,14 +42,14 @@ class Project:
         self._paths: dict[str, str | None] = {}
         self._symbols: dict[str, list[Symbol]] = {}
         self._identities: dict[str, dict[Symbol, Function]] = {}
-        self._functions: dict[Frame, Function | None] = {}
+        self._functions: dict[SampledFrame, Function | None] = {}
 
     def path_of(self, file: str) -> str | None:
         if file not in self._paths:
             self._paths[file] = self._path_of(file) if Path(file).is_absolute() else None
         return self._paths[file]
 
-    def function_at(self, frame: Frame) -> Function | None:
+    def function_at(self, frame: SampledFrame) -> Function | None:
         if frame not in self._functions:
             path = self.path_of(frame.file)
             self._functions[frame] = self._function(path, frame) if path else None
@@ -98,7 +98,7 @@ class Project:
                 found[each] = Function(path, each.name, each.start, each.end, f"{seen[each.name, opening]}{opening}")
         return self._identities[path]
 
-    def _function(self, path: str, frame: Frame) -> Function:
+    def _function(self, path: str, frame: SampledFrame) -> Function:
         is_top = frame.name == "<module>" or (frame.name in _TOP_LEVEL and frame.line == 0)
         symbol = None if is_top else enclosing(self._symbols_in(path), frame.line)
         return self._identities_in(path)[symbol] if symbol else Function(path, "")

@@ -9,7 +9,7 @@ from typing import Any
 
 from sleuth.techniques.profile.call_graph import CallGraph
 from sleuth.techniques.profile.project import Project
-from sleuth.techniques.profile.samples import Frame, Profiler, Samples, Stack, Thread
+from sleuth.techniques.profile.samples import Profiler, SampledFrame, Samples, Stack, Thread
 from sleuth.techniques.profile.spy import RATE
 from sleuth.techniques.profile.v8 import read_v8
 
@@ -45,7 +45,9 @@ def _read_python(readings: dict[str, Any], sampled: Path, name: str, samples: Sa
         samples.profilers.update([Profiler.SAMPLER] if readings["stacks"] else [])
         samples.threads += _stacked(readings["stacks"], name, cwd, background)
         for number, (ident, entries) in enumerate(readings["graphs"]):
-            graph = CallGraph(entries, lambda label: Frame(label[0], _absolute(label[1], cwd), label[2]), project)
+            graph = CallGraph(
+                entries, lambda label: SampledFrame(label[0], _absolute(label[1], cwd), label[2]), project
+            )
             samples.threads.append(graph.as_thread(Thread(f"{name}, thread {number}", {}, ident in background)))
             if not readings["stacks"]:
                 graph.count_into(samples)
@@ -65,7 +67,7 @@ def _read_python(readings: dict[str, Any], sampled: Path, name: str, samples: Sa
 
 
 def _stack(rows: list[Any], cwd: str) -> Stack:
-    return tuple(Frame(name, _absolute(file, cwd), line, line) for name, file, line in rows)
+    return tuple(SampledFrame(name, _absolute(file, cwd), line, line) for name, file, line in rows)
 
 
 def _stacked(rows: list[Any], name: str, cwd: str, background: list[int]) -> list[Thread]:
@@ -80,7 +82,7 @@ def _stacked(rows: list[Any], name: str, cwd: str, background: list[int]) -> lis
 def _held(traces: list[Any], name: str, cwd: str) -> Thread:
     thread = Thread(name)
     for frames, size, _ in traces:
-        thread.add(tuple(Frame("", _absolute(file, cwd), line, line) for file, line in reversed(frames)), size)
+        thread.add(tuple(SampledFrame("", _absolute(file, cwd), line, line) for file, line in reversed(frames)), size)
     return thread
 
 
@@ -101,10 +103,10 @@ def _sampled(text: str, name: str, cwd: str, background: list[int]) -> list[Thre
 
 
 @lru_cache(maxsize=1 << 16)
-def _spied(text: str, cwd: str) -> Frame | None:
+def _spied(text: str, cwd: str) -> SampledFrame | None:
     found = _SPY_FRAME.fullmatch(text)
     line = max(int(found[3] or 0), 0) if found else 0
-    return Frame(found[1], _absolute(found[2], cwd), line, line) if found else None
+    return SampledFrame(found[1], _absolute(found[2], cwd), line, line) if found else None
 
 
 @lru_cache(maxsize=1 << 14)

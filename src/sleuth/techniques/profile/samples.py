@@ -14,7 +14,7 @@ class Profiler(StrEnum):
     V8 = "v8"
 
 
-class Frame(NamedTuple):
+class SampledFrame(NamedTuple):
     name: str
     file: str
     """Absolute. Empty for a builtin."""
@@ -24,7 +24,7 @@ class Frame(NamedTuple):
     """The line that was running, where the profiler tells."""
 
 
-Stack = tuple[Frame, ...]
+Stack = tuple[SampledFrame, ...]
 """Outermost first."""
 
 
@@ -53,8 +53,8 @@ class Samples:
     """The memory that was held at the end."""
     highest: int = 0
     """The true peak of the largest process."""
-    calls: Counter[Frame] = field(default_factory=Counter)
-    calls_from: Counter[tuple[Frame, Frame]] = field(default_factory=Counter)
+    calls: Counter[SampledFrame] = field(default_factory=Counter)
+    calls_from: Counter[tuple[SampledFrame, SampledFrame]] = field(default_factory=Counter)
     """By caller, then callee."""
     traced: set[str] = field(default_factory=set)
     """Every file that cProfile saw, since its stacks leave out the light ones."""

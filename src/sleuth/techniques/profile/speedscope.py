@@ -12,7 +12,7 @@ from sleuth.codebase.home import home_of
 from sleuth.errors import SleuthError
 from sleuth.techniques.profile.model import Measure, Options
 from sleuth.techniques.profile.project import INJECTED, Project
-from sleuth.techniques.profile.samples import Frame, Thread
+from sleuth.techniques.profile.samples import SampledFrame, Thread
 from sleuth.trials.lab import Lab
 
 _SCHEMA = "https://www.speedscope.app/file-format-schema.json"
@@ -70,7 +70,7 @@ def _document(parts: Sequence[Part], lab: Lab, measure: Measure) -> dict[str, An
     numbers: dict[tuple[str, str, int], int] = {}
     profiles: list[dict[str, Any]] = []
     for prefix, threads, project in parts:
-        known: dict[Frame, int] = {}
+        known: dict[SampledFrame, int] = {}
         for thread in sorted(threads, key=lambda each: -sum(each.stacks.values())):
             weights: dict[tuple[int, ...], float] = {}
             for stack, amount in thread.stacks.items():
@@ -97,7 +97,7 @@ def _profile(name: str, weights: dict[tuple[int, ...], float], measure: Measure)
     return {**about, "samples": samples, "weights": amounts}
 
 
-def _identity(frame: Frame, project: Project, measure: Measure) -> tuple[str, str, int]:
+def _identity(frame: SampledFrame, project: Project, measure: Measure) -> tuple[str, str, int]:
     """One box for each function; for memory, for each line."""
     function = project.function_at(frame)
     if measure is Measure.MEMORY:

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 from sleuth.reading.anchoring.source_maps import MAX_MAP_BYTES, SourceMap
-from sleuth.techniques.profile.samples import Frame, Profiler, Samples, Stack, Thread
+from sleuth.techniques.profile.samples import Profiler, SampledFrame, Samples, Stack, Thread
 
 _NOT_WORK = ("(root)", "(idle)")
 _END_OF_LINE = 10**9
@@ -55,16 +55,16 @@ class _Sources:
         self._addresses = {_file(url): address for url, address in maps.items()}
         self._maps: dict[str, SourceMap | None] = {}
 
-    def frame(self, name: str, url: str, line: int, column: int) -> Frame:
+    def frame(self, name: str, url: str, line: int, column: int) -> SampledFrame:
         """The position counts from 0."""
         file = _file(url)
         if not name and not line and not column:
             original = self._original(file, 1, 1)
-            return Frame("<module>", original[0] if original else self._only_source(file), 1)
+            return SampledFrame("<module>", original[0] if original else self._only_source(file), 1)
         found = self._original(file, line + 1, column + 1)
         if found is None and self._map(file):
-            return Frame(name or "<module>", self._only_source(file), 0)
-        return Frame(name or "(anonymous)", *(found or (file, line + 1)))
+            return SampledFrame(name or "<module>", self._only_source(file), 0)
+        return SampledFrame(name or "(anonymous)", *(found or (file, line + 1)))
 
     def line(self, url: str, line: int, source: str) -> int:
         """V8 gives no column for the line that was running, so in a minified file it tells nothing."""

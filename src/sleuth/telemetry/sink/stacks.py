@@ -12,7 +12,7 @@ _QUALIFIED = ("python", "java", "ruby")
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
+class SentFrame:
     path: str
     line: int
     column: int
@@ -25,7 +25,7 @@ class Frame:
 class Raised:
     type: str
     text: str
-    frames: tuple[Frame, ...]
+    frames: tuple[SentFrame, ...]
     """Outermost first."""
     is_context: bool
     """It was being handled when the next was raised, and was not named as its cause."""
@@ -73,11 +73,11 @@ def _raised(record: Mapping[str, Any], platform: str) -> Raised:
     )
 
 
-def _frame(record: Mapping[str, Any]) -> Frame:
+def _frame(record: Mapping[str, Any]) -> SentFrame:
     line, column = (each if type(each) is int else 0 for each in (record.get("lineno"), record.get("colno")))
     path = text_of(record.get("abs_path") or record.get("filename")) or "<unknown>"
     texts = (text_of(record.get(name)).strip() for name in ("function", "module", "context_line"))
-    return Frame(path, line, column, *texts)
+    return SentFrame(path, line, column, *texts)
 
 
 def headline(chains: Sequence[Chain]) -> str:

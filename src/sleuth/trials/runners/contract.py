@@ -35,7 +35,7 @@ class Result(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class TestOrder:
     """The tests of one run, in order, under names that `Runner.only` takes."""
 
     results: Mapping[str, Result]
@@ -69,7 +69,7 @@ class Record:
 
     folder: Path
     finished: Finished
-    listing: Listing | None
+    listing: TestOrder | None
     served: Served | None = None
 
 
@@ -150,7 +150,7 @@ class Runner:
         """Flags that each change what runs at the same time."""
         return ()
 
-    def listing(self, folder: Path, finished: Finished) -> Listing | None:
+    def listing(self, folder: Path, finished: Finished) -> TestOrder | None:
         """None if the results are not known, as when the runner never started."""
         return None
 

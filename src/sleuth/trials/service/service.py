@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sleuth import process
 from sleuth.errors import SleuthError
-from sleuth.process.capture import Capture
+from sleuth.process.capture import KeptOutput
 from sleuth.trials.runners.contract import Served
 from sleuth.trials.service.address import Address
 
@@ -22,7 +22,7 @@ _FOR_EVER = 1e9
 class Service:
     def __init__(self, address: Address, stop: Callable[[], bool] | None) -> None:
         self._address, self._should_stop = address, stop
-        self._output = Capture(MAX_OUTPUT_BYTES)
+        self._output = KeptOutput(MAX_OUTPUT_BYTES)
         self._before = b""
         self._last_printed = 0.0
         self._is_over = False
@@ -61,7 +61,7 @@ class Service:
         """What it printed while it started is no part of the failure."""
         self._settle()
         self._before = self._output.content() if self._address.answered_well else b""
-        self._output = Capture(MAX_OUTPUT_BYTES)
+        self._output = KeptOutput(MAX_OUTPUT_BYTES)
 
     def served(self, obstacle: str | None = None) -> Served:
         """Taken before it is stopped, since it may answer that with a trace."""

@@ -28,7 +28,7 @@ _MAX_LINES_TO_RESULT = 40
 
 
 @dataclass(slots=True)
-class Case:
+class GoTest:
     """One run of one test."""
 
     name: str
@@ -47,7 +47,7 @@ class PackageRun:
     package: str | None = None
     result: str | None = None
     """ok, FAIL, or the stage that failed: build or setup. None where the output was cut off."""
-    cases: list[Case] = field(default_factory=list)
+    cases: list[GoTest] = field(default_factory=list)
     crashes: list[Claim] = field(default_factory=list)
     races: list[Claim] = field(default_factory=list)
 
@@ -68,8 +68,8 @@ class _Splitter:
 
     def _reset(self) -> None:
         self._run = PackageRun(-1, -1)
-        self._latest: dict[str, Case] = {}
-        self._current: Case | None = None
+        self._latest: dict[str, GoTest] = {}
+        self._current: GoTest | None = None
         self._depth: int | None = None
 
     def runs(self) -> Iterator[PackageRun]:
@@ -122,7 +122,7 @@ class _Splitter:
             self._conclude(summary[3], summary[1], index).package = summary[2]
             self._depth = None
         elif benchmark := _BENCHMARK.match(line):
-            self._current, self._depth = Case(benchmark[1], index), None
+            self._current, self._depth = GoTest(benchmark[1], index), None
         elif verdict := _VERDICT.search(line):
             self._conclude(verdict[2], verdict[1], index)
             self._depth = None if verdict[2].startswith("Example") else indent_of(line)
@@ -133,7 +133,7 @@ class _Splitter:
         elif self._current:
             self._add_output(self._current, index)
 
-    def _add_output(self, case: Case, index: int) -> None:
+    def _add_output(self, case: GoTest, index: int) -> None:
         line = self._lines[index]
         if self._depth is not None and line.strip() and indent_of(line) <= self._depth:
             # A parent's entries may follow its subtest's. A paste that lost its indentation still names a file.
@@ -149,12 +149,12 @@ class _Splitter:
         if case.verdict and line.strip():
             self._run.end = index + 1
 
-    def _ancestor_outside(self, case: Case, depth: int) -> Case | None:
+    def _ancestor_outside(self, case: GoTest, depth: int) -> GoTest | None:
         names = accumulate(case.name.split("/")[:-1][:_MAX_NESTING], "{}/{}".format)
         ancestors = [self._latest[name] for name in names if name in self._latest]
         return next((each for each in reversed(ancestors) if indent_of(self._lines[each.start]) < depth), None)
 
-    def _conclude(self, name: str, verdict: str, index: int) -> Case:
+    def _conclude(self, name: str, verdict: str, index: int) -> GoTest:
         self._include(index)
         known, before = self._latest.get(name), self._current
         case = self._current = self._case(name, index, again=bool(known and known.verdict and known.output))
@@ -164,8 +164,8 @@ class _Splitter:
         self._depth = indent_of(self._lines[index])
         return case
 
-    def _case(self, name: str, index: int, *, again: bool) -> Case:
+    def _case(self, name: str, index: int, *, again: bool) -> GoTest:
         if again or name not in self._latest:
-            self._latest[name] = Case(name, index)
+            self._latest[name] = GoTest(name, index)
             self._run.cases.append(self._latest[name])
         return self._latest[name]

@@ -8,7 +8,7 @@ from sleuth.failure.model import Failure, Frame, Kind, Phase, Related, Relation
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.go import compiler
 from sleuth.reading.formats.go.checks import has_failed_check, logged_failure
-from sleuth.reading.formats.go.packages import TIMED_OUT, Case, PackageRun, is_framing, package_runs
+from sleuth.reading.formats.go.packages import TIMED_OUT, GoTest, PackageRun, is_framing, package_runs
 
 _TEST_FUNCTION = re.compile(r"\.((?:Test(?!Main\b)|Example|Benchmark|Fuzz)\w*+)(?:\.|$)")
 _RUNNING_TEST = re.compile(r"^[ \t]*+((?:Test|Example|Fuzz)\S*+) \(\d[\w.]*+\)$", re.MULTILINE)
@@ -117,7 +117,7 @@ def _crashed_test(run: PackageRun, crash: Failure, *, recovered: bool) -> str | 
     return owner
 
 
-def _unfinished(run: PackageRun) -> list[Case]:
+def _unfinished(run: PackageRun) -> list[GoTest]:
     return [case for case in run.cases if case.verdict is None]
 
 

@@ -11,7 +11,7 @@ from sleuth.reading.contract import Claim
 from sleuth.reading.formats.layout import dedented, find
 from sleuth.reading.formats.python.errors import LINKS, failure_of
 from sleuth.reading.formats.python.pytest_body import CAPTURED, MARKED, read_body, stated
-from sleuth.reading.formats.python.pytest_outcomes import Outcome
+from sleuth.reading.formats.python.pytest_outcomes import OutcomeLine
 from sleuth.reading.formats.python.pytest_sections import Outline, Section
 from sleuth.reading.formats.python.stack import traces
 
@@ -24,7 +24,7 @@ _PARENT = re.compile(r"contains \d++ failed subtests?")
 
 
 def failed_tests(lines: Sequence[str], outline: Outline) -> list[Claim]:
-    waiting: dict[tuple[bool, str], deque[Outcome]] = defaultdict(deque)
+    waiting: dict[tuple[bool, str], deque[OutcomeLine]] = defaultdict(deque)
     outcomes = _distinct(outline.outcomes)
     for said in outcomes:
         waiting[said.word == "ERROR", said.title].append(said)
@@ -43,14 +43,14 @@ def failed_tests(lines: Sequence[str], outline: Outline) -> list[Claim]:
     return [claim for claim in claims if claim.failure and not _PARENT.fullmatch(claim.failure.message)]
 
 
-def retried_tests(outcomes: Sequence[Outcome]) -> Iterator[Claim]:
+def retried_tests(outcomes: Sequence[OutcomeLine]) -> Iterator[Claim]:
     failed = {said.node for said in outcomes if said.word in ("FAILED", "ERROR")}
     retried = {said.node: said for said in reversed(outcomes) if said.word == "RERUN" and said.node not in failed}
     for said in retried.values():
         yield Claim(said.index, said.index + 1, replace(_from_outcome(said), passed_on_retry=True))
 
 
-def _distinct(outcomes: Sequence[Outcome]) -> list[Outcome]:
+def _distinct(outcomes: Sequence[OutcomeLine]) -> list[OutcomeLine]:
     """The summary repeats verbose progress, with a message and in the order of the reports."""
     failed = [said for said in outcomes if said.word in ("FAILED", "ERROR")]
     summed = {(said.word, said.node) for said in failed if not said.progress}
@@ -61,14 +61,14 @@ def _distinct(outcomes: Sequence[Outcome]) -> list[Outcome]:
     return [said for said in kept if said.subtest is not None or said.message or said.node not in parents]
 
 
-def _titled(lines: Sequence[str], section: Section, waiting: dict[tuple[bool, str], deque[Outcome]]) -> Failure:
+def _titled(lines: Sequence[str], section: Section, waiting: dict[tuple[bool, str], deque[OutcomeLine]]) -> Failure:
     title = _TITLE.match(section.title or "")
     stage, collecting, name = title.groups() if title else (None, None, "")
     body = lines[section.start + 1 : find(lines, CAPTURED, section.start + 1, section.end)]
     body = [line for line in body if not _WORKER.match(line)]
     failure = read_body(body) or Failure(language="python", kind=Kind.TEST, message=dedented(body))
     if crashed := _CRASHED.search(failure.message):
-        name = Outcome(0, "FAILED", crashed[1]).title
+        name = OutcomeLine(0, "FAILED", crashed[1]).title
     # Old pytest-subtests leaves a subtest's name out of the summary, and pytest-sugar calls every error FAILED.
     keys = (bool(stage or collecting), name), (False, name), (False, name.partition(" ")[0])
     queue = next(filter(None, (waiting[key] for key in keys)), None)
@@ -98,7 +98,7 @@ def _of_test(failure: Failure, node: str) -> Failure:
     return replace(failure, test=node, test_file=file if "." in file.partition("[")[0] else None)
 
 
-def _from_outcome(said: Outcome) -> Failure:
+def _from_outcome(said: OutcomeLine) -> Failure:
     text = said.message
     # A summary that is cut to the terminal's width can end inside the type's name, or inside a value.
     failure = failure_of([stated(text)], Kind.TEST)
@@ -119,7 +119,7 @@ def _untitled(lines: Sequence[str], section: Section) -> Iterator[Claim]:
         yield Claim(section.start, section.end, replace(failure, phase=phase))
 
 
-def _cut_native(lines: Sequence[str], unreported: Sequence[Outcome]) -> Iterator[Claim]:
+def _cut_native(lines: Sequence[str], unreported: Sequence[OutcomeLine]) -> Iterator[Claim]:
     """A report in Python's own style whose heading is cut off. Only the summary tells it from any other trace."""
     for trace in list(traces(lines))[-1:]:
         failure = failure_of(trace.chain, Kind.TEST)
@@ -163,7 +163,7 @@ def _told_chain(lines: Sequence[str]) -> list[Related]:
     return [stated(dedented(part).lstrip()) for part in parts]
 
 
-def _paired(nameless: list[Claim], unreported: list[Outcome]) -> Iterator[Claim]:
+def _paired(nameless: list[Claim], unreported: list[OutcomeLine]) -> Iterator[Claim]:
     """Names the reports that have no heading. An outcome that names none of them is a failure by itself.
 
     It works from the end, because a cut-off head loses the first reports.
@@ -185,7 +185,7 @@ def _paired(nameless: list[Claim], unreported: list[Outcome]) -> Iterator[Claim]
     yield from reports
 
 
-def _agrees(said: Outcome, failure: Failure) -> bool:
+def _agrees(said: OutcomeLine, failure: Failure) -> bool:
     """The summary gives the start of the outermost error of a chain."""
     opening = said.message.removesuffix("...")
     texts = (f"{error.error_type}: {error.message}" for error in failure.related)

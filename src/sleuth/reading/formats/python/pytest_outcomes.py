@@ -15,7 +15,7 @@ _NODE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class OutcomeLine:
     index: int
     word: str
     node: str
@@ -46,18 +46,18 @@ def totals(line: str) -> dict[str, int] | None:
     return counts if counts.keys() & _WORDS else None
 
 
-def outcome(index: int, text: str) -> Outcome | None:
+def outcome(index: int, text: str) -> OutcomeLine | None:
     """What a line of the short summary or of verbose progress says about one test."""
     if subtest := _SUBTEST.match(text):
         parts = _node_and_message(text[subtest.end() :])
-        return parts and Outcome(index, "FAILED", *parts, (subtest[1] or subtest[2]).strip())
+        return parts and OutcomeLine(index, "FAILED", *parts, (subtest[1] or subtest[2]).strip())
     if summary := _SUMMARY.match(text):
         parts = _node_and_message(summary[2])
         if not parts or ("::" not in parts[0] and summary[1] != "ERROR"):
             return None
-        return Outcome(index, summary[1], *parts, progress=text.startswith("[gw"))
+        return OutcomeLine(index, summary[1], *parts, progress=text.startswith("[gw"))
     if "::" in text and (verbose := _VERBOSE.search(text)) and (node := started(text[: verbose.start()])):
-        return Outcome(index, verbose[1], node, progress=True)
+        return OutcomeLine(index, verbose[1], node, progress=True)
     return None
 
 

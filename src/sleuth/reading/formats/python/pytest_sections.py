@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from sleuth.reading.formats.python.pytest_body import CAPTURED, MARKED, place
-from sleuth.reading.formats.python.pytest_outcomes import Outcome, outcome
+from sleuth.reading.formats.python.pytest_outcomes import OutcomeLine, outcome
 
 _BANNER = re.compile(r"(?:={3,}+|!{3,}+) (.+) [=!]{3,}+")
 _HEADING = re.compile(r"(_++|―++) (\S.*) (_++|―++)")
@@ -30,7 +30,7 @@ class Section:
 @dataclass(slots=True)
 class Outline:
     sections: list[Section] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[OutcomeLine] = field(default_factory=list)
     first: int | None = None
     """The first line that only pytest prints."""
     rootdir: str | None = None
@@ -96,7 +96,7 @@ def _is_boundary(banner: str, section: Section | None) -> bool:
     return section is None or banner in _PYTEST_BANNERS or banner.startswith(_LATE_BANNERS)
 
 
-def _is_outcome(said: Outcome, banner: str | None) -> bool:
+def _is_outcome(said: OutcomeLine, banner: str | None) -> bool:
     """A log line can be the word ERROR and a file's name too."""
     return "::" in said.node or banner == "short test summary info"
 

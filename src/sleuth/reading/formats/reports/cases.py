@@ -36,7 +36,7 @@ class Element:
 
 
 @dataclass(slots=True)
-class Case:
+class ReportedTest:
     """`start` and `end` are offsets in the text."""
 
     start: int
@@ -62,7 +62,7 @@ class Case:
 class Report:
     start: int
     end: int
-    cases: list[Case] = field(default_factory=list)
+    cases: list[ReportedTest] = field(default_factory=list)
     complete: bool = False
     """It has both its ends, so no failure can be missing."""
     counts_failures: bool = False
@@ -87,7 +87,7 @@ class _Reader:
     def __init__(self) -> None:
         self.report: Report | None = None
         self.child: Element | None = None
-        self._case: Case | None = None
+        self._case: ReportedTest | None = None
         self._depth = 0
         self._has_head = False
 
@@ -109,7 +109,7 @@ class _Reader:
         if name.startswith("testsuite"):
             return self._suite(self.report, attributes, opens - closes)
         if name == "testcase" and opens:
-            self._case, self.child = Case(token.start(), token.end(), attributes), None
+            self._case, self.child = ReportedTest(token.start(), token.end(), attributes), None
             self.report.cases.append(self._case)
         elif self._case and opens and not self.child:
             self.child = Element(name, attributes)

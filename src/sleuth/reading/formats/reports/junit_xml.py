@@ -11,7 +11,7 @@ from sleuth.failure.model import Failure, Frame, Kind, Related, Relation
 from sleuth.reading.contract import Claim
 from sleuth.reading.formats.comparison import compared
 from sleuth.reading.formats.layout import indent_of
-from sleuth.reading.formats.reports.cases import Case, Element, reports
+from sleuth.reading.formats.reports.cases import Element, ReportedTest, reports
 from sleuth.reading.formats.reports.dialects import Problem, first_failure, in_dialect
 
 _LANGUAGES = {
@@ -51,7 +51,7 @@ def read(lines: Sequence[str]) -> Iterator[Claim]:
         yield from (claim(case.start, case.end, _failure(case, margin)) for case in failed)
 
 
-def _without_parents(failed: list[Case]) -> list[Case]:
+def _without_parents(failed: list[ReportedTest]) -> list[ReportedTest]:
     """Go reports a test whose subtest failed as failed too."""
     names = ((case.attributes.get("classname"), case.attributes.get("name", "")) for case in failed)
     parents = {(owner, name.rpartition("/")[0]) for owner, name in names if name.startswith("Test") and "/" in name}
@@ -63,7 +63,7 @@ def _without_parents(failed: list[Case]) -> list[Case]:
     ]
 
 
-def _failure(case: Case, margin: int) -> Failure:
+def _failure(case: ReportedTest, margin: int) -> Failure:
     first, *others = case.problems
     problem = _problem(case, first, margin)
     failure = in_dialect(problem) or _from_output(case, problem, margin) or _as_stated(problem)
@@ -83,7 +83,7 @@ def _failure(case: Case, margin: int) -> Failure:
     )
 
 
-def _problem(case: Case, element: Element, margin: int) -> Problem:
+def _problem(case: ReportedTest, element: Element, margin: int) -> Problem:
     message = element.attributes.get("message", "")
     return Problem(
         name=case.attributes.get("name", ""),
@@ -104,7 +104,7 @@ def _lines(text: str, margin: int) -> list[str]:
     return [line[:MAX_LINE_CHARS] for line in kept.split("\n")] if kept else []
 
 
-def _from_output(case: Case, problem: Problem, margin: int) -> Failure | None:
+def _from_output(case: ReportedTest, problem: Problem, margin: int) -> Failure | None:
     """CTest and cargo-nextest say what went wrong only in the captured output. Elsewhere a trace there was handled."""
     if problem.lines or (problem.message not in ("", "Failed") and "panicked" not in problem.message):
         return None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sleuth.codebase.nodes import first_line, parts, walk
-from sleuth.repair.audit.outline.model import Kind, Role, Step, Unit
+from sleuth.repair.audit.outline.model import Kind, Role, Statement, Unit
 from sleuth.repair.audit.outline.statements import loose
 from sleuth.repair.audit.outline.steps import FUNCTIONS, Flattener, Guards
 from sleuth.repair.audit.tokens import content, is_name, is_string, of_line, spelled, split
@@ -26,7 +26,7 @@ def units(flat: Flattener) -> Iterator[Unit]:
     return _block(flat, flat.source.root, (), (), [])
 
 
-def _block(flat: Flattener, block: "Node", scope: Scope, guards: Guards, given: list[Step]) -> Iterator[Unit]:
+def _block(flat: Flattener, block: "Node", scope: Scope, guards: Guards, given: list[Statement]) -> Iterator[Unit]:
     """`given` are the steps of the loops that make these tests."""
     for node in parts(block) if block.type in ("program", "statement_block") else [block]:
         inner = node.child_by_field_name("declaration") or node
@@ -40,7 +40,7 @@ def _block(flat: Flattener, block: "Node", scope: Scope, guards: Guards, given: 
             yield from _statement(flat, inner, scope, guards, given)
 
 
-def _statement(flat: Flattener, node: "Node", scope: Scope, guards: Guards, given: list[Step]) -> Iterator[Unit]:
+def _statement(flat: Flattener, node: "Node", scope: Scope, guards: Guards, given: list[Statement]) -> Iterator[Unit]:
     taken: list[tuple[Node, Guards]] = []
 
     def take(statement: "Node", around: Guards) -> bool:
@@ -67,7 +67,7 @@ def _opening(flat: Flattener, node: "Node") -> "Node | None":
     return None if head.partition(".")[2].startswith(_NO_TESTS) else node
 
 
-def _opened(flat: Flattener, call: "Node", scope: Scope, guards: Guards, given: list[Step]) -> Iterator[Unit]:
+def _opened(flat: Flattener, call: "Node", scope: Scope, guards: Guards, given: list[Statement]) -> Iterator[Unit]:
     callee, listed = call.child_by_field_name("function"), call.child_by_field_name("arguments")
     opening = _OPENING.match(flat.source.of(call)[:40])
     if callee is None or listed is None or opening is None:
@@ -101,7 +101,7 @@ def _title(flat: Flattener, node: "Node") -> str:
     return content(tokens[0]) if len(tokens) == 1 and is_string(tokens[0]) else f"${{{spelled(tokens)}}}"
 
 
-def _options(flat: Flattener, node: "Node") -> Iterator[Step]:
+def _options(flat: Flattener, node: "Node") -> Iterator[Statement]:
     tokens = flat.tokens(node)
     if node.type == "object":
         yield from (flat.step(Role.MARK, each, node) for each in split(tokens[1:-1]))
@@ -109,7 +109,7 @@ def _options(flat: Flattener, node: "Node") -> Iterator[Step]:
         yield flat.step(Role.MARK, ("timeout", ":", *tokens) if node.type == "number" else tokens, node)
 
 
-def _modifiers(flat: Flattener, node: "Node | None") -> Iterator[Step]:
+def _modifiers(flat: Flattener, node: "Node | None") -> Iterator[Statement]:
     """Of a chain such as `it.skipIf(x).each([…])`."""
     while node is not None and node.type in ("call_expression", "member_expression"):
         given = node.child_by_field_name("arguments")
@@ -125,7 +125,7 @@ def _modifiers(flat: Flattener, node: "Node | None") -> Iterator[Step]:
         node = member.child_by_field_name("object")
 
 
-def _function(flat: Flattener, node: "Node", guards: Guards) -> Iterator[Step]:
+def _function(flat: Flattener, node: "Node", guards: Guards) -> Iterator[Statement]:
     listed = node.child_by_field_name("parameters") or node.child_by_field_name("parameter")
     for each in (parts(listed) if listed.type == "formal_parameters" else [listed]) if listed else ():
         tokens = flat.tokens(each)

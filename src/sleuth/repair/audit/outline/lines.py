@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sleuth.codebase.kinds import language_of
 from sleuth.repair.audit.claims import is_assertion
-from sleuth.repair.audit.outline.model import Guard, Kind, Role, Step, Unit
+from sleuth.repair.audit.outline.model import Guard, Kind, Role, Statement, Unit
 from sleuth.repair.audit.tokens import Tokens, of_line, tidied
 from sleuth.repair.audit.vocabulary import EXIT, FAILS
 
@@ -35,14 +35,14 @@ def units(path: str, text: str) -> list[Unit]:
     top = Unit(Kind.AMBIENT, "", (), path, 1)
     found = [top]
     around: list[tuple[int, Unit, tuple[Guard, ...]]] = [(-1, top, ())]
-    marks: list[Step] = []
+    marks: list[Statement] = []
     for line, indent, tokens in _statements(text):
         while around[-1][0] >= indent:
             around.pop()
         _, unit, guards = around[-1]
         step = step_of(path, line, tokens, guards)
         if _ANNOTATION.match(step.shape):
-            marks.append(Step(Role.ROW if _ROW.match(step.shape) else Role.MARK, tokens, path, line))
+            marks.append(Statement(Role.ROW if _ROW.match(step.shape) else Role.MARK, tokens, path, line))
         elif unit.kind is Kind.AMBIENT and (opened := _opened(step, unit.scope, marks)):
             found.append(opened)
             around.append((indent, opened, ()))
@@ -55,8 +55,8 @@ def units(path: str, text: str) -> list[Unit]:
     return found
 
 
-def step_of(path: str, line: int, tokens: Tokens, guards: tuple[Guard, ...] = ()) -> Step:
-    shape = Step(Role.PLAIN, tokens, path, line).shape
+def step_of(path: str, line: int, tokens: Tokens, guards: tuple[Guard, ...] = ()) -> Statement:
+    shape = Statement(Role.PLAIN, tokens, path, line).shape
     is_shell = language_of(path) in ("shell", None)
     if is_assertion(shape) or FAILS.match(shape) or (is_shell and (_SHELL_CHECK.match(shape) or "exit 1" in shape)):
         role = Role.ASSERTION
@@ -64,12 +64,12 @@ def step_of(path: str, line: int, tokens: Tokens, guards: tuple[Guard, ...] = ()
         role = Role.EXIT
     else:
         role = Role.IMPORT if _IMPORT.match(shape) else _GUARDS.get(tokens[tokens[0] == "}"], Role.PLAIN)
-    return Step(role, tokens, path, line, guards)
+    return Statement(role, tokens, path, line, guards)
 
 
-def _opened(step: Step, scope: tuple[str, ...], marks: list[Step]) -> Unit | None:
-    def marked(*tokens: str) -> list[Step]:
-        return [Step(Role.MARK, tokens, step.path, step.line)] if set(tokens) - _FILLERS else []
+def _opened(step: Statement, scope: tuple[str, ...], marks: list[Statement]) -> Unit | None:
+    def marked(*tokens: str) -> list[Statement]:
+        return [Statement(Role.MARK, tokens, step.path, step.line)] if set(tokens) - _FILLERS else []
 
     if (titled := _TITLED.match(step.code)) and (titled[2] != "test" or step.tokens[-1] in ("do", "{")):
         own = [*marks, *marked(*step.tokens[step.tokens.index(f'"{titled[3]}"') + 1 :])]

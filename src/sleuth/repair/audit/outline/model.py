@@ -36,7 +36,7 @@ class Guard:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class Statement:
     """A simple statement, or the head of a compound one."""
 
     role: Role
@@ -77,7 +77,7 @@ class Unit:
     """The classes or groups around it."""
     path: str
     line: int
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Statement] = field(default_factory=list)
 
     @property
     def tokens(self) -> Tokens:

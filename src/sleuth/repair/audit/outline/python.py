@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from sleuth.codebase.nodes import first_line, parts
-from sleuth.repair.audit.outline.model import Kind, Role, Step, Unit
+from sleuth.repair.audit.outline.model import Kind, Role, Statement, Unit
 from sleuth.repair.audit.outline.statements import loose
 from sleuth.repair.audit.outline.steps import Flattener
 from sleuth.repair.audit.tokens import Tokens, content, is_literal, split
@@ -44,7 +44,7 @@ def units(flat: Flattener, block: "Node | None" = None, scope: tuple[str, ...] =
     yield from found
 
 
-def _function(flat: Flattener, node: "Node", scope: tuple[str, ...], marks: list[Step]) -> Unit:
+def _function(flat: Flattener, node: "Node", scope: tuple[str, ...], marks: list[Statement]) -> Unit:
     name = "".join(flat.tokens(node.child_by_field_name("name")))
     fixture = next((each.code for each in marks if "fixture" in each.tokens), None)
     if fixture is not None:
@@ -67,7 +67,7 @@ def _function(flat: Flattener, node: "Node", scope: tuple[str, ...], marks: list
     return Unit(kind, name, scope, flat.source.path, first_line(node), steps)
 
 
-def _marks(flat: Flattener, decorator: "Node") -> list[Step]:
+def _marks(flat: Flattener, decorator: "Node") -> list[Statement]:
     call = parts(decorator)[0]
     listed = call.child_by_field_name("arguments")
     arguments = parts(listed) if listed else []
@@ -88,7 +88,7 @@ def _marks(flat: Flattener, decorator: "Node") -> list[Step]:
     return [head, *(_labelled(row, at, columns, ids) for at, row in rows)]
 
 
-def _labelled(row: Step, at: int, columns: list[str], ids: list[str]) -> Step:
+def _labelled(row: Statement, at: int, columns: list[str], ids: list[str]) -> Statement:
     """The row as its bare values and marks, with the name that pytest gives it."""
     tokens = row.tokens
     is_param = "param" in tokens[:3] and "(" in tokens

@@ -2,7 +2,7 @@
 
 import re
 
-from sleuth.repair.audit.outline.model import Kind, Step, Unit
+from sleuth.repair.audit.outline.model import Kind, Statement, Unit
 from sleuth.repair.audit.tokens import assignment, is_name
 from sleuth.repair.audit.vocabulary import MOCK, SKIP
 
@@ -10,7 +10,7 @@ _MUTATES = re.compile(r"\b(?:update|pop|clear|append|push|delete|insert|remove|[
 _READ_BY_RUNNERS = ("pytestmark", "__test__", "collect_ignore", "collect_ignore_glob", "pytest_plugins", "_")
 
 
-def loose(steps: list[Step], scope: tuple[str, ...]) -> list[Unit]:
+def loose(steps: list[Statement], scope: tuple[str, ...]) -> list[Unit]:
     """A named value matters only to the tests that use it. Anything else matters to all."""
     if not steps:
         return []

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sleuth.codebase.nodes import first_line, is_comment, parts
 from sleuth.codebase.source import Source
 from sleuth.repair.audit.claims import UNLESS, is_assertion
-from sleuth.repair.audit.outline.model import Guard, Role, Step
+from sleuth.repair.audit.outline.model import Guard, Role, Statement
 from sleuth.repair.audit.tokens import BODY, Tokens, spelled, tidied
 from sleuth.repair.audit.vocabulary import EXIT, FAILS, SLEEP
 
@@ -44,10 +44,10 @@ class Flattener:
     def tokens(self, node: "Node | None", without: Collection[int] = ()) -> Tokens:
         return tidied(self._leaves(node, without)) if node else ()
 
-    def step(self, role: Role, tokens: Tokens, node: "Node", guards: Guards = ()) -> Step:
-        return Step(role, tokens, self.source.path, first_line(node), guards)
+    def step(self, role: Role, tokens: Tokens, node: "Node", guards: Guards = ()) -> Statement:
+        return Statement(role, tokens, self.source.path, first_line(node), guards)
 
-    def steps(self, node: "Node | None", guards: Guards = ()) -> Iterator[Step]:
+    def steps(self, node: "Node | None", guards: Guards = ()) -> Iterator[Statement]:
         if node is None or is_comment(node) or self.divert(node, guards):
             return
         if node.type in BLOCKS or node.type in ("finally_clause", "decorated_definition"):
@@ -71,7 +71,7 @@ class Flattener:
         else:
             yield from self._simple(node, guards)
 
-    def rows(self, table: "Node", guards: Guards = ()) -> list[Step]:
+    def rows(self, table: "Node", guards: Guards = ()) -> list[Statement]:
         return [self.step(Role.ROW, self.tokens(each), each, guards) for each in parts(table)]
 
     def table(self, node: "Node | None") -> "Node | None":
@@ -102,7 +102,7 @@ class Flattener:
             else:
                 pending.extend(reversed(node.children))
 
-    def _simple(self, node: "Node", guards: Guards) -> Iterator[Step]:
+    def _simple(self, node: "Node", guards: Guards) -> Iterator[Statement]:
         tokens = self.tokens(node)
         if not tokens or tokens in (("pass",), ("...",)) or (len(tokens) == 1 and tokens[0].endswith('"')):
             return
@@ -145,7 +145,7 @@ class Flattener:
             node = next(iter(parts(node)), node)
         return None
 
-    def _branches(self, node: "Node", guards: Guards) -> Iterator[Step]:
+    def _branches(self, node: "Node", guards: Guards) -> Iterator[Statement]:
         yield from self.steps(node.child_by_field_name("initializer"), guards)
         condition = self.tokens(node.child_by_field_name("condition"))
         inner = (*guards, Guard(Role.BRANCH, condition))
@@ -165,15 +165,15 @@ class Flattener:
                 for inside in parts(each) if each.type == "else_clause" else [each]:
                     yield from self.steps(inside, otherwise)
 
-    def _cases(self, node: "Node", guards: Guards) -> Iterator[Step]:
+    def _cases(self, node: "Node", guards: Guards) -> Iterator[Statement]:
         inside = [each for each in parts(node) if _is_statement(each)]
         head = tuple(each for each in self.tokens(node, [each.id for each in inside]) if each != BODY)
         yield self.step(Role.BRANCH, head, node, guards)
         for each in inside:
             yield from self.steps(each, (*guards, Guard(Role.BRANCH, head)))
 
-    def _attempt(self, node: "Node", guards: Guards) -> Iterator[Step]:
-        handled: list[Step] = []
+    def _attempt(self, node: "Node", guards: Guards) -> Iterator[Statement]:
+        handled: list[Statement] = []
         inner = guards
         for clause in (each for each in parts(node) if each.type in ("except_clause", "catch_clause")):
             block = parts(clause)[-1]
@@ -192,7 +192,7 @@ class Flattener:
         yield from self.steps(node.child_by_field_name("body"), inner)
         yield from (*handled, *last)
 
-    def _contexts(self, node: "Node", guards: Guards) -> Iterator[Step]:
+    def _contexts(self, node: "Node", guards: Guards) -> Iterator[Statement]:
         for item in (each for clause in parts(node) if clause.type == "with_clause" for each in parts(clause)):
             tokens = ("with", *self.tokens(item))
             asserts = is_assertion(spelled(tokens))
@@ -203,7 +203,7 @@ class Flattener:
             guards = (*guards, Guard(role, tokens))
         yield from self.steps(node.child_by_field_name("body"), guards)
 
-    def _loop(self, node: "Node", guards: Guards) -> Iterator[Step]:
+    def _loop(self, node: "Node", guards: Guards) -> Iterator[Statement]:
         body, otherwise = node.child_by_field_name("body"), node.child_by_field_name("alternative")
         clause = next((each for each in parts(node) if each.type == "range_clause"), node)
         table = self.table(clause.child_by_field_name("right"))
@@ -221,7 +221,7 @@ class Flattener:
         yield from self.steps(otherwise, guards)
 
 
-def _only_watches(step: Step) -> bool:
+def _only_watches(step: Statement) -> bool:
     gives_up = step.tokens[0] == UNLESS and bool(re.search(r"(?i)deadline|time|\bnow\b", step.shape))
     return step.role is Role.BRANCH or step.tokens[0] in ("break", "return") or gives_up
 

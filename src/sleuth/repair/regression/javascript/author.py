@@ -16,7 +16,7 @@ from sleuth.repair.regression import draft
 from sleuth.repair.regression.calls import Seam
 from sleuth.repair.regression.command import Command
 from sleuth.repair.regression.draft import Draft, Style, Unwritable, numbered, relative
-from sleuth.repair.regression.javascript.cases import Case, Checks
+from sleuth.repair.regression.javascript.cases import BodyWriter, Checks
 from sleuth.repair.regression.javascript.names import Names
 from sleuth.repair.regression.javascript.wrapping import top_level
 from sleuth.repair.regression.naming import title_of
@@ -39,7 +39,7 @@ class _Job:
     stem: str
     title: str
     imports: bool
-    fill: Callable[[Case, "_File"], None]
+    fill: Callable[[BodyWriter, "_File"], None]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -68,14 +68,14 @@ class JavaScriptAuthor:
         if self._runs_on_import(path):
             raise Unwritable(f"importing {path} would run it")
 
-        def fill(case: Case, file: _File) -> None:
+        def fill(case: BodyWriter, file: _File) -> None:
             case.of_call(seam, _specifier(path, file))
 
         title = title_of(seam, "throw")
         return self._drafts(_Job(source=path, stem=module_name(path), title=title, imports=True, fill=fill))
 
     def of_command(self, command: Command) -> Iterator[Draft]:
-        def fill(case: Case, file: _File) -> None:
+        def fill(case: BodyWriter, file: _File) -> None:
             case.of_command(
                 command, posixpath.dirname(file.path), is_esm=file.is_esm and "__dirname" not in file.sample
             )
@@ -154,7 +154,9 @@ class JavaScriptAuthor:
         def use(module: str, member: str | None, name: str) -> str:
             return names.use(module or home, member, name) if module or is_imported else name
 
-        case = Case(use, style, Checks.EXPECT if runner in ("vitest", "jest") else Checks.ASSERT, end, names.taken)
+        case = BodyWriter(
+            use, style, Checks.EXPECT if runner in ("vitest", "jest") else Checks.ASSERT, end, names.taken
+        )
         job.fill(case, file)
         found = _HAS_TESTS.search(sample) if project.tests else None
         word = found[1] if found else "it" if runner == "mocha" else "test"

@@ -21,7 +21,7 @@ class Checks(StrEnum):
     ASSERT = "assert"
 
 
-class Case:
+class BodyWriter:
     """`use` imports a module's member, or its default for None, under the name given, and tells how to spell it."""
 
     def __init__(

@@ -14,7 +14,7 @@ from sleuth.repair.regression.calls import Seam
 from sleuth.repair.regression.command import Command
 from sleuth.repair.regression.draft import Draft, Style, Unwritable, numbered, relative
 from sleuth.repair.regression.naming import pascal_case, snake_case, title_of
-from sleuth.repair.regression.python.cases import Case
+from sleuth.repair.regression.python.cases import BodyWriter
 from sleuth.repair.regression.python.names import Addition, Names
 
 _USUAL = Style(quote='"', indent="    ", width=88)
@@ -33,7 +33,7 @@ class _Job:
     title: str
     module: str | None
     """What it imports. None for a test of the command."""
-    fill: Callable[[Case], None]
+    fill: Callable[[BodyWriter], None]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -107,7 +107,7 @@ class PythonAuthor:
         if (not project.has_pytest and not classes) or (project.import_root is not None and "sys.path" not in text):
             raise Unwritable(f"{path} cannot run here")
         names = Names(tree, lines)
-        case = Case(names, style, is_unittest=is_unittest, to_root=path.count("/"))
+        case = BodyWriter(names, style, is_unittest=is_unittest, to_root=path.count("/"))
         job.fill(case)
         name = next(each for each in numbered(f"test_{snake_case(job.title)}") if f"def {each}(" not in text)
         end = next(each for each in tree.body[::-1] if not _GUARD.match(lines[each.lineno - 1])).end_lineno or 0
@@ -132,7 +132,7 @@ class PythonAuthor:
         path = draft.free_path(repository, (posixpath.join(folder, form.format(each)) for each in stems))
         is_unittest = not project.has_pytest or bool(sample and "TestCase)" in repository.text(sample))
         names, style = Names(ast.Module([], [])), self._style(project.tests[:5] or [job.source])
-        case = Case(names, style, is_unittest=is_unittest, to_root=path.count("/"))
+        case = BodyWriter(names, style, is_unittest=is_unittest, to_root=path.count("/"))
         base = f"{names.module('unittest')}.TestCase" if is_unittest else None
         finding = []
         if project.import_root is not None:
@@ -173,7 +173,7 @@ class PythonAuthor:
         return any(isinstance(each, ast.Name) and each.id in ("print", "input", *own) for each in calls)
 
 
-def _function(name: str, case: Case, style: Style, depth: int) -> list[str]:
+def _function(name: str, case: BodyWriter, style: Style, depth: int) -> list[str]:
     return [f"{style.indent * depth}def {name}({'self' * depth}):", *case.body.lines(style, depth + 1)]
 
 

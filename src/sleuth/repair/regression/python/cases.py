@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from sleuth.repair.regression.calls import Call, Fact, Seam, Value
+from sleuth.repair.regression.calls import Fact, RecordedCall, Seam, Value
 from sleuth.repair.regression.command import Command
 from sleuth.repair.regression.draft import Body, Code, Group, Style, between
 from sleuth.repair.regression.naming import history_of, snake_case
@@ -15,7 +15,7 @@ _SHORT = 30
 _ROUNDED = re.compile(r"-?\d+\.\d{9,}(?:e-?\d+)?")
 
 
-class Case:
+class BodyWriter:
     """`to_root` is the number of folders between the test's file and the repository's root."""
 
     def __init__(self, names: Names, style: Style, *, is_unittest: bool, to_root: int) -> None:
@@ -136,7 +136,7 @@ class Case:
         self._held.add(name)
         return name
 
-    def _call(self, call: Call, asserted: set[str], modules: Sequence[str]) -> tuple[Code, dict[str, str]]:
+    def _call(self, call: RecordedCall, asserted: set[str], modules: Sequence[str]) -> tuple[Code, dict[str, str]]:
         subjects = {}
         if call.receiver:
             owner, _, member = call.name.rpartition(".")

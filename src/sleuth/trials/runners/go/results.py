@@ -11,7 +11,7 @@ from sleuth.failure.model import Failure
 from sleuth.process import Finished
 from sleuth.reading.formats.go import runner
 from sleuth.reading.formats.go.packages import PackageRun, package_runs
-from sleuth.trials.runners.contract import Listing, Result
+from sleuth.trials.runners.contract import Result, TestOrder
 
 _VERDICTS = {"PASS": Result.PASSED, "SKIP": Result.SKIPPED}
 _REGEX_SIGNS = re.compile(r"[\\^$.*+?()[\]{}|]")
@@ -46,7 +46,7 @@ def run_pattern(names: Iterable[str]) -> str:
     return "|".join("^" + literal.replace("/", "$/^") + "$" for literal in literals)
 
 
-def listing_of(finished: Finished, followed: Collection[Test], known_as: Mapping[str, str]) -> Listing | None:
+def listing_of(finished: Finished, followed: Collection[Test], known_as: Mapping[str, str]) -> TestOrder | None:
     """A test that fails only through its subtests is listed if it is among `followed`. `known_as` renames packages."""
     if finished.status is None:
         return None
@@ -69,7 +69,7 @@ def listing_of(finished: Finished, followed: Collection[Test], known_as: Mapping
         return None
     if finished.status and not failed:
         obstacles.append("go test stopped before it ran the tests")
-    return Listing(results, next(iter(obstacles), None))
+    return TestOrder(results, next(iter(obstacles), None))
 
 
 def results_of_binary(finished: Finished) -> dict[str, Result]:

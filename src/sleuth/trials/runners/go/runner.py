@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sleuth.failure.execution import Observed
 from sleuth.process import Finished
-from sleuth.trials.runners.contract import Arrangement, Company, Extra, Invocation, Listing, Record, Runner, Site
+from sleuth.trials.runners.contract import Arrangement, Company, Extra, Invocation, Record, Runner, Site, TestOrder
 from sleuth.trials.runners.go.arguments import OUTPUT_FILES, Arguments
 from sleuth.trials.runners.go.binaries import Builder, targets
 from sleuth.trials.runners.go.coverage import Survey
@@ -94,13 +94,13 @@ class GoTest(Runner):
         arguments = arguments.setting(**flags, run=run_pattern(test.function for test in tests))
         return replace(arguments, packages=targets(arguments, [test.package for test in tests]))
 
-    def listing(self, folder: Path, finished: Finished) -> Listing | None:
+    def listing(self, folder: Path, finished: Finished) -> TestOrder | None:
         lines = failing_lines(finished) if finished.status else {}
         if folder not in self._narrowed:
             self._lines = lines | self._lines
         # Subtests are often steps that build on each other. One that stumbles without them shows nothing.
         elif any(test.is_subtest and self._lines.get(test, line) != line for test, line in lines.items()):
-            return Listing({}, "a subtest fails in another way without the ones before it")
+            return TestOrder({}, "a subtest fails in another way without the ones before it")
         known_as = {self._named_here(test.package): test.package for test in self._followed}
         return listing_of(finished, self._followed, known_as)
 

@@ -16,7 +16,7 @@ _PRELOAD = f"--require {json.dumps((INJECTED / 'preload.cjs').as_posix(), ensure
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Plan:
+class RunPlan:
     runner: str
     rerun: bool
     """A rerun writes no snapshot, report or cache."""
@@ -35,7 +35,7 @@ class Plan:
     daemon: Mapping[str, Any] | None = None
 
 
-def planned(plan: Plan, base: Invocation, inherited: Mapping[str, str], folder: Path) -> Invocation:
+def planned(plan: RunPlan, base: Invocation, inherited: Mapping[str, str], folder: Path) -> Invocation:
     """The same command, with the variables that make its runner follow the plan."""
     path = folder / "plan.json"
     path.write_text(json.dumps({**asdict(plan), "folder": str(folder), "preload": _PRELOAD}))

@@ -19,16 +19,16 @@ from sleuth.trials.runners.contract import (
     Company,
     Extra,
     Invocation,
-    Listing,
     Record,
     Result,
     Runner,
     Site,
+    TestOrder,
 )
 from sleuth.trials.runners.javascript.coverage import executed_by_tests
 from sleuth.trials.runners.javascript.names import Names
 from sleuth.trials.runners.javascript.ordering import extended
-from sleuth.trials.runners.javascript.plans import Plan, all_saved, planned
+from sleuth.trials.runners.javascript.plans import RunPlan, all_saved, planned
 
 MOST_FILES_MEASURED = 40
 MOST_TESTS_MEASURED = 600
@@ -49,7 +49,7 @@ class _Suite(Runner):
     def __init__(self, command: Sequence[str], site: Site, *, across_packages: bool = False) -> None:
         super().__init__(command, site)
         self._names = Names(site.repository.root, self.separator)
-        self._rerun = Plan(runner=str(self.name), rerun=True, across_packages=across_packages)
+        self._rerun = RunPlan(runner=str(self.name), rerun=True, across_packages=across_packages)
         self._first: Path | None = None
 
     def whole(self, folder: Path, *, measure: bool) -> Invocation:
@@ -109,13 +109,13 @@ class _Suite(Runner):
         """No flag names an order of files. Without its cache, a runner at least keeps to one."""
         return [(self.serial, "--no-cache")]
 
-    def _plan_for(self, tests: Sequence[str]) -> Plan:
+    def _plan_for(self, tests: Sequence[str]) -> RunPlan:
         return replace(self._rerun, files=self._names.files(tests), pattern=self._names.pattern(tests))
 
-    def _narrowed(self, plan: Plan, folder: Path) -> Invocation:
+    def _narrowed(self, plan: RunPlan, folder: Path) -> Invocation:
         return planned(plan, Invocation(self.command), self.site.env, folder)
 
-    def listing(self, folder: Path, finished: Finished) -> Listing | None:
+    def listing(self, folder: Path, finished: Finished) -> TestOrder | None:
         found = all_saved(folder, "results")
         is_misconfigured = bool(finished.status and not found and _DID_NOT_START.search(finished.output))
         if not found and not is_misconfigured:
@@ -126,10 +126,10 @@ class _Suite(Runner):
             name, result = self._names.of(test["file"], test["titles"]), Result(test["state"])
             results[name] = max(result, results.get(name, result), key=_WORST_LAST.index)
         if is_misconfigured or not all(each["started"] for each in found):
-            return Listing(results, f"{str(self.name).title()} could not load its configuration")
+            return TestOrder(results, f"{str(self.name).title()} could not load its configuration")
         broken = [self._names.path(file) for each in found for file in each["broken"]]
         more = f" and {len(broken) - 1} more" if len(broken) > 1 else ""
-        return Listing(results, f"{broken[0]}{more} could not be loaded" if broken else None)
+        return TestOrder(results, f"{broken[0]}{more} could not be loaded" if broken else None)
 
     def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
         results = first.listing.results if first.listing else {}
@@ -200,7 +200,7 @@ class Vitest(_Suite):
         shuffled = [(self.serial, "--sequence.shuffle.files", f"--sequence.seed={seed}") for seed in seeds]
         return [*super()._file_orders(arrangement), *shuffled]
 
-    def _narrowed(self, plan: Plan, folder: Path) -> Invocation:
+    def _narrowed(self, plan: RunPlan, folder: Path) -> Invocation:
         """The injected code asks the daemon first, and runs the plan itself if it gets no result."""
         root = self.site.repository.root
         home = Home.of(root)

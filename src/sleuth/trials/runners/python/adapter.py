@@ -7,12 +7,12 @@ from pathlib import Path
 
 from sleuth.failure.execution import Executed, Observed, Value
 from sleuth.process import Finished
-from sleuth.trials.runners.contract import Arrangement, Company, Extra, Invocation, Listing, Record, Runner, Site
+from sleuth.trials.runners.contract import Arrangement, Company, Extra, Invocation, Record, Runner, Site, TestOrder
 from sleuth.trials.runners.python.command import Framework, Target
 from sleuth.trials.runners.python.journals import Journals, Seen
 from sleuth.trials.runners.python.neighbours import nearest_passing
 from sleuth.trials.runners.python.ordering import Session, company_in, pytest_commands, session_in, unittest_commands
-from sleuth.trials.runners.python.plan import Measure, Plan, invocation
+from sleuth.trials.runners.python.plan import Measuring, RunPlan, invocation
 
 FAILING_BUDGET, PASSING_BUDGET = 1_000_000, 50_000
 """Lines and calls traced in one test. A million take about a second."""
@@ -35,21 +35,23 @@ class PythonRunner(Runner):
         is_rerun, self._has_run = self._has_run, True
         if self._target.barrier or not (measure or self.repeatable):
             return Invocation(self.command)
-        return self._invoke(Plan(is_rerun=is_rerun, measure=Measure.SWEEP if measure else None), folder)
+        return self._invoke(RunPlan(is_rerun=is_rerun, measure=Measuring.SWEEP if measure else None), folder)
 
     def only(self, tests: Sequence[str], folder: Path, *, measure: bool) -> Invocation | None:
         if self._target.barrier or not self.repeatable:
             return None
         # At the recursion limit, the trace function would be the one to raise, and make it another failure.
         traces = measure and not self._journals.saw_overflow
-        plan = Plan(is_rerun=True, measure=Measure.TRACE if traces else None, tests=tests, budget=FAILING_BUDGET)
+        plan = RunPlan(is_rerun=True, measure=Measuring.TRACE if traces else None, tests=tests, budget=FAILING_BUDGET)
         return self._invoke(plan, folder)
 
     def arranged(self, arrangement: Arrangement, folder: Path) -> Invocation:
         if self._target.barrier or not self.repeatable:
             return Invocation(self.command)
         self._is_arranged = True
-        return self._invoke(Plan(is_rerun=True, measure=None, tests=arrangement.tests, arrangement=arrangement), folder)
+        return self._invoke(
+            RunPlan(is_rerun=True, measure=None, tests=arrangement.tests, arrangement=arrangement), folder
+        )
 
     @property
     def can_fork(self) -> bool:
@@ -58,7 +60,7 @@ class PythonRunner(Runner):
     def screening(self, tests: Sequence[str] | None, screen: Mapping[str, object], folder: Path) -> Invocation:
         """For a runner that `can_fork`. `tests` run in their given order; None is the command's own choice."""
         order = None if tests is None else Arrangement(tests=tuple(tests))
-        return self._invoke(Plan(is_rerun=True, measure=None, tests=tests, arrangement=order, screen=screen), folder)
+        return self._invoke(RunPlan(is_rerun=True, measure=None, tests=tests, arrangement=order, screen=screen), folder)
 
     def company(self, record: Record, test: str) -> Company | None:
         return company_in(record.folder, test)
@@ -81,12 +83,12 @@ class PythonRunner(Runner):
     def _uses(self, plugin: str) -> bool:
         return self._session is not None and self._target.arguments is not None and plugin in self._session.plugins
 
-    def listing(self, folder: Path, finished: Finished) -> Listing | None:
+    def listing(self, folder: Path, finished: Finished) -> TestOrder | None:
         if self._is_arranged and self._session is None:
             self._session = session_in(folder)
         listing = self._journals.listing(folder, finished.status)
         if listing is None and self._target.framework is Framework.PYTEST and finished.status == _PYTEST_USAGE_ERROR:
-            return Listing({}, "pytest could not use its arguments or its configuration")
+            return TestOrder({}, "pytest could not use its arguments or its configuration")
         return listing
 
     def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
@@ -102,12 +104,12 @@ class PythonRunner(Runner):
         executed = swept.executed | {each.test: _refined(each, traced) for each in failing}
         if traced.entries and (tests := nearest_passing(swept, failing)):
             wanted = {file: sorted(lines) for file, lines in traced.entries.items()}
-            plan = Plan(is_rerun=True, measure=Measure.TRACE, tests=tests, budget=PASSING_BUDGET, wanted=wanted)
+            plan = RunPlan(is_rerun=True, measure=Measuring.TRACE, tests=tests, budget=PASSING_BUDGET, wanted=wanted)
             passing = self._seen(extra(partial(self._invoke, plan)))
             executed |= {test: _refined(swept.executed[test], passing) for test in tests}
         return Observed(executed=tuple(executed.values()), values=values, notes=tuple(notes))
 
-    def _invoke(self, plan: Plan, folder: Path) -> Invocation:
+    def _invoke(self, plan: RunPlan, folder: Path) -> Invocation:
         return invocation(self.command, self.site, self._target, plan, folder)
 
     def _seen(self, record: Record | None) -> Seen:
@@ -129,7 +131,7 @@ class PythonRunner(Runner):
         return "no test failed and ran to its end"
 
 
-def _values(swept: Seen, listing: Listing | None) -> tuple[Value, ...]:
+def _values(swept: Seen, listing: TestOrder | None) -> tuple[Value, ...]:
     """Of the tests that fail on one line, as a parametrized test's cases do, the first speaks for all."""
     by_place: dict[tuple[str, int], list[Value]] = {}
     for test in (None, *(listing.results if listing else ())):

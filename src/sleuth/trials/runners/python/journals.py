@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sleuth.failure.execution import Executed, Value
-from sleuth.trials.runners.contract import Listing, Result, Site
+from sleuth.trials.runners.contract import Result, Site, TestOrder
 from sleuth.trials.runners.python.copies import InstalledCopy, installed_copy
 
 
@@ -31,7 +31,7 @@ class Journals:
         self.saw_overflow = False
         """Whether a test of any run that was listed reached the recursion limit."""
 
-    def listing(self, folder: Path, status: int | None) -> Listing | None:
+    def listing(self, folder: Path, status: int | None) -> TestOrder | None:
         heard = list(records(folder, "results"))
         kinds = {each["kind"] for each in heard}
         self.saw_overflow |= "overflow" in kinds
@@ -50,7 +50,7 @@ class Journals:
         if unloadable := [each["name"] for each in heard if each["kind"] == "unloadable"]:
             obstacle = f"{unloadable[0] or 'the tests'} could not be loaded"
         copy = self._copy(heard)
-        return Listing(results, obstacle or (copy.clause if copy and copy.differs else None))
+        return TestOrder(results, obstacle or (copy.clause if copy and copy.differs else None))
 
     def was_attached(self, folder: Path) -> bool:
         return any(records(folder, "results"))

@@ -13,7 +13,7 @@ from sleuth.trials.runners.python.command import Target
 _STARTUP = str(Path(__file__).parents[3] / "injected" / "python" / "startup")
 
 
-class Measure(StrEnum):
+class Measuring(StrEnum):
     SWEEP = "sweep"
     """Cheaply: lines from Python 3.12 on, functions before."""
     TRACE = "trace"
@@ -21,9 +21,9 @@ class Measure(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Plan:
+class RunPlan:
     is_rerun: bool
-    measure: Measure | None
+    measure: Measuring | None
     tests: Sequence[str] | None = None
     """They travel in a file, so that no name can be taken for an option or a pattern. None is all."""
     budget: int = 0
@@ -36,7 +36,7 @@ class Plan:
     """Edits to try in forks of the run; see `injected/python/screening`."""
 
 
-def invocation(command: Sequence[str], site: Site, target: Target, plan: Plan, folder: Path) -> Invocation:
+def invocation(command: Sequence[str], site: Site, target: Target, plan: RunPlan, folder: Path) -> Invocation:
     env = {"PYTHONPATH": _led_by_startup(site.env.get("PYTHONPATH", "")), "_SLEUTH_PLAN": str(folder / "plan.json")}
     flags = plan.arrangement.flags if plan.arrangement else ()
     command, arguments = (*command, *flags), None if target.arguments is None else (*target.arguments, *flags)

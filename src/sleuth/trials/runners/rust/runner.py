@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sleuth.failure.execution import Observed
 from sleuth.process import Finished
-from sleuth.trials.runners.contract import Arrangement, Extra, Invocation, Listing, Record, Result, Runner, Site
+from sleuth.trials.runners.contract import Arrangement, Extra, Invocation, Record, Result, Runner, Site, TestOrder
 from sleuth.trials.runners.launchers import Launch
 from sleuth.trials.runners.rust.arguments import Arguments
 from sleuth.trials.runners.rust.results import DOC, Output, Test, read_output
@@ -51,19 +51,19 @@ class CargoTest(Runner):
         """Under `-q`, the tests that pass would have no names."""
         return self._invocation(self._rerun().plainly())
 
-    def listing(self, folder: Path, finished: Finished) -> Listing | None:
+    def listing(self, folder: Path, finished: Finished) -> TestOrder | None:
         if finished.status is None or finished.dropped:
             return None
         output = read_output(finished)
         if output.did_not_build and not output.binaries:
-            return Listing({}, "the code did not compile")
+            return TestOrder({}, "the code did not compile")
         results = dict(self._results(output, ran_all=folder in self._narrowed or not finished.status))
         self._known |= {test.label: test for test in results}
         if finished.status and Result.FAILED not in results.values():
-            return None if output.binaries else Listing({}, "Cargo stopped before it ran the tests")
+            return None if output.binaries else TestOrder({}, "Cargo stopped before it ran the tests")
         if {Result.SKIPPED}.issuperset(results.values()) and self._may_have_own_harness(output):
             return None
-        return Listing({test.label: result for test, result in results.items()})
+        return TestOrder({test.label: result for test, result in results.items()})
 
     def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
         return Observed(notes=("Coverage is not collected for cargo test, so the ranking goes by its output.",))
