@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sleuth.codebase.repository import Repository
+from sleuth.codebase.root import is_checkout
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +24,7 @@ class Checkout:
             tops, otherwise = above[above.index(limit) :: -1], limit
         else:
             tops, otherwise = above, root
-        top = next((each for each in tops if (each / ".git").exists()), otherwise)
+        top = next((each for each in tops if is_checkout(each)), otherwise)
         return cls(repository, "/".join(root.relative_to(top).parts))
 
     def path_of(self, path: str) -> str:

@@ -8,11 +8,16 @@ from sleuth.errors import SleuthError
 _CAUSES: dict[type, str] = {FileNotFoundError: "does not exist", NotADirectoryError: "is not a folder"}
 
 
+def is_checkout(folder: Path) -> bool:
+    """As for git, an empty `.git` folder is none. Sandboxes leave such, even in the temporary folder."""
+    return os.path.isfile(folder / ".git") or os.path.lexists(folder / ".git" / "HEAD")  # noqa: PTH113 - it never raises
+
+
 def root_of(folder: str | os.PathLike[str] | None) -> Path:
     """By default the enclosing git repository, else the current folder."""
     if folder is None:
         here = Path.cwd()
-        return next((above for above in (here, *here.parents) if (above / ".git").exists()), here).resolve()
+        return next((above for above in (here, *here.parents) if is_checkout(above)), here).resolve()
     try:
         os.scandir(os.path.expanduser(folder)).close()  # noqa: PTH111 - Path's version raises for an unknown user
     except (OSError, ValueError) as error:

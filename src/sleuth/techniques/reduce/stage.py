@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from sleuth.codebase.repository import Repository
+from sleuth.codebase.root import is_checkout
 from sleuth.errors import SleuthError
 from sleuth.phrasing import listed
 from sleuth.techniques.reduce import mirror
@@ -48,7 +49,7 @@ class Setting:
     @cached_property
     def store(self) -> Store | None:
         with contextlib.suppress(SleuthError):
-            if (self.lab.repository.root / ".git").exists():
+            if is_checkout(self.lab.repository.root):
                 return Store(self.lab.repository.root, Path(tempfile.mkdtemp(dir=self.lab.folder)))
         return None
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Mapping
 
 from sleuth.codebase.repository import Repository
+from sleuth.codebase.root import is_checkout
 from sleuth.triage.patterns.ports import THIS_MACHINE
 from sleuth.triage.shell import as_path, command
 
@@ -16,7 +17,7 @@ _PROGRAM = re.compile(r"\w[\w.+-]{0,80}+")
 
 def first_check(name: str, captures: Captures, repository: Repository) -> str | None:
     """None where the command would not help, or would not run on this system."""
-    if name in _NEED_GIT and not (repository.root / ".git").exists():
+    if name in _NEED_GIT and not is_checkout(repository.root):
         return None
     if name in _NEED_POSIX and sys.platform == "win32":
         return None

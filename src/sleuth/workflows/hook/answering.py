@@ -5,7 +5,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from sleuth.codebase.root import root_of
+from sleuth.codebase.root import is_checkout, root_of
 from sleuth.workflows.hook.call import Call, read_call
 
 SECONDS = 4.0
@@ -33,7 +33,7 @@ def answer(content: bytes, repo: str | None, deadline: float) -> tuple[bytes, by
 def project_of(call: Call) -> Path | None:
     """The enclosing git repository, else the client's project. Never a folder as wide as the user's home."""
     folder = Path(call.folder)
-    repositories = (above for above in (folder, *folder.parents) if (above / ".git").exists())
+    repositories = (above for above in (folder, *folder.parents) if is_checkout(above))
     project = Path(os.environ.get("CLAUDE_PROJECT_DIR") or call.cwd).resolve()
     home = Path(os.path.expanduser("~")).resolve()  # noqa: PTH111 - Path's version raises where there is none
     roots = (*repositories, *([project] if folder.is_relative_to(project) else []))

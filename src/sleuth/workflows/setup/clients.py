@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from sleuth.codebase.root import is_checkout
+
 _WORKSPACE = "${workspaceFolder}"
 _CODEX_TOOL_SECONDS = 1860
 """Codex ends a call after 60 s by default. This is past the longest default time budget, that of `verify`."""
@@ -61,7 +63,7 @@ def server_entry(name: str, program: tuple[str, ...], root: Path, *, allow_run: 
         repo = ["--repo", _WORKSPACE]
         if Path(command).is_relative_to(root):
             command = f"{_WORKSPACE}/{Path(command).relative_to(root).as_posix()}"
-    elif name == "claude" and (root / ".git").exists():
+    elif name == "claude" and is_checkout(root):
         repo = []  # It starts servers where it was started, so each clone and worktree is served as itself.
     entry = {"command": command, "args": [*program[1:], "mcp", *repo, *["--allow-run"] * allow_run]}
     if name == "codex":

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from sleuth import process
 from sleuth.codebase.git import git
+from sleuth.codebase.root import is_checkout
 from sleuth.codebase.saving import replace_all
 from sleuth.errors import SleuthError
 from sleuth.triage import shell
@@ -51,7 +52,7 @@ def setup(name: str, root: Path, *, allow_run: bool, write: bool, repo_option: t
     if changed and not shutil.which("sleuth"):
         notes.append("sleuth is not on this shell's PATH, where the skill's commands look for it.")
     named = [each.file.path for each in changed if program[0] in each.file.content.replace("\\\\", "\\")]
-    if shared := [path for path in named if (root / ".git").exists() and not _is_ignored(root, path)]:
+    if shared := [path for path in named if is_checkout(root) and not _is_ignored(root, path)]:
         notes.append(f"The program's path in {' and '.join(shared)} is this machine's, and git does not ignore it.")
     again = shell.command("sleuth", "setup", name, *repo_option, *["--allow-run"] * allow_run, "--write")
     then = client.then if write or not changed else again or "Add --write."
