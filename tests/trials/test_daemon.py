@@ -298,3 +298,11 @@ def test_a_browser_project_stays_warm_sees_an_edit_and_is_measured(root, modules
     processes = [each.pid for each in family.members(control.status(root).pid)]
     control.stop(root)
     eventually(lambda: all(map(is_gone, processes)))
+
+
+def test_a_sandbox_that_forbids_its_socket_is_named(root, tmp_path):
+    open_project(root, SMALL)
+    forbid = "require('net').Server.prototype.listen = function () { this.emit('error', { code: 'EPERM' }); };"
+    options = f"--require {write(tmp_path, {'sandbox.cjs': forbid}) / 'sandbox.cjs'}"
+    error = sleuth_json("daemon", "start", cwd=root, env={"NODE_OPTIONS": options})["error"]
+    assert error["message"].startswith("The daemon cannot listen: EPERM. A sandbox")

@@ -122,7 +122,11 @@ def _await(home: Home, pid: int) -> None:
     log, deadline = home.folder / "log", time.monotonic() + START_SECONDS
     try:
         while not home.record.exists():
-            if said := _complaint(log):
+            said = _complaint(log)
+            if said and said.startswith("cannot listen: "):
+                remedy = "A sandbox, such as a coding agent's, can forbid that. Reruns work without the daemon."
+                raise SleuthError("daemon-failed", f"The daemon {said}.", remedy)
+            if said:
                 raise SleuthError(
                     "daemon-failed", f"Vitest did not load: {said}", "See whether 'npx vitest run' starts."
                 )

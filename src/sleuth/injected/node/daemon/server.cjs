@@ -113,7 +113,12 @@ async function main() {
     process.exit(1);
   }
   version = host.version;
-  net.createServer(serve).listen(settings.address, () => {
+  const server = net.createServer(serve).on('error', (error) => {
+    console.error(`cannot listen: ${error.code}`);
+    host.kill();
+    process.exit(1);
+  });
+  server.listen(settings.address, () => {
     const partial = `${settings.record}.partial`;
     fs.writeFileSync(partial, JSON.stringify({ address: settings.address, token, pid: process.pid }), { mode: 0o600 });
     fs.renameSync(partial, settings.record);
