@@ -124,6 +124,13 @@ def test_it_quotes_a_suspect_that_is_in_no_frame_though_a_pipe_hid_the_status(ta
     assert text.endswith("run -- python -m pytest test_tax.py::test_tax")
 
 
+@pytest.mark.parametrize(("rerun", "is_worth_it"), [("node --test a.js", True), ("bundle exec rspec a.rb:3", False)])
+def test_it_suggests_a_run_only_with_a_runner_that_would_tell_more(tax, rerun, is_worth_it):
+    found = news(tax, WRONG_TAX)
+    diagnosis = replace(found.diagnosis, test_failure=replace(found.diagnosis.test_failure, rerun=rerun))
+    assert bool(explaining._next_step(replace(found, diagnosis=diagnosis), Repository(tax))) == is_worth_it
+
+
 @pytest.mark.parametrize("has_followed", [False, True])
 def test_relative_paths_start_where_the_command_ran(tmp_path, has_followed):
     commit(tmp_path, "Add both", {f"{folder}{name}": text for folder in ("", "eu/") for name, text in TAX.items()})

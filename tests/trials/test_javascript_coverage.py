@@ -123,6 +123,22 @@ def test_a_lone_script_runs_once_and_is_ranked_by_what_it_executed(tmp_path):
     assert "circle" not in executed
 
 
+@pytest.mark.parametrize("reporter", ["tap", "spec", "dot"])
+def test_node_test_is_ranked_by_what_its_failing_files_executed(tmp_path, reporter):
+    test = """
+        import test from 'node:test';
+        import assert from 'node:assert';
+        import { area } from '../lib/shapes.mjs';
+        test('area', () => assert.ok(%s));
+    """
+    files = {"test/round.mjs": test % "area({ radius: 1 }) > 3", "test/flat.mjs": test % "area({ side: 3 }) === 9"}
+    root = write(tmp_path / "project", SCRIPT | files)
+    project = Trials(root, tmp_path / "runs", [require("node"), "--test", f"--test-reporter={reporter}"])
+    lines = project.observe(project.whole()).executed[0].lines
+    assert set(lines) == {"lib/shapes.mjs", "test/flat.mjs"}
+    assert lines["lib/shapes.mjs"] == {5, 6, 9}
+
+
 def test_a_bundled_script_is_traced_back_to_its_sources(tmp_path):
     root = open_project(tmp_path / "project", SCRIPT | {".gitignore": "node_modules\ndist\n"})
     esbuild = require("esbuild", folder=NODE_MODULES / ".bin")

@@ -111,7 +111,8 @@ def test_the_launch_is_what_the_real_launcher_starts(site, line, tmp_path):
         ("vitest --version", None),
         ("jest --watchAll", None),
         ("node --inspect-brk node_modules/.bin/jest", None),
-        ("node --test a.test.js", None),
+        ("node --test a.test.js", "node"),
+        ("node --test --watch", None),
     ],
 )
 def test_only_a_command_that_just_runs_tests_may_be_repeated(site, line, name):

@@ -76,7 +76,7 @@ def _rows(news: News) -> Iterator[Row]:
         if not number and not (change and change.path == suspect.path):
             yield from _code(suspect)
     if news.next_step:
-        yield 5, f"to rank by what the test runs: {news.next_step}"
+        yield 5, f"to reproduce it and look closer: {news.next_step}"
 
 
 def _code(suspect: Suspect) -> Iterator[Row]:

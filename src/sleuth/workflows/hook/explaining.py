@@ -1,6 +1,7 @@
 """Diagnoses a call's output, and remembers what each conversation was told."""
 
 import json
+import shlex
 import shutil
 import time
 from contextlib import suppress
@@ -42,7 +43,7 @@ def explain(call: Call, repository: Repository) -> News | None:
     if news is None or _was_told(call.listener, news, repository):
         return None
     root = None if Path(call.cwd) == repository.root else diagnoser.redactor.redact(str(repository.root))
-    return replace(news, next_step=_next_step(news), root=root)
+    return replace(news, next_step=_next_step(news, repository), root=root)
 
 
 def _printed_in(folder: str, failure: Failure, repository: Repository, anchor: Anchor) -> Failure:
@@ -72,13 +73,18 @@ def _printed_in(folder: str, failure: Failure, repository: Repository, anchor: A
     return replace(moved, fingerprint=fingerprint(moved))
 
 
-def _next_step(news: News) -> str | None:
-    """Reading only suspects. A run of the one test ranks by coverage, and shows the values."""
+def _next_step(news: News, repository: Repository) -> str | None:
+    """Reading only suspects. A run of the one test can tell more, if Sleuth knows its runner."""
+    from sleuth.trials.runners import runner_for
+    from sleuth.trials.runners.contract import Site
+
     account = news.diagnosis.test_failure
     if account is None or not account.rerun or account.refusal or news.findings:
         return None
     program = "sleuth" if shutil.which("sleuth") else shell.command(*own_program())
     move, _, rerun = account.rerun.partition(" && ") if account.rerun.startswith("cd ") else ("", "", account.rerun)
+    if runner_for(shlex.split(rerun), Site(repository, repository.root, {})).name is None:
+        return None
     return program and " && ".join(filter(None, (move, f"{program} run -- {rerun}")))
 
 

@@ -1,10 +1,10 @@
-"""The adapters for JavaScript and TypeScript: Vitest, Jest and a lone script."""
+"""The adapters for JavaScript and TypeScript: Vitest, Jest, `node --test` and a lone script."""
 
 import re
 from collections.abc import Sequence
 
 from sleuth.trials.runners.contract import Runner, Site
-from sleuth.trials.runners.javascript.script import Script
+from sleuth.trials.runners.javascript.script import NodeTest, Script
 from sleuth.trials.runners.javascript.suites import Jest, Vitest
 from sleuth.trials.runners.launchers import Launch, launches_across
 
@@ -32,8 +32,10 @@ def _adapter(launch: Launch) -> type[Runner] | None:
     name, arguments = launch.name.partition("@")[0], launch.program[1:]
     if name in ("node", "tsx", "ts-node"):
         entry = next(((at, found) for at, word in enumerate(arguments) if (found := _ENTRY.search(word))), None)
+        if entry is None and "--test" in arguments:
+            return None if any(word.startswith(("--watch", "--inspect")) for word in arguments) else NodeTest
         if entry is None:
-            return Script if "--test" not in arguments and any(map(_SCRIPT.fullmatch, arguments)) else None
+            return Script if any(map(_SCRIPT.fullmatch, arguments)) else None
         at, name = entry[0], "".join(entry[1].groups(""))
         arguments = (*arguments[at + 1 :], *(word for word in arguments[:at] if word.startswith("--inspect")))
     if name not in _OTHER_MODES or not _only_runs_tests(name, arguments):

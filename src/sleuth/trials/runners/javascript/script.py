@@ -1,5 +1,7 @@
-"""A lone script under Node. It may have side effects, so its one run is the one that is measured."""
+"""A lone script under Node, and `node --test`. Each runs once, so that run is the one that is measured."""
 
+import re
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,8 @@ from sleuth.trials.runners.javascript.plans import all_saved
 from sleuth.trials.runners.javascript.sources import blocks_of, repository_path
 
 _VARIABLE = "NODE_V8_COVERAGE"
+_TRACED = re.compile(r"(?<![^\s/\\('])([^\s/\\(':]++):\d++:\d")
+"""The name of a file, before a line and a column."""
 
 
 class Script(Runner):
@@ -24,7 +28,7 @@ class Script(Runner):
     def observe(self, first: Record, narrowed: Record | None, extra: Extra) -> Observed:
         places: set[Place] = set()
         unmapped: set[str] = set()
-        for report in all_saved(first.folder, "coverage"):
+        for report in self._reports(first):
             for script in report.get("result", ()):
                 if not (path := repository_path(script["url"], self.site.repository)):
                     continue
@@ -39,6 +43,10 @@ class Script(Runner):
         why = f"{_VARIABLE} is already in use" if self.site.env.get(_VARIABLE) else "Node wrote none for this project"
         return Observed(notes=unmapped_note(unmapped) or (f"There is no coverage, since {why}.",))
 
+    def _reports(self, record: Record) -> list[dict[str, Any]]:
+        """One for each process that counts."""
+        return all_saved(record.folder, "coverage")
+
     def _blocks(self, path: str, script: Mapping[str, Any], cached: Mapping[str, Any] | None) -> Blocks | None:
         repository = self.site.repository
         if cached and cached.get("data") and cached.get("lineLengths"):
@@ -49,3 +57,17 @@ class Script(Runner):
         # Any other length shows that a loader changed the code. One less is a byte order mark, which Node drops.
         is_as_written = sum(lengths) + len(lengths) - 1 - ran in (0, 1)
         return blocks_of(path, lengths, 0, None, repository) if is_as_written else None
+
+
+class NodeTest(Script):
+    """Node gives each test file a process, and so a report, of its own."""
+
+    def _reports(self, record: Record) -> list[dict[str, Any]]:
+        """Those of the files that failed, if that shows: a file that only one process ran is in a trace."""
+        reports = super()._reports(record)
+        repository = self.site.repository
+        ran = [{repository_path(each["url"], repository) for each in report.get("result", ())} for report in reports]
+        runs = Counter(path for paths in ran for path in paths)
+        traced = set(_TRACED.findall(record.finished.output.decode(errors="replace")))
+        own = {path for path, count in runs.items() if path and count == 1 and path.rpartition("/")[2] in traced}
+        return [report for report, paths in zip(reports, ran, strict=True) if paths & own] or reports
