@@ -24,6 +24,8 @@ def account_of(gate: Gate, hearing: Hearing) -> Verification:
     cured = [each for each in targets if each and hearing.new and hearing.new.passes([each])]
     cured = [each for each in cured if each not in hearing.still_failing]
     is_verified = hearing.verdict is Verdict.VERIFIED
+    guards = [each for each in hearing.guards if is_verified and each not in cured]
+    targets, cured = targets + guards, cured + guards
 
     def failing(symptoms: Mapping[str, str]) -> tuple[Failing, ...]:
         return tuple(Failing(test=shown(test) or None, symptom=shown(text)) for test, text in symptoms.items())
@@ -47,7 +49,7 @@ def account_of(gate: Gate, hearing: Hearing) -> Verification:
         with_=Count(failed=hearing.failed, runs=hearing.runs) if hearing.runs else None,
         confidence=round(sample.confidence(hearing.runs), 4) if sample and is_verified else None,
         cured=tuple(map(shown, cured)),
-        new_tests=tuple(shown(each) for each in cured if premise and each in premise.new_tests),
+        new_tests=tuple(shown(each) for each in cured if premise and each in (*premise.new_tests, *guards)),
         still_failing=failing(hearing.still_failing),
         regressions=failing(hearing.regressions),
         others_passed=None if hearing.passing is None else len(hearing.passing.difference(targets)),
@@ -173,12 +175,15 @@ def _notes(gate: Gate, hearing: Hearing) -> Iterator[str]:
         yield f"{listed([*map(_name, hearing.flaky)])} failed with the change, and at times fails without it too."
     if hearing.failing_anyway:
         yield f"In the suite, these fail with and without the change: {listed(hearing.failing_anyway)}."
+    idle = list(hearing.idle)
     if is_verified and premise.only_unloadable:
         yield "The new tests cannot start without the change, so they were not shown to catch the bug."
     elif is_verified and not premise.new_tests and premise.old.listed is not None:
         added = [each for each in premise.old_code.listed or () if premise.old.of(each) is None]
-        if idle := [each for each in added if premise.old_code.passes([each]) and premise.old_code.failing]:
-            yield f"New, but passing without the change too, so no guard against this bug: {listed(idle)}."
+        idle += [each for each in added if premise.old_code.passes([each]) and premise.old_code.failing]
+    if is_verified and idle:
+        names = listed(list(dict.fromkeys(idle)))
+        yield f"New, but passing without the change too, so no guard against this bug: {names}."
 
 
 def _of_consent(gate: Gate, hearing: Hearing) -> Iterator[str]:

@@ -12,6 +12,7 @@ from sleuth.repair.verification.regressions import Harm, harm_of, newly_failing,
 from sleuth.repair.verification.rig import WHOLE, Ran, Rig
 from sleuth.repair.verification.sides import Sides
 from sleuth.trials.recipe import Recipe
+from sleuth.trials.reproduction import MOST_TESTS_RERUN
 from sleuth.trials.runners.contract import Result
 from sleuth.trials.scratch.tree import Versions
 
@@ -48,6 +49,10 @@ class Hearing:
     regressions: dict[str, str] = field(default_factory=dict)
     """Each with its symptom."""
     passing: set[str] | None = None
+    guards: list[str] = field(default_factory=list)
+    """Tests beside the failure's own that the change brings, and that fail without its code."""
+    idle: list[str] = field(default_factory=list)
+    """New in the wider suite, and passing without its code too."""
     dropped: list[str] = field(default_factory=list)
     flaky: list[str] = field(default_factory=list)
     failing_anyway: list[str] = field(default_factory=list)
@@ -143,6 +148,8 @@ class Gate:
             hearing.passing = {name for name, result in new.listed.items() if result is Result.PASSED}
         if verdict := _objected(hearing.found):
             return verdict
+        if new.is_judged_whole and self._is_thorough:
+            hearing.guards = _guards(self.rig, sides, new)
         is_same_error = new.load_error and not set(new.marks_of(WHOLE)).isdisjoint(old.marks_of(WHOLE))
         if new.is_void and not is_same_error:
             hearing.still_failing, hearing.regressions = {}, {}
@@ -193,6 +200,11 @@ class Gate:
             hearing.obstacle = f"the suite stops at {name}, which fails without the change too"
             hearing.is_suite_cut_short = True
             return Verdict.INCONCLUSIVE
+        if self._is_thorough and hearing.premise and not (hearing.premise.new_tests or hearing.guards):
+            hearing.guards = _guards(rig, sides, new)
+            added = [each for each in new.listed or () if old.listed is not None and old.of(each) is None]
+            is_tried = not hearing.guards and sides.old_code not in (sides.old, sides.new)
+            hearing.idle = [each for each in added if is_tried and rig.first(sides.old_code).passes([each])]
         passing = (name for name, result in (new.listed or {}).items() if result is Result.PASSED)
         hearing.passing = {*(hearing.passing or ()), *passing} if new.listed is not None else None
         return None
@@ -257,6 +269,18 @@ class Gate:
                 hearing.found = Objections(sides, runs, premise.originals, self.standard.accepted).found
                 return _objected(hearing.found)
         return None
+
+
+def _guards(rig: Rig, sides: Sides, new: Ran) -> list[str]:
+    """The change's tests that fail twice on the old code, and pass on the new."""
+    if sides.old_code == sides.new or (sides.old_code == sides.old and not sides.carried):
+        return []
+    old, old_code = rig.first(sides.old), rig.first(sides.old_code)
+    own = (each for each in old_code.failed_tests if sides.is_carried(each) or not old.fails([each]))
+    if old_code.load_error or not (tests := [each for each in own if new.passes([each])][:MOST_TESTS_RERUN]):
+        return []
+    again = rig.run(sides.old_code, tests)
+    return [each for each in tests if again.fails([each])]
 
 
 def _objected(found: Sequence[Found]) -> Verdict | None:

@@ -5,17 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from sleuth.case.code import code_of, differs_from_its_commit, plan_files
-from sleuth.case.entries import Opened
-from sleuth.case.guidance import probe_removal
+from sleuth.case.entries import Opened, Verified
+from sleuth.case.guidance import probe_removal, verification
 from sleuth.case.proofs import proposed, verified
 from sleuth.case.state import Case
 from sleuth.codebase.git import git, git_text
+from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
 from sleuth.failure.redaction import rewritten
 from sleuth.phrasing import listed
 from sleuth.repair.options import FixReport
 from sleuth.repair.verification.model import Verdict, Verification
 from sleuth.repair.verification.premise import MOST_TRIES
+from sleuth.techniques.report import Step
+from sleuth.triage.rerun import whole_suite
+from sleuth.triage.shell import command
 from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions, Ending
 from sleuth.trials.recipe import Recipe
@@ -132,12 +136,31 @@ def _uncommitted_then(case: Case) -> list[str]:
     return [path for path, digest in opened.code.files.items() if digest] if opened.code else []
 
 
+def _trying_its_tests(folder: Folder, found: Verification) -> Step | None:
+    """The change may bring a regression test that the case's command does not run."""
+    case, repository = folder.read(), folder.repository
+    last, tests = (
+        case.last(Verified),
+        [each for each in found.files if kind_of(each) is FileKind.TEST and repository.has(each)],
+    )
+    if not tests or last is None or last.suite:
+        return None
+    action = f"The change edits {listed(tests, 2)}. A test there that fails without the fix is the regression test."
+    suite, line = whole_suite(repository), verification(case, repository)
+    base = ("--base", found.base[:12]) if found.base and found.base != _opened_at(case, repository) else ()
+    if suite and line and (words := command(*base, "--suite", suite)):
+        return Step(f"{action} Show that one does.", f"{line} {words}")
+    return Step(f"{action} Close the case with its command: `sleuth case close {case.name} -- TEST`.")
+
+
 def _told(folder: Folder, found: Verification, *notes: str) -> Verification:
     report = folder.report()
     note = f"Recorded in the case {folder.name}, which is at level {report.level}."
     if found.verdict is Verdict.VERIFIED and report.fix is None and report.reproduced:
         note = f"{note[:-1]}: {report.basis}."
     step = report.next if found.verdict is Verdict.VERIFIED else found.next
+    if found.verdict is Verdict.VERIFIED and report.fix and not (report.fix.regression_test or report.fix.no_seam):
+        step = _trying_its_tests(folder, found) or step
     if found.verdict is Verdict.NOTHING_RAN:
         step = probe_removal(folder.repository) or step
     if step and step.command and step.command.startswith("sleuth verify ") and step is found.next:
