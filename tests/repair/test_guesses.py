@@ -154,3 +154,22 @@ def test_removing_the_call_that_fails_only_silences():
     failure, revert = Failure(language="python", kind=next(iter(Kind)), frames=frames), slip("s.py", SHIP, "", "5", "")
     cuts = [("main.py", range(4, 5)), ("main.py", range(2, 4)), ("s.py", range(2, 3))]
     assert [unchecked.without_the_call(revert, [each], failure).silences for each in cuts] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("others", "told"),
+    [
+        ([(False, {1, 2}, True), (False, {6}, True)], "Of 2 passing tests with coverage, 1 ran this line."),
+        ([(True, {2}, True), (False, {1}, True)], "Of 1 passing test with coverage, none ran this line."),
+        ([(False, {1}, False)], "Of 1 passing test with coverage, 1 entered this function."),
+        ([(True, {2}, True)], "No passing test was run."),
+    ],
+)
+def test_a_guess_says_how_many_passing_tests_could_have_refuted_it(tmp_path, others, told):
+    executed = tuple(
+        Executed(test=f"t{at}", failed=failed, lines={"s.py": frozenset(lines)}, by_line=by_line)
+        for at, (failed, lines, by_line) in enumerate([(True, {2}, True), *others])
+    )
+    clues = Clues(repository=Repository(write(tmp_path, {"s.py": SHIP})), symptom="", executed=executed)
+    [guess] = Guesses(clues, len(executed)).weighed([slip("s.py", SHIP, "constant", "5", "6")])
+    assert guess.risk.startswith(told)

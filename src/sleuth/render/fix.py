@@ -22,7 +22,8 @@ def render_fixes(report: FixReport, view: View) -> str:
 
 def option_blocks(option: Option, view: View, *, is_first: bool) -> list[Block]:
     label = option.approach.value.replace("-", " ")
-    head = line((f"{option.number}  {label}", "bold"), f"  {option.title}  ", (option.verdict.value, "green"))
+    verdict = (f"{option.verdict.value}, but a guess", "yellow") if option.is_guess else (option.verdict.value, "green")
+    head = line((f"{option.number}  {label}", "bold"), f"  {option.title}  ", verdict)
     silences = [line(("   It only silences the symptom.", "yellow"))] * option.silences
     need = Need.HIGH if is_first else Need.MEDIUM
     blocks = [

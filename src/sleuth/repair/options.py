@@ -49,6 +49,11 @@ class Option:
     regression_test: RegressionTest | None = None
     """None where a test fails already."""
 
+    @property
+    def is_guess(self) -> bool:
+        """Nothing speaks for it but that the command passes."""
+        return self.source is Source.SEARCH and self.approach is Approach.QUICK
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rejected:

@@ -50,6 +50,8 @@ def _summary(finder: Finder) -> str:
         count = f"{len(options)} verified fixes" if len(options) > 1 else "1 verified fix"
         if all(each.silences for each in options):
             return f"{count}, but {'each' if len(options) > 1 else 'it'} only silences the symptom."
+        if all(each.is_guess for each in options if not each.silences):
+            return f"{count}, but {'each' if len(options) > 1 else 'it'} may only fit what the command checks."
         return f"{count}."
     if premise and premise.sample is None:
         if premise.old.is_void:
@@ -76,7 +78,10 @@ def _notes(finder: Finder) -> Iterator[str]:
         yield from gate.versions.differences()
     if repairer is None:
         return
-    if sum(not each.option.silences for each in finder.offers) > 1:
+    mending = [each.option for each in finder.offers if not each.option.silences]
+    if len(mending) > 1 and all(each.is_guess for each in mending):
+        yield "Rival edits pass alike, so the command does not pin this code down. None of them need be right."
+    elif len(mending) > 1:
         yield "The command cannot tell these apart. Choose the one that says what the code should do."
     if unreadable := [str(each.option.number) for each in finder.offers if "\ufffd" in each.option.diff]:
         yield f"A file is not UTF-8, so git cannot apply the diff of option {listed(unreadable)}. --apply can."
@@ -132,6 +137,9 @@ def step_with_options(finder: Finder) -> Step:
         action = f"Search again with the project's other tests, which option {best.number} may break."
         return Step(f"{action} `{apply}` applies it without them.", wider)
     action = "Apply the option that you choose." if len(finder.offers) > 1 else "Apply it."
+    if best.is_guess:
+        which = "an option" if len(finder.offers) > 1 else "it"
+        action = f"Apply {which} only if it says what the code should do; otherwise start from its line."
     return Step(f"{action} Then run the project's other tests, as with `{suite}`." if suite else action, apply)
 
 
