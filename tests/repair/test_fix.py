@@ -42,6 +42,7 @@ def test_a_slip_is_mended_in_a_cr_only_file_in_a_folder_without_git(tmp_path):
     write(tmp_path, {"cart.py": wrong, "test_cart.py": TESTS})
     found = fix(tmp_path)
     assert found["options"][0]["verdict"] == "verified" and (tmp_path / "cart.py").read_bytes() == wrong
+    assert found["summary"].endswith("may only fit what the command checks.")
     [line] = (at for at, each in enumerate(WRONG.splitlines(), 1) if each not in RIGHT.splitlines())
     assert line > 1 and found["options"][0]["touches"] == [{"path": "cart.py", "start": line, "end": line}]
     done = sleuth(*shlex.split(found["next"]["command"])[1:], cwd=tmp_path)
@@ -53,7 +54,7 @@ def test_a_slip_is_mended_in_a_cr_only_file_in_a_folder_without_git(tmp_path):
     [
         (Source.SEARCH, None, "`sleuth fix --apply 1` applies", "--suite 'python -m pytest' -- python shop.py"),
         (Source.REVERT, None, "Apply it. Then run the project's other tests", "--apply 1"),
-        (Source.SEARCH, "pytest", "Apply it.", "--apply 1"),
+        (Source.SEARCH, "pytest", "Apply it only if", "--apply 1"),
     ],
 )
 def test_a_guess_that_the_projects_tests_have_not_seen_is_not_the_next_thing_to_apply(
@@ -64,7 +65,10 @@ def test_a_guess_that_the_projects_tests_have_not_seen_is_not_the_next_thing_to_
     with Lab.opened(Repository(tmp_path), Conditions(), None) as lab:
         finder = Finder(lab, Recipe(command=("python", "shop.py")), FixOptions(suite=suite), Conditions(), Known())
         finder.repairer = SimpleNamespace(verified=[], sample=sample)
-        finder.offers = [SimpleNamespace(option=SimpleNamespace(number=1, source=source, silences=False))]
+        is_guess = source is Source.SEARCH
+        finder.offers = [
+            SimpleNamespace(option=SimpleNamespace(number=1, source=source, silences=False, is_guess=is_guess))
+        ]
         step = step_with_options(finder)
     assert action in step.action and step.command == f"sleuth fix {line}"
 
@@ -83,6 +87,22 @@ def test_a_line_that_was_edited_again_has_only_the_guilty_change_undone(tmp_path
     commit(regressed(tmp_path), "Explain", {"limits.conf": later})
     assert fix(tmp_path, "--apply", "1", command=CHECK)["applied"] == 1
     assert (tmp_path / "limits.conf").read_bytes() == later.replace(b"= 1 ", b"= 10 ")
+
+
+@pytest.mark.parametrize(("was", "now"), [("\n", "\r\n"), ("\r\n", "\n")])
+def test_a_commit_that_also_changed_the_line_ends_has_only_its_guilty_line_undone(tmp_path, was, now):
+    good = "".join(f"key{at} = on\n" for at in range(40)) + "limit = 10\n"
+    regressed(tmp_path, good.replace("\n", was), good.replace("t = 10", "t = 1").replace("\n", now))
+    [option] = fix(tmp_path, "--apply", "1", command=CHECK)["options"]
+    assert option["touches"] == [{"path": "limits.conf", "start": 41, "end": 41}]
+    assert (tmp_path / "limits.conf").read_bytes() == good.replace("\n", now).encode()
+    assert sleuth_json("fix", "--apply", "1", cwd=tmp_path)["error"]["message"].startswith("Option 1 is applied")
+
+
+def test_line_ends_that_are_the_fault_are_taken_back(tmp_path):
+    regressed(tmp_path, "a = 1\nlimit = 10\n", "a = 1\r\nlimit = 10\r\n")
+    assert fix(tmp_path, "--apply", "1", command=("grep", "-qx", "limit = 10", "limits.conf"))["applied"] == 1
+    assert (tmp_path / "limits.conf").read_bytes() == b"a = 1\nlimit = 10\n"
 
 
 def test_apply_refuses_a_file_that_has_changed_and_an_unknown_number(tmp_path):

@@ -36,21 +36,25 @@ def reverts(versions: Versions, bisection: Bisection) -> Iterator[Proposal]:
     if bisection.confirmed:
         why += f" Without {'this hunk' if len(pieces) == 1 else 'these hunks'} of it, that version passes."
     risk = f"It takes back what {'that commit' if bad.commit else 'your edit'} meant to do there."
-    hunks = _edits_to(versions, difference.unmade_in(store.snapshot, pieces))
+    unmade = difference.unmade_in(store.snapshot, pieces)
+    hunks, exactly = _edits_to(versions, unmade), _edits_to(versions, unmade, keeps_line_ends=False)
     is_one_line = len(pieces) == len(pieces[0].hunk.added) == len(pieces[0].hunk.removed) == 1
     lines = (
-        [] if hunks and is_one_line else list(islice(_single_lines(versions, difference, pieces), MOST_SINGLE_LINES))
+        [] if exactly and is_one_line else list(islice(_single_lines(versions, difference, pieces), MOST_SINGLE_LINES))
     )
     for place, edit in lines:
         reason = f"The failure began with {origin}, which changed this line."
         yield _proposal((edit,), "line", f"Undo the change of {place}", reason, risk)
     # Later commits have touched the hunks, so git could not take them back.
-    if not hunks and len({place for place, _ in lines}) == len(lines) > 1:
+    if not exactly and len({place for place, _ in lines}) == len(lines) > 1:
         title = f"Undo the changes of {listed([place for place, _ in lines])}"
         yield _proposal(tuple(edit for _, edit in lines), "lines", title, why, risk)
+    places = listed([f"{each.now.path}:{each.now.line}" if each.now else each.path for each in bisection.hunks])
     if hunks:
-        places = listed([f"{each.now.path}:{each.now.line}" if each.now else each.path for each in bisection.hunks])
         yield _proposal(hunks, "hunk", f"Revert {places}", why, risk)
+    # The line ends may be the fault themselves, as in a shell script.
+    if exactly and exactly != hunks:
+        yield _proposal(exactly, "hunk", f"Revert {places}, with its line ends", why, risk)
     if len(pieces) < len(difference.pieces) and bad.commit and bisection.culprit:
         whole = _edits_to(versions, difference.unmade_in(store.snapshot, difference.pieces))
         risk = f"It takes back all {counted(len(difference.pieces), 'hunk')} of that commit."
@@ -66,7 +70,7 @@ def _named(commit: Tested) -> str:
     return f'{commit.commit[:7]} "{shortened(commit.subject, 50)}"' if commit.commit else "the uncommitted changes"
 
 
-def _edits_to(versions: Versions, tree: str | None) -> tuple[Edit, ...]:
+def _edits_to(versions: Versions, tree: str | None, *, keeps_line_ends: bool = True) -> tuple[Edit, ...]:
     """Empty if that takes more than edits of the project's plain files."""
     store, repository, edits = versions.store, versions.lab.repository, []
     now, then = store.entries(store.snapshot), store.entries(tree) if tree else None
@@ -79,15 +83,23 @@ def _edits_to(versions: Versions, tree: str | None) -> tuple[Edit, ...]:
             return ()
         if sides[1] is None:
             edits.append(Edit(path, 0, len(content or b""), None))
-        elif (wanted := _with_line_ends_of(content or b"", store.read(sides[1]))) != content:
+            continue
+        wanted = store.read(sides[1])
+        # Git may keep with LF what the checkout has with CRLF.
+        is_converted = sides[0] is not None and b"\r\n" not in store.read(sides[0])
+        if content and (keeps_line_ends or (is_converted and b"\r\n" in content)):
+            wanted = _with_line_ends_of(content, wanted)
+        if wanted != content:
             edits.append(Edit.between(path, content or b"", wanted))
     return tuple(edits)
 
 
 def _with_line_ends_of(model: bytes, content: bytes) -> bytes:
-    """Git may keep with LF what the checkout has with CRLF."""
-    is_converted = 0 < model.count(b"\r\n") == model.count(b"\n") and b"\r\n" not in content
-    return content.replace(b"\n", b"\r\n") if is_converted else content
+    """As it is, if the model mixes them, has none, or is no text."""
+    ends, long_ends = model.count(b"\n"), model.count(b"\r\n")
+    if not ends or long_ends not in (0, ends) or b"\0" in model:
+        return content
+    return content.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n" if long_ends else b"\n")
 
 
 def _single_lines(versions: Versions, difference: Difference, pieces: Sequence[Piece]) -> Iterator[tuple[str, Edit]]:
@@ -100,8 +112,9 @@ def _single_lines(versions: Versions, difference: Difference, pieces: Sequence[P
         above = (each.hunk for each in later if each.is_lines and each.hunk.old_start < hunk.start)
         start = hunk.start - 1 + sum(len(each.added) - len(each.removed) for each in above)
         lines = (versions.lab.repository.read_bytes(path) or b"").split(b"\n")
-        for old, new in _pairs(hunk.removed, hunk.added):
-            guess = start + hunk.added.index(new)
+        removed, added = ([line.removesuffix("\r") for line in side] for side in (hunk.removed, hunk.added))
+        for old, new in _pairs(removed, added):
+            guess = start + added.index(new)
             near = range(max(guess - _REACH, 0), min(guess + _REACH, len(lines)))
             for at in sorted(near, key=lambda each: abs(each - guess)):
                 if found := _undone(old.encode(), new.encode(), lines[at]):
@@ -122,5 +135,8 @@ def _undone(old: bytes, new: bytes, now: bytes) -> Edit | None:
 
 
 def _pairs(removed: Sequence[str], added: Sequence[str]) -> Iterator[tuple[str, str]]:
-    for new in (each for each in added[:MOST_SINGLE_LINES] if each.strip() and each not in removed):
-        yield from ((old, new) for old in get_close_matches(new, removed[:200], 1, 0 if len(removed) == 1 else 0.5))
+    """Where a commit also changed the line ends, the hunk is the whole file, and most of its lines are as they were."""
+    before, after = set(removed), set(added)
+    gone = [each for each in removed if each not in after][:200]
+    for new in islice((each for each in added if each.strip() and each not in before), MOST_SINGLE_LINES):
+        yield from ((old, new) for old in get_close_matches(new, gone, 1, 0 if len(gone) == 1 else 0.5))

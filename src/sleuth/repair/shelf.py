@@ -5,7 +5,7 @@ import hashlib
 import json
 import posixpath
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -48,6 +48,12 @@ class Kept:
     """Of each file as it was."""
     anchors: tuple[tuple[Anchor, ...], ...] = ()
     """For each edit, the widest first."""
+    results: dict[str, str | None] = field(default_factory=dict)
+    """A digest of each file as the option leaves it."""
+
+    def is_applied(self, repository: Repository) -> bool:
+        now = {path: digest_of(repository.read_bytes(path)) for path in self.results}
+        return bool(now) and now == self.results
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

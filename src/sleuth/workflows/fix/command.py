@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
+from sleuth.failure.inert import inert
 from sleuth.phrasing import listed
 from sleuth.repair import shelf
 from sleuth.repair.options import FixReport
@@ -39,6 +40,12 @@ def apply_fix(
         message = "There is no option to apply." if shelved is None else "The latest search found no fix."
         raise SleuthError("no-options", message, "Search first, with: sleuth fix -- CMD")
     one = _numbered(shelved.options, number)
+    _refuse_a_second(number, shelved, repository)
+    if recipe is None and has_moved(one, repository) and moved(one, repository):
+        message = f"{listed([inert(path) for path in one.digests])} changed elsewhere since the option was verified."
+        way = f"--case {inert(shelved.case)}" if shelved.case else "-- CMD"
+        remedy = f"Nothing is edited. To verify it afresh and apply it: sleuth fix --apply {number} {way}"
+        raise SleuthError("file-changed", message, remedy)
     if recipe and has_moved(one, repository):
         proved_by = replace(recipe, command=shelved.command or recipe.command)
         chosen = replace(options, suite=options.suite or shelved.suite)
@@ -51,6 +58,13 @@ def apply_fix(
     step = Step("Check it as it now stands, then commit it.", shelved.verify)
     report = replace(report, summary=f"Applied option {number} to {files}.", applied=number, next=step, rejected=())
     return replace(report, options=(one.option,), notes=()), options.case or shelved.case
+
+
+def _refuse_a_second(number: int, shelved: shelf.Shelved, repository: Repository) -> None:
+    if made := next((each.option.number for each in shelved.options if each.is_applied(repository)), None):
+        check = f" Check it with: {inert(shelved.verify)}" if shelved.verify else ""
+        remedy = check if made == number else f" Undo it first, to take option {number}."
+        raise SleuthError("file-changed", f"Option {made} is applied already.", f"Nothing is edited.{remedy}")
 
 
 def _proved_again(

@@ -8,7 +8,7 @@ from dataclasses import replace
 from sleuth.codebase.repository import Repository
 from sleuth.failure.redaction import Redactor
 from sleuth.repair import shelf
-from sleuth.repair.proposal import Edit
+from sleuth.repair.proposal import Edit, contents
 
 _CONTEXTS = (3, 1, 0)
 """Lines on either side. Another fix may have changed the very next one."""
@@ -16,7 +16,8 @@ _CONTEXTS = (3, 1, 0)
 
 def anchored(one: shelf.Kept, repository: Repository, redactor: Redactor) -> shelf.Kept:
     anchors = (tuple(_anchors(each, repository.read_bytes(each.path) or b"", redactor)) for each in one.edits)
-    return replace(one, anchors=tuple(anchors))
+    results = {path: shelf.digest_of(content) for path, content in contents(one.edits, repository).items()}
+    return replace(one, anchors=tuple(anchors), results=results)
 
 
 def has_moved(one: shelf.Kept, repository: Repository) -> bool:
