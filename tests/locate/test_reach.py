@@ -33,7 +33,7 @@ def reached(root, path="tests/test_cart.py", **test):
 
 
 def test_calls_are_followed_through_imports_fixtures_and_constructors(tmp_path):
-    assert reached(tmp_path, symbol="tests/test_cart.py::test_total[eur]") == [
+    assert reached(tmp_path, line=2) == [
         (1, "shop/cart.py", "Cart.total"),
         (1, "tests/conftest.py", "basket"),
         (2, "shop/cart.py", "Cart.__init__"),
@@ -42,10 +42,10 @@ def test_calls_are_followed_through_imports_fixtures_and_constructors(tmp_path):
     ]
 
 
-def test_a_line_finds_the_test_too(tmp_path):
+def test_only_the_test_at_the_line_is_followed(tmp_path):
     assert [symbol for _, _, symbol in reached(tmp_path, line=4)] == ["Cart.__init__", "Cart.clear"]
 
 
 def test_an_unknown_test_is_its_whole_file_and_an_unknown_file_nothing(tmp_path):
-    assert {"Cart.total", "Cart.clear"} <= {symbol for _, _, symbol in reached(tmp_path, symbol="gone")}
-    assert reached(tmp_path, "tests/gone.py") == []
+    assert {"Cart.total", "Cart.clear"} <= {symbol for _, _, symbol in reached(tmp_path, line=None)}
+    assert reached(tmp_path, "tests/gone.py", line=1) == []

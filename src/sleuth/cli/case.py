@@ -21,7 +21,8 @@ _reason = click.option("--reason", metavar="TEXT", help="Why. It is recorded, an
 
 
 def _skip(step: str) -> options.Decorator:
-    return click.option("--skip", multiple=True, type=click.Choice(GATES[step]), help="Pass this gate, with --reason.")
+    text = "Pass this gate, with --reason." + " May be repeated." * (len(GATES[step]) > 1)
+    return click.option("--skip", multiple=True, type=click.Choice(GATES[step]), help=text)
 
 
 @click.group("case", short_help="Investigate a hard bug with hypotheses and computed verdicts.")
@@ -39,7 +40,7 @@ def command() -> None:
 @command.command("open", cls=WithOperands, options_metavar="NAME [OPTIONS] [-- CMD...]")
 @options.repo
 @click.option("--symptom", metavar="TEXT", help="What the user saw, word for word.")
-@click.option("--report", metavar="FILE", help="The same, from a file; - is standard input.")
+@click.option("--report", metavar="FILE", help="The original symptom, from a file; - is standard input.")
 @click.option("--changed", multiple=True, metavar="TEXT", help="What changed lately. May be repeated.")
 @click.option("--ruled-out", multiple=True, metavar="TEXT", help="What is already ruled out. May be repeated.")
 @options.good
@@ -114,8 +115,12 @@ def show(name: str, **given: Any) -> int:
 @click.argument("text")
 @options.repo
 @click.option("--source", metavar="TEXT", help="Where the fact came from.")
-@click.option("--supports", multiple=True, type=_CLASS, metavar="CLASS", help="A class that it points to.")
-@click.option("--contradicts", multiple=True, type=_CLASS, metavar="CLASS", help="A class that it weakens.")
+@click.option(
+    "--supports", multiple=True, type=_CLASS, metavar="CLASS", help="A class that it points to. May be repeated."
+)
+@click.option(
+    "--contradicts", multiple=True, type=_CLASS, metavar="CLASS", help="A class that it weakens. May be repeated."
+)
 @click.option("--next", "next_test", metavar="TEXT", help="The cheapest test that could prove it wrong.")
 @click.option("--as", "topic", type=_TOPIC, default="observation", help="The part of the report that it is for.")
 @options.output

@@ -21,12 +21,24 @@ _QUIET_SECONDS = 0.7
 
 def prepare_streams() -> None:
     """A console that cannot show a character gets a plain stand-in, never an error. A closed one gets nothing."""
+    _leave_ascii()
     sys.stdout = sys.stdout or io.StringIO()
     sys.stderr = sys.stderr or io.StringIO()
     codecs.register_error("sleuth-plain", _stand_in)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="sleuth-plain")
+
+
+def _leave_ascii() -> None:
+    """In an ASCII locale, Python cannot decode other arguments and file names, and that is settled as it starts.
+
+    So it starts again in UTF-8 mode. A flag does that, since a variable would also reach the command under test.
+    """
+    is_own_process = sys.orig_argv[len(sys.orig_argv) - len(sys.argv) + 1 :] == sys.argv[1:]
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions and is_own_process:
+        with suppress(OSError):
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:

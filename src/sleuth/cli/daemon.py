@@ -2,7 +2,7 @@
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import options, reporting
 from sleuth.cli.durations import Duration
 
 
@@ -31,8 +31,6 @@ def command(
     """
     from sleuth.codebase.repository import Repository
     from sleuth.render.daemon import render_daemons
-    from sleuth.render.json import render_json
-    from sleuth.render.view import View
     from sleuth.workflows import daemon
 
     repository = Repository.open(repo)
@@ -40,5 +38,4 @@ def command(
         result = daemon.start_daemons(repository, idle, name, port)
     else:
         result = (daemon.stop_daemons if action == "stop" else daemon.daemon_status)(repository, name)
-    view = View(colour=console.wants_colour(), width=console.width())
-    console.show(render_json(result) if as_json else render_daemons(result, view))
+    reporting.show_short(as_json, result, render_daemons)

@@ -2,7 +2,7 @@
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import options, reporting
 
 
 @click.command("doctor", short_help="Check git, the project's test runners, the cache and the daemons.")
@@ -20,11 +20,8 @@ def command(repo: str | None, as_json: bool) -> int:
     """
     from sleuth.codebase.repository import Repository
     from sleuth.render.doctor import render_checkup
-    from sleuth.render.json import render_json
-    from sleuth.render.view import View
     from sleuth.workflows.doctor import doctor
 
     checkup = doctor(Repository.open(repo))
-    view = View(colour=console.wants_colour(), width=console.width())
-    console.show(render_json(checkup) if as_json else render_checkup(checkup, view))
+    reporting.show_short(as_json, checkup, render_checkup)
     return 0 if checkup.ready else 1

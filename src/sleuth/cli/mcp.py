@@ -9,7 +9,7 @@ import click
     "repos",
     multiple=True,
     metavar="DIR",
-    help="A project that the tools may use. Repeatable. Default: the enclosing repository, else the current folder.",
+    help="A project for the tools. May be repeated. Default: the enclosing repository, else the current folder.",
 )
 @click.option(
     "--allow-run", is_flag=True, help="Also offer the tools that run commands, which can do all that you can."

@@ -16,7 +16,8 @@ def access(server: str) -> Decorator:
         "headers",
         multiple=True,
         metavar="'NAME: VALUE'",
-        help=f"Send this to {server}. SLEUTH_{server.upper()}_HEADERS, one a line, keeps it out of shell history.",
+        help=f"Send this to {server}. May be repeated. "
+        f"SLEUTH_{server.upper()}_HEADERS, one a line, keeps it out of shell history.",
     )
     timeout = click.option(
         "--timeout",

@@ -22,6 +22,11 @@ def show(given: Mapping[str, Any], result: Result, render: Callable[[Result, "Vi
     console.show(render_json(result, **more) if is_json else render(result, options.view_from(given)))
 
 
+def show_short(as_json: bool, result: Result, render: Callable[[Result, "View"], str]) -> None:
+    """For a command that takes `options.as_json`."""
+    show({"as_json": as_json, "output_format": "text", "full": False}, result, render)
+
+
 def show_diagnosis(diagnosis: "Diagnosis", repository: "Repository", given: Mapping[str, Any], gap: str = "") -> None:
     """`given` holds the values of `options.diagnosis`."""
     output_format, view = options.format_from(given), options.view_from(given)

@@ -4,17 +4,19 @@ from typing import Any
 
 import click
 
-from sleuth.cli import console, options, reporting
+from sleuth.cli import console, options, reporting, technique
 
 
 @click.command(
     "run",
     short_help="Run a command, reproduce its failure, and rank by what it executed.",
-    context_settings={"allow_interspersed_args": False},
+    context_settings=technique.ENDS_IN_A_COMMAND,
 )
 @options.repo
 @options.good
-@click.option("--report", metavar="FILE", help="The original symptom. Says whether this run is that failure.")
+@click.option(
+    "--report", metavar="FILE", help="The original symptom; - is standard input. Says whether this run is that failure."
+)
 @click.option(
     "--repeat",
     type=click.IntRange(1, 10_000),

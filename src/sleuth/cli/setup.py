@@ -2,7 +2,7 @@
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import options, reporting
 
 
 @click.command("setup", short_help="Show, or write, the configuration that gives Sleuth to a coding agent.")
@@ -23,12 +23,9 @@ def command(client: str, write: bool, allow_run: bool, repo: str | None, as_json
       sleuth setup vscode --write --allow-run
     """
     from sleuth.codebase.repository import Repository
-    from sleuth.render.json import render_json
     from sleuth.render.setup import render_setup
-    from sleuth.render.view import View
     from sleuth.workflows.setup.command import setup
 
     repository = Repository.open(repo)
     result = setup(client, repository.root, allow_run=allow_run, write=write, repo_option=repository.option())
-    view = View(colour=console.wants_colour(), width=console.width())
-    console.show(render_json(result) if as_json else render_setup(result, view))
+    reporting.show_short(as_json, result, render_setup)

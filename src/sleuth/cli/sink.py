@@ -5,13 +5,19 @@ from contextlib import suppress
 
 import click
 
-from sleuth.cli import console, options
+from sleuth.cli import console, options, reporting
 from sleuth.cli.durations import Duration
 
 
 @click.group("sink", invoke_without_command=True, short_help="Receive logs, errors and traces from a service's SDKs.")
 @click.option("--port", type=int, metavar="N", help="Listen on it. Default: 8969. With 0, any free one.")
-@click.option("--allow-origin", "origins", multiple=True, metavar="ORIGIN", help="Let this site's pages post too.")
+@click.option(
+    "--allow-origin",
+    "origins",
+    multiple=True,
+    metavar="ORIGIN",
+    help="Let this site's pages post too. May be repeated.",
+)
 @click.option("--prune-days", type=Duration("d"), metavar="DAYS", help="Drop what arrived longer ago. Default: 14.")
 @click.option("--max-megabytes", type=float, metavar="N", help="Drop the oldest past this size. Default: 2048.")
 @options.repo
@@ -39,18 +45,15 @@ def command(
     if context.invoked_subcommand:
         return
     from sleuth.codebase.repository import Repository
-    from sleuth.render.json import render_json
     from sleuth.render.sink import render_listening, render_served
-    from sleuth.render.view import View
     from sleuth.telemetry.sink.address import setup_from
     from sleuth.workflows.sink import serve
 
     setup = setup_from(os.environ, port, origins, prune_days, max_megabytes)
-    view = View(colour=console.wants_colour(), width=console.width())
     served = serve(
         Repository.open(repo),
         setup,
-        lambda sink: console.show(render_json(sink) if as_json else render_listening(sink, view)),
+        lambda sink: reporting.show_short(as_json, sink, render_listening),
         _remark,
     )
     _remark(render_served(served))
@@ -82,14 +85,11 @@ def check(
       sleuth sink check -- python smoke.py
     """
     from sleuth.codebase.repository import Repository
-    from sleuth.render.json import render_json
     from sleuth.render.sink import render_sink_check
-    from sleuth.render.view import View
     from sleuth.workflows.sink import check_command, check_sink
 
     outer = context.parent.params if context.parent else {}
     repository = Repository.open(repo or outer.get("repo"))
     result = check_command(repository, words, timeout) if words else check_sink(repository, port or outer.get("port"))
-    view = View(colour=console.wants_colour(), width=console.width())
-    console.show(render_json(result) if as_json or outer.get("as_json") else render_sink_check(result, view))
+    reporting.show_short(as_json or outer.get("as_json", False), result, render_sink_check)
     return 0 if result.ok else 1

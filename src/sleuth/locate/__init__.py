@@ -1,5 +1,4 @@
 """From the evidence to the code at fault: one module for each signal, one ranker, and the context budget.
 
-`ranker.rank` ranks the code. `reach.reached_from(repository, path, symbol=…, line=…)` gives the functions that one test
-reaches, nearest first, each as `Reached(path, symbol, start, end, distance)`.
+`ranker.rank` ranks the code. `reach.reached_from` gives the functions that one test reaches.
 """

@@ -29,16 +29,13 @@ class Reached:
     """1 for what the test itself calls."""
 
 
-def reached_from(
-    repository: Repository, path: str, *, symbol: str | None = None, line: int | None = None
-) -> tuple[Reached, ...]:
-    """Nearest first, with the test's helpers and fixtures. Where neither `symbol` nor `line` finds the test, its whole
-    file stands for it."""
+def reached_from(repository: Repository, path: str, *, line: int | None) -> tuple[Reached, ...]:
+    """Nearest first, with the test's helpers and fixtures. Where `line` finds no test, the file stands for it."""
     index = open_index(repository, also={path})
     file = index.file_number(path)
     if file is None:
         return ()
-    test = find_test(index, file, symbol, line)
+    test = index.unit_at(file, line) if line else None
     frontier = index.units_in([file]) if test is None else with_set_up(index, test)
     graph = Graph(index, np.ones(len(index), bool))
     seen = np.zeros(len(index), bool)
@@ -53,18 +50,15 @@ def reached_from(
     return tuple(reached)
 
 
-def find_test(index: Index, file: int, name: str | None, line: int | None) -> int | None:
-    """The function at `line`, else the one called `name`, which may be a test's full name as its runner prints it."""
-    unit = index.unit_at(file, line) if line else None
-    if unit is not None and index.is_function[unit]:
-        return unit
+def find_test(index: Index, file: int, name: str | None) -> int | None:
+    """The function called `name`, which may be a test's full name as its runner prints it."""
     units = index.units_in([file])
     words = re.findall(r"\w+", re.split(r"[\[(]", name or "")[0])
     for word in reversed(words):
         named = units[(index["unit.name"][units] == name_hash(word)) & index.is_function[units]]
         if len(named):
             return int(named[np.argmax(among(index["unit.scope"][named], name_hashes(words)))])
-    return unit
+    return None
 
 
 def with_set_up(index: Index, test: int) -> Array:

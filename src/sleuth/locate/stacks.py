@@ -69,7 +69,7 @@ def trace(index: Index, failures: Sequence[Failure]) -> tuple[list[Stop], list[F
         inside = [each for each in found if index.is_test[each.unit]]
         tests += [FailedTest(each.unit, each.line, failure, each.is_origin) for each in inside]
         file = None if inside or not failure.test_file else index.file_number(failure.test_file)
-        if file is not None and (unit := find_test(index, file, failure.test, None)) is not None:
+        if file is not None and (unit := find_test(index, file, failure.test)) is not None:
             tests.append(FailedTest(unit, None, failure, is_origin=not found))
     return stops, tests
 

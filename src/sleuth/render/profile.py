@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from sleuth.locate.model import Confidence
 from sleuth.render import wording
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, line
+from sleuth.render.suspects import COLOURS, numbered_code
 from sleuth.render.technique import framed
 from sleuth.render.view import View
 from sleuth.techniques.profile.model import HotSpot, Profile
 
-_COLOURS = {Confidence.HIGH: "red", Confidence.MEDIUM: "yellow", Confidence.LOW: "dim"}
 _SUSPECTS_FIRST = 3
 
 
@@ -28,7 +28,7 @@ def render_profile(report: Profile, view: View) -> str:
 def _suspect(rank: int, suspect: HotSpot, view: View) -> Block:
     title = line(
         f"{rank:<2} ",
-        (f"{suspect.confidence:<8}", _COLOURS[suspect.confidence]),
+        (f"{suspect.confidence:<8}", COLOURS[suspect.confidence]),
         (f"{suspect.path}:{wording.span(suspect)}", "bold"),
         f"  {suspect.symbol}" if suspect.symbol else "",
     )
@@ -42,11 +42,4 @@ def _code(suspect: HotSpot, view: View) -> Iterator[Line]:
         if (text := suspect.quoted_line()) is not None:
             yield line((f"   {suspect.line} │ ", "dim"), text.strip(), fit=Fit.CUT)
         return
-    digits = len(str(suspect.end))
-    for index, excerpt in enumerate(suspect.code):
-        if index:
-            yield line((f"   {'…':>{digits}}", "dim"))
-        for number, text in enumerate(excerpt.text.split("\n"), excerpt.start):
-            marked = number == suspect.line
-            gutter = f" {'>' if marked else ' '} {number:>{digits}} │ "
-            yield line((gutter, "red" if marked else "dim"), (text, "bold" * marked), fit=Fit.KEEP)
+    yield from numbered_code(suspect)

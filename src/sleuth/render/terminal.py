@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from sleuth.failure.causes import Cause
 from sleuth.failure.model import Failure
 from sleuth.locate.budget import Suspect
-from sleuth.locate.model import Confidence
 from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
 from sleuth.render.logs.history import history_blocks
 from sleuth.render.recurrences import recurrence_blocks
 from sleuth.render.screen import Block, Fit, Line, Need, labelled, lay_out, line
+from sleuth.render.suspects import COLOURS, numbered_code
 from sleuth.render.terminal_triage import advice_blocks, change_blocks, next_blocks, triage_blocks
 from sleuth.render.view import View
 from sleuth.workflows.diagnosis import Diagnosis
 
-_CONFIDENCE_COLOURS = {Confidence.HIGH: "red", Confidence.MEDIUM: "yellow", Confidence.LOW: "dim"}
 _HEADLINE_CHARS = 200
 _CAUSES_FIRST = 3
 _NOTES_FIRST = 2
@@ -108,7 +107,7 @@ def _brief(rank: int, suspect: Suspect, view: View) -> Iterator[Block]:
 def _title(rank: int, suspect: Suspect, reason: str = "") -> Line:
     return line(
         f"{rank:<2} ",
-        (f"{suspect.confidence:<8}", _CONFIDENCE_COLOURS[suspect.confidence]),
+        (f"{suspect.confidence:<8}", COLOURS[suspect.confidence]),
         (f"{suspect.path}:{wording.span(suspect)}", "bold"),
         f"  {suspect.symbol}" if suspect.symbol else "",
         (reason, "dim"),
@@ -123,14 +122,7 @@ def _code(suspect: Suspect, view: View) -> Iterator[Line]:
                 (f"   {suspect.line} │ ", "dim"), f"    {text.strip()}" if text[:1].isspace() else text, fit=Fit.CUT
             )
         return
-    digits = len(str(max((excerpt.end for excerpt in suspect.code), default=0)))
-    for index, excerpt in enumerate(suspect.code):
-        if index:
-            yield line((f"   {'…':>{digits}}", "dim"))
-        for number, text in enumerate(excerpt.text.split("\n"), excerpt.start):
-            marked = number == suspect.line
-            gutter = f" {'>' if marked else ' '} {number:>{digits}} │ "
-            yield line((gutter, "red" if marked else "dim"), (text, "bold" * marked), fit=Fit.KEEP)
+    yield from numbered_code(suspect)
     if suspect.omitted_lines:
         yield line((f"   {counted(suspect.omitted_lines, 'line')} not quoted, for length or --budget", "dim"))
 

@@ -1,11 +1,9 @@
 """From a reproduction to what the sources of fixes go by."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.execution import Observed
-from sleuth.failure.model import Failure
 from sleuth.failure.redaction import Redactor
 from sleuth.progress import Progress, silent
 from sleuth.repair.clues import Clues
@@ -22,12 +20,12 @@ class Reproduced:
     report: RunReport
     observed: Observed
 
-    def clues(self, repository: Repository, failures: Sequence[Failure] | None = None) -> Clues:
+    def clues(self, repository: Repository) -> Clues:
         report = self.report
         return Clues(
             repository=repository,
             symptom=report.reproduction.symptom,
-            failures=report.failures if failures is None else tuple(failures),
+            failures=report.failures,
             suspects=report.suspects,
             executed=self.observed.executed,
             values=report.values,
