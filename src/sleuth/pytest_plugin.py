@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -18,8 +19,8 @@ _QUIET_SECONDS = 4
 _CAPTURED_CHARS = 4000
 _WATCHER = "_sleuth.pytest_hooks"
 """The plugin that Sleuth injects into its own trials."""
-_TRACE = "_sleuth_trace"
-"""A report's attribute, which xdist carries over from its workers."""
+# A report's attributes, which xdist carries over from its workers.
+_TRACE, _FILE = "_sleuth_trace", "_sleuth_file"
 
 
 def pytest_addoption(parser: Any) -> None:
@@ -43,13 +44,13 @@ class _Summary:
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
         outcome = yield
         with suppress(Exception):
-            _keep_trace(item, outcome.get_result(), call)
+            _complete(item, outcome.get_result(), call)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
         outcome = yield
         with suppress(Exception):
-            _keep_trace(collector, outcome.get_result(), outcome.get_result().call)
+            _complete(collector, outcome.get_result(), outcome.get_result().call)
 
     def pytest_keyboard_interrupt(self, excinfo: Any) -> None:
         # Errors of collection, and xdist's --maxfail, end the run with a subclass.
@@ -81,7 +82,8 @@ class _Summary:
             "width": config.get_terminal_writer().fullwidth if terminal.isatty else None,
             "encoding": getattr(sys.stdout, "encoding", None) or "utf-8",
         }
-        done = ask("summary", request, folder=config.rootpath, seconds=SECONDS, env=self._env, stop=_notice(terminal))
+        folder = _project((terminal.stats.get("failed") or terminal.stats["error"])[0], config)
+        done = ask("summary", request, folder=folder, seconds=SECONDS, env=self._env, stop=_notice(terminal))
         if done.status is None:
             return f"No diagnosis within {SECONDS} s. What was indexed is kept, and `sleuth diagnose` has no limit."
         if done.status:
@@ -104,16 +106,36 @@ def _notice(terminal: Any) -> Callable[[], bool]:
     return tick
 
 
-def _keep_trace(node: Any, report: Any, call: Any) -> None:
-    """Under --tb=no and --tb=line, pytest's own report has no frames."""
+def _complete(node: Any, report: Any, call: Any) -> None:
+    """pytest's own report has no frames under --tb=no and --tb=line, and no file for a test outside the rootdir."""
+    if not report.failed:
+        return
+    setattr(report, _FILE, str(node.path))
     option = node.config.option
     style = option.tbstyle
-    if report.failed and call.excinfo and style in ("no", "line"):
+    if call.excinfo and style in ("no", "line"):
         option.tbstyle = "short"
         try:
             setattr(report, _TRACE, str(node.repr_failure(call.excinfo)))
         finally:
             option.tbstyle = style
+
+
+def _file(report: Any, config: Any) -> Path:
+    return Path(getattr(report, _FILE, None) or config.rootpath / report.nodeid.partition("::")[0])
+
+
+def _project(report: Any, config: Any) -> Path:
+    """A folder of it. The rootdir may be anywhere: under `-c /dev/null` it is /dev."""
+    file = _file(report, config)
+    usual: tuple[Path, ...] = (config.rootpath, config.invocation_params.dir)
+    return next((each for each in usual if file.is_relative_to(each)), file.parent)
+
+
+def _test_id(report: Any, config: Any) -> str:
+    """From where pytest was started. Its own `cwd_relative_nodeid` takes another type in each version."""
+    path = os.path.relpath(_file(report, config), config.invocation_params.dir)
+    return "".join((Path(path).as_posix(), *report.nodeid.partition("::")[1:]))
 
 
 def _output(stats: dict[str, list[Any]], config: Any) -> Iterator[str]:
@@ -126,15 +148,17 @@ def _output(stats: dict[str, list[Any]], config: Any) -> Iterator[str]:
     for key, banner, _ in parts:
         yield _ruled(banner, "=")
         for report in stats[key]:
-            stage = "" if key == "failed" else "ERROR collecting " if report.when == "collect" else "ERROR at {} of "
-            yield _ruled(stage.format(report.when) + (report.head_line or "test session"), "_")
+            if report.when == "collect":
+                yield _ruled(f"ERROR collecting {_test_id(report, config)}", "_")
+            else:
+                yield _ruled(f"ERROR at {report.when} of " * (key == "error") + (report.head_line or "test"), "_")
             yield getattr(report, _TRACE, None) or report.longreprtext
             for title, content in report.sections:
                 yield _ruled(title, "-")
                 yield content[-_CAPTURED_CHARS:].split("\n", len(content) > _CAPTURED_CHARS)[-1].rstrip("\n")
     yield _ruled("short test summary info", "=")
     for key, _, word in parts:
-        yield from (f"{word} {config.cwd_relative_nodeid(report.nodeid)}" for report in stats[key])
+        yield from (f"{word} {_test_id(report, config)}" for report in stats[key])
     yield _ruled(", ".join(f"{len(stats[key])} {key}" for key, _, _ in parts) + " in 0.00s", "=")
 
 

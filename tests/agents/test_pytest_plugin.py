@@ -8,11 +8,14 @@ import pytest
 from preloaded import sleuth
 from support import read_text, users_variables, write
 
-from sleuth import pytest_plugin
+from sleuth import diagnose, pytest_plugin
 from sleuth.cli import jobs
 from sleuth.process import Finished
 from sleuth.reading.own_section import MORE, TITLE
+from sleuth.render.pytest_summary import render_summary
+from sleuth.render.view import View
 from sleuth.workflows import apart
+from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY
 
 PROJECT = {
     "pricing.py": "RATES = {'VIP': 10}\n\n\ndef discount(coupon):\n    return RATES[coupon]\n",
@@ -72,11 +75,19 @@ def test_workers_hidden_traces_and_a_plain_console(tmp_path):
     assert done.stdout.splitlines()[-1].startswith("1 failed in ")
 
 
-def test_an_error_of_collection_keeps_its_status(tmp_path):
+def test_an_error_of_collection_keeps_its_status_and_counts_once_from_another_folder(tmp_path):
     write(tmp_path, PROJECT | {"test_pricing.py": "from pricing import discount\n\nRATE = discount('vip')\n"})
-    done = run_pytest(tmp_path, "--sleuth", "--tb=line")
+    done = run_pytest(tmp_path.parent, tmp_path.name, "--rootdir", tmp_path, "--sleuth", "--tb=line")
     assert done.returncode == 2
     assert "HIGH    pricing.py:4-5  discount" in done.stdout
+    assert "distinct" not in done.stdout
+
+
+def test_the_project_is_that_of_the_tests_wherever_the_rootdir_is(tmp_path):
+    write(tmp_path, {"shop/.git/HEAD": "", "settings/pytest.ini": "", "shop/docs/index.md": ""})
+    write(tmp_path / "shop", PROJECT)
+    done = run_pytest(tmp_path / "shop/docs", "--sleuth", "-c", "../../settings/pytest.ini", "../test_pricing.py")
+    assert "   in ../test_pricing.py::test_coupon\n\n1  HIGH    pricing.py:4-5  discount" in done.stdout
 
 
 def summary(monkeypatch, tmp_path, outcome, failed=True, interrupt=None):
@@ -93,7 +104,6 @@ def summary(monkeypatch, tmp_path, outcome, failed=True, interrupt=None):
     terminal = SimpleNamespace(stats={"failed": [report] * failed}, hasmarkup=False, isatty=False)
     terminal.write_line, terminal.write_sep = lines.append, lambda rule, title: None
     config = SimpleNamespace(invocation_params=SimpleNamespace(dir=tmp_path), rootpath=tmp_path)
-    config.cwd_relative_nodeid = str
     plugin = pytest_plugin._Summary()
     if interrupt:
         plugin.pytest_keyboard_interrupt(SimpleNamespace(type=interrupt))
@@ -119,6 +129,12 @@ def test_a_pass_and_an_interrupted_run_get_no_diagnosis(monkeypatch, tmp_path):
     assert summary(monkeypatch, tmp_path, answer) == "diagnosis"
     assert summary(monkeypatch, tmp_path, answer, failed=False) == ""
     assert summary(monkeypatch, tmp_path, answer, interrupt=KeyboardInterrupt) == ""
+
+
+def test_the_last_line_fits_the_terminal():
+    text = render_summary(diagnose(EXAMPLE_FAILURE.read_text(), EXAMPLE_REPOSITORY), View(width=60), None)
+    assert max(map(len, (MORE + text.partition(MORE)[2]).split("\n"))) in range(len(MORE), 61)
+    assert text.partition(MORE)[2].split()[1] == "more"
 
 
 def test_a_bad_setting_is_named(monkeypatch, tmp_path):

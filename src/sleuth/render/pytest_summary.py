@@ -18,7 +18,9 @@ def render_summary(diagnosis: Diagnosis, view: View, root: str | None) -> str:
     if root:
         diagnosis = replace(diagnosis, notes=(f"Paths and commands are for {root}.", *diagnosis.notes))
     # The report ends by offering a flag that pytest does not have.
-    return _FLAG.sub(MORE, render_terminal(diagnosis, view))
+    report = _FLAG.sub(MORE, render_terminal(diagnosis, view))
+    is_too_wide = view.width and any(MORE in each and len(inert(each)) > view.width for each in report.split("\n"))
+    return report.replace(MORE, f"{MORE}\n") if is_too_wide else report
 
 
 def render_refusal(error: SleuthError) -> str:
