@@ -44,8 +44,8 @@ def test_the_documented_step_fails_as_the_tests_do_and_annotates_them(shop, tmp_
 
 
 def test_the_documented_steps_write_the_file_that_is_uploaded(shop):
-    test, diagnose, upload = SCANNING
-    assert [step(each, shop).returncode for each in (test, diagnose)] == [1, 0]
+    test, upload = SCANNING
+    assert step(test | {"run": test["run"].replace(" -- ", " --repeat 1 -- ")}, shop).returncode == 1
     (result,) = json.loads((shop / upload["with"]["sarif_file"]).read_text())["runs"][0]["results"]
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "shop/shop/pricing.py"
 

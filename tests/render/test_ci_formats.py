@@ -6,12 +6,13 @@ from dataclasses import MISSING, fields, replace
 from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
+import jsonschema
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from runners_log import commands_in
-from support import write
+from support import NODE_MODULES, missing, write
 
 import sleuth
 from sleuth.codebase.checkout import Checkout
@@ -26,9 +27,11 @@ from sleuth.render.workflow_commands import StreamDefuser, command, defused
 from sleuth.trials.lab import Ending
 from sleuth.trials.model import Reproduction, Verdict
 from sleuth.workflows.debug.model import DebugReport, Finding
+from sleuth.workflows.diagnosis import RunReport
 from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY
 
 ODD_PATH = "a b/50%0A,é: #1?.py"
+SARIF_SCHEMA = NODE_MODULES / "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
 PIECES = st.lists(st.sampled_from([*":#[]%,= \t\r\n\xa0x", "::", "##[", "error", "%0A", "%25"]), max_size=14).map(
     "".join
 )
@@ -212,6 +215,40 @@ def test_a_path_is_a_relative_uri_and_a_message_holds_no_link_or_placeholder(exa
     (result,) = sarif(having(example, crash("[here](1) {0} \x1b[2J", ODD_PATH)), replace(shop, folder="x:y"))["results"]
     assert unquote(place(result["locations"][0])[0]) == f"x:y/{ODD_PATH}"
     assert result["message"]["text"].startswith("ValueError: \\[here\\](1) {{0}} \n")
+
+
+def test_a_suspect_goes_with_the_failure_whose_trace_it_is_in(example, shop):
+    first = example.suspects[0]
+    other = crash("other", frames=(Frame(path=first.path, line=first.line),))
+    lead, second = sarif(having(example, crash(path="tests/test_cart.py"), other), shop)["results"]
+    assert [each["id"] for each in second["relatedLocations"]] == [1]
+    assert [each["id"] for each in lead["relatedLocations"]] == list(range(2, len(example.suspects) + 1))
+
+
+def test_every_kind_of_result_is_valid_against_the_schema(example, shop):
+    if not SARIF_SCHEMA.exists():
+        missing("@microsoft/jest-sarif")
+    validator = jsonschema.Draft4Validator(json.loads(SARIF_SCHEMA.read_bytes()))
+    frames = (Frame(file="/usr/lib/x.py"), Frame(), *(Frame(path=ODD_PATH, line=each // 2) for each in range(40)))
+    related = tuple(Related(relation=Relation.SIBLING, message=str(each // 2), frames=frames) for each in range(10))
+    failures = (crash("{[", frames=frames, related=related), crash(path=None), crash("", kind=Kind.COMPILE))
+    prose = having(example)
+    diagnosed = {each.name: getattr(prose, each.name) for each in fields(prose)}
+    reproduction = filled(Reproduction, verdict=Verdict.NOTHING_RAN, runs=1, meaning="")
+    diagnoses = (
+        example,
+        prose,
+        replace(prose, suspects=(), notes=("A note.",)),
+        having(example, *failures, crash("again", kind=Kind.TEST, passed_on_retry=True)),
+        filled(RunReport, **diagnosed, reproduction=reproduction),
+    )
+    logs = [json.loads(render_sarif(each, shop)) for each in diagnoses]
+    assert [error.message for each in logs for error in validator.iter_errors(each)] == []
+    runs = [each["runs"][0] for each in logs]
+    assert len({result["ruleId"] for each in runs for result in each["results"]}) == 5
+    assert [each["invocations"][0]["executionSuccessful"] for each in runs] == [True] * 4 + [False]
+    runs[0]["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"] = 0
+    assert not validator.is_valid(logs[0])
 
 
 def test_sarif_counts_what_it_leaves_out(example, shop):

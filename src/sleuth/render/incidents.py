@@ -1,6 +1,6 @@
 """What the formats for CI pin to the code. An incident is observed; a suspect is a guess, and is worded as one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from sleuth.case.ladder import ROOT_CAUSE
@@ -57,6 +57,15 @@ def open_suspects(diagnosis: Diagnosis) -> tuple[Suspect, ...]:
     findings = _findings(diagnosis)
     is_settled = bool(findings) and all(each.level >= ROOT_CAUSE for each in findings)
     return () if diagnosis.passed or is_settled else diagnosis.suspects
+
+
+def failure_of(suspect: Suspect, failures: Sequence[Failure | None]) -> int:
+    """Suspects are ranked for the input as a whole. Each goes with the first failure whose trace passes through it."""
+    for at, failure in enumerate(failures):
+        lines = (each.line for each in failure.all_frames() if each.path == suspect.path) if failure else ()
+        if any(suspect.start <= (line or 0) <= suspect.end for line in lines):
+            return at
+    return 0
 
 
 def suspect_title(rank: int, suspect: Suspect) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import quote
@@ -14,7 +15,7 @@ from sleuth.locate.budget import Suspect
 from sleuth.locate.model import Confidence
 from sleuth.phrasing import counted, shortened
 from sleuth.render import runs, wording
-from sleuth.render.incidents import Incident, incidents, open_suspects, suspect_reason, suspect_title
+from sleuth.render.incidents import Incident, failure_of, incidents, open_suspects, suspect_reason, suspect_title
 from sleuth.workflows.diagnosis import Diagnosis
 
 Node = dict[str, Any]
@@ -50,8 +51,11 @@ _RULE_OF = {Kind.TEST: "failed-test", Kind.CRASH: "crash", Kind.COMPILE: "compil
 def render_sarif(diagnosis: Diagnosis, checkout: Checkout) -> str:
     found = incidents(diagnosis, checkout.repository)
     suspects = open_suspects(diagnosis)[:_MOST_SUSPECTS]
-    # The suspects are ranked for the input as a whole, so only its leading failure has them.
-    results = [_result(each, () if at else suspects, checkout) for at, each in enumerate(found[:MOST_RESULTS])]
+    failures = [each.failure for each in found[:MOST_RESULTS]]
+    ranked = defaultdict(list)
+    for rank, suspect in enumerate(suspects, 1):
+        ranked[failure_of(suspect, failures)].append((rank, suspect))
+    results = [_result(each, ranked[at], checkout) for at, each in enumerate(found[:MOST_RESULTS])]
     if not found and suspects and suspects[0].confidence is not Confidence.LOW:
         results = [_guess(suspects, checkout)]
     notes = [*diagnosis.notes, wording.redaction_tally(diagnosis.redacted)]
@@ -81,7 +85,7 @@ def _rule(name: str) -> Node:
     }
 
 
-def _result(incident: Incident, suspects: Sequence[Suspect], checkout: Checkout) -> Node:
+def _result(incident: Incident, ranked: Sequence[tuple[int, Suspect]], checkout: Checkout) -> Node:
     failure, place, facts = incident.failure, incident.place, incident.facts
     rule = _RULE_OF[failure.kind] if failure else "failed-run"
     if place is None:
@@ -90,7 +94,7 @@ def _result(incident: Incident, suspects: Sequence[Suspect], checkout: Checkout)
         facts = (*facts, "It names no place in the project")
     else:
         where = _physical(checkout.path_of(place.path), place.line)
-    result = _body(rule, (incident.headline, *facts), where, list(enumerate(suspects, 1)), checkout) | {
+    result = _body(rule, (incident.headline, *facts), where, ranked, checkout) | {
         "level": "warning" if incident.passed_on_retry else "error",
         "occurrenceCount": incident.count,
         "partialFingerprints": _fingerprints(incident.fingerprint or rule),
