@@ -49,12 +49,12 @@ def test_a_run_that_passes_need_not_import_numpy():
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
 
 
-def test_help_does_not_pay_for_pathlib():
+def test_help_pays_for_neither_pathlib_nor_the_commands():
     code = """
 import sys, click
 before = set(sys.modules)
 from sleuth.cli.main import cli
 cli.main(["--help"], standalone_mode=False)
-print("pathlib" in set(sys.modules) - before)
+print(bool({"pathlib", "sleuth.cli.options"} & (set(sys.modules) - before)))
 """
     assert python("-c", code).split()[-1] == b"False"

@@ -7,11 +7,7 @@ import click
 from sleuth.cli import options, technique
 
 
-@click.command(
-    "bisect",
-    short_help="Find the commit, and the hunks of it, that cause a failure.",
-    context_settings=technique.ENDS_IN_A_COMMAND,
-)
+@click.command("bisect", context_settings=technique.ENDS_IN_A_COMMAND)
 @options.repo
 @options.good
 @click.option("--bad", metavar="REF", help="A commit at which it fails. Default: the working tree.")

@@ -7,7 +7,7 @@ import click
 from sleuth.cli import console, options, reporting
 
 
-@click.command("boundary", short_help="Compare two HTTP exchanges or JSON bodies, and check them against a schema.")
+@click.command("boundary")
 @click.argument("files", nargs=-1, required=True, metavar="A [B]")
 @click.option(
     "--schema", metavar="FILE[#POINTER]", help="An OpenAPI, Swagger or JSON Schema file, or one schema inside it."

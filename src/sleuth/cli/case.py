@@ -25,7 +25,7 @@ def _skip(step: str) -> options.Decorator:
     return click.option("--skip", multiple=True, type=click.Choice(GATES[step]), help=text)
 
 
-@click.group("case", short_help="Investigate a hard bug with hypotheses and computed verdicts.")
+@click.group("case")
 def command() -> None:
     """Keep an investigation in a journal. Predictions are frozen before the runs, and verdicts computed from them.
 

@@ -6,7 +6,7 @@ from sleuth.cli import options, reporting
 from sleuth.cli.durations import Duration
 
 
-@click.command("daemon", short_help="Keep Vitest loaded for quick reruns, or the sink listening.")
+@click.command("daemon")
 @click.argument("action", type=click.Choice(["start", "stop", "status"]), default="status")
 @click.argument("name", type=click.Choice(["vitest", "sink"]), required=False)
 @options.repo

@@ -13,11 +13,7 @@ if TYPE_CHECKING:
     from sleuth.workflows.debug.model import DebugReport, DryRun
 
 
-@click.command(
-    "debug",
-    short_help="Do the whole investigation: the cause, a proved fix and the write-up.",
-    context_settings=technique.ENDS_IN_A_COMMAND,
-)
+@click.command("debug", context_settings=technique.ENDS_IN_A_COMMAND)
 @options.repo
 @options.good
 @click.option(

@@ -10,7 +10,7 @@ from sleuth.cli import console, options, reporting
 from sleuth.errors import SleuthError
 
 
-@click.command("diagnose", short_help="Read a failure and rank the code at fault. Runs nothing.")
+@click.command("diagnose")
 @click.argument("files", nargs=-1, metavar="[FILE...|-]")
 @options.repo
 @options.good

@@ -5,7 +5,7 @@ import click
 from sleuth.cli import options, reporting
 
 
-@click.command("doctor", short_help="Check git, the project's test runners, the cache and the daemons.")
+@click.command("doctor")
 @options.repo
 @options.as_json
 def command(repo: str | None, as_json: bool) -> int:

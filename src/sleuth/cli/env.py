@@ -8,12 +8,7 @@ from sleuth.cli import options, technique
 from sleuth.cli.operands import WithOperands
 
 
-@click.command(
-    "env",
-    cls=WithOperands,
-    options_metavar="[A [B]] [OPTIONS] [-- CMD...]",
-    short_help="Record or compare environments, and find the variables that flip a command.",
-)
+@click.command("env", cls=WithOperands, options_metavar="[A [B]] [OPTIONS] [-- CMD...]")
 @options.repo
 @click.option("--output", "-o", metavar="FILE", help="Save a snapshot of the present environment.")
 @technique.time_budget

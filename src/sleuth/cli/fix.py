@@ -7,9 +7,7 @@ import click
 from sleuth.cli import options, technique
 
 
-@click.command(
-    "fix", short_help="Search for fixes, and offer those that are proved.", context_settings=technique.ENDS_IN_A_COMMAND
-)
+@click.command("fix", context_settings=technique.ENDS_IN_A_COMMAND)
 @options.repo
 @click.option("--apply", type=click.IntRange(1), metavar="N", help="Write option N of the latest search, or of CMD's.")
 @options.good

@@ -7,11 +7,7 @@ import click
 from sleuth.cli import options, technique
 
 
-@click.command(
-    "flaky",
-    short_help="Find how often a command fails, and what that depends on.",
-    context_settings=technique.ENDS_IN_A_COMMAND,
-)
+@click.command("flaky", context_settings=technique.ENDS_IN_A_COMMAND)
 @options.repo
 @click.option(
     "--repeat",

@@ -20,7 +20,7 @@ class _Forgiving(click.Command):
             ctx.exit(0)
 
 
-@click.command("hook", cls=_Forgiving, short_help="For Claude Code: add a diagnosis after a shell command that failed.")
+@click.command("hook", cls=_Forgiving)
 @options.repo
 def command(repo: str | None) -> None:
     """Read Claude Code's hook JSON on standard input, and add what the repository knows about the failure.

@@ -61,13 +61,7 @@ class _Group(click.Group):
         return self.commands.get(cmd_name)
 
 
-@click.group(
-    "logs",
-    cls=_Group,
-    invoke_without_command=True,
-    subcommand_metavar="[VIEW [OPTIONS]]",
-    short_help="Query the logs, errors and traces that the sink stored.",
-)
+@click.group("logs", cls=_Group, invoke_without_command=True, subcommand_metavar="[VIEW [OPTIONS]]")
 @_filters
 @click.option("--before", type=_ID, metavar="ID", help="That arrived before this event.")
 @click.option("--after", type=_ID, metavar="ID", help="That arrived after this event.")

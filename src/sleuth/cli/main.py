@@ -14,11 +14,32 @@ from sleuth import __version__
 from sleuth.cli.console import prepare_streams, show, show_error
 from sleuth.errors import SleuthError
 
-_COMMANDS = (
-    *("diagnose", "run", "debug", "bisect", "flaky", "env", "reduce", "profile", "fix", "verify"),
-    *("case", "probes", "sink", "logs", "boundary", "metrics", "daemon", "doctor", "patterns"),
-    *("mcp", "hook", "setup", "completion"),
-)
+_COMMANDS = {
+    "diagnose": "Read a failure and rank the code at fault. Runs nothing.",
+    "run": "Run a command, reproduce its failure, and rank by what it executed.",
+    "debug": "Do the whole investigation: the cause, a proved fix and the write-up.",
+    "bisect": "Find the commit, and the hunks of it, that cause a failure.",
+    "flaky": "Find how often a command fails, and what that depends on.",
+    "env": "Record or compare environments, and find the variables that flip a command.",
+    "reduce": "Find the smallest input that gives the same failure.",
+    "profile": "Find the functions that take the time or memory, or that got slower.",
+    "fix": "Search for fixes, and offer those that are proved.",
+    "verify": "Prove that your change fixes a failure, and breaks nothing.",
+    "case": "Investigate a hard bug with hypotheses and computed verdicts.",
+    "probes": "Watch values with no source edit; check and remove diag() calls.",
+    "sink": "Receive logs, errors and traces from a service's SDKs.",
+    "logs": "Query the logs, errors and traces that the sink stored.",
+    "boundary": "Compare two HTTP exchanges or JSON bodies, and check them against a schema.",
+    "metrics": "Run PromQL, find when a rate changed, and name the commits before it.",
+    "daemon": "Keep Vitest loaded for quick reruns, or the sink listening.",
+    "doctor": "Check git, the project's test runners, the cache and the daemons.",
+    "patterns": "List the errors that diagnose knows, and check the project's own.",
+    "mcp": "Serve Sleuth's tools to a coding agent, over standard input and output.",
+    "hook": "For Claude Code: add a diagnosis after a shell command that failed.",
+    "setup": "Show, or write, the configuration that gives Sleuth to a coding agent.",
+    "completion": "Print the script that makes Tab complete Sleuth's commands.",
+}
+"""Each is the `command` of its module. The summaries stand here, so that `--help` need import none of them."""
 
 UNUSABLE = 2
 INTERNAL_ERROR = 70
@@ -34,7 +55,15 @@ class _LazyGroup(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"sleuth.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"sleuth.cli.{cmd_name}").command
+        command.short_help = _COMMANDS[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})

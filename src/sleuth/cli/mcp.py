@@ -3,7 +3,7 @@
 import click
 
 
-@click.command("mcp", short_help="Serve Sleuth's tools to a coding agent, over standard input and output.")
+@click.command("mcp")
 @click.option(
     "--repo",
     "repos",

@@ -7,7 +7,7 @@ import click
 from sleuth.cli import console, options, remote_options, reporting
 
 
-@click.command("metrics", short_help="Run PromQL, find when a rate changed, and name the commits before it.")
+@click.command("metrics")
 @click.argument("query", metavar="PROMQL")
 @click.option(
     "--prometheus",

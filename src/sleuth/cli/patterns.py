@@ -5,7 +5,7 @@ import click
 from sleuth.cli import console, options
 
 
-@click.command("patterns", short_help="List the errors that diagnose knows, and check the project's own.")
+@click.command("patterns")
 @click.argument("words", nargs=-1, metavar="[NAME|WORD|learn CASE]")
 @options.repo
 @click.option("--check", is_flag=True, help="Try every pattern on its samples, and exit 1 if one is broken.")

@@ -22,7 +22,7 @@ class _Probes(click.Group):
         return watch if cmd_name == "watch" else None
 
 
-@click.group("probes", cls=_Probes, short_help="Watch values with no source edit; check and remove diag() calls.")
+@click.group("probes", cls=_Probes)
 def command() -> None:
     """Look at values while a command runs.
 

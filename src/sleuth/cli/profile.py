@@ -7,11 +7,7 @@ import click
 from sleuth.cli import options, technique
 
 
-@click.command(
-    "profile",
-    short_help="Find the functions that take the time or memory, or that got slower.",
-    context_settings=technique.ENDS_IN_A_COMMAND,
-)
+@click.command("profile", context_settings=technique.ENDS_IN_A_COMMAND)
 @options.repo
 @click.option("--good", metavar="REF", help="A commit, tag or branch at which it was fast. Reports what got slower.")
 @click.option("--memory", is_flag=True, help="Measure memory in place of time. Python only.")

@@ -8,12 +8,7 @@ from sleuth.cli import options, technique
 from sleuth.cli.operands import WithOperands
 
 
-@click.command(
-    "reduce",
-    cls=WithOperands,
-    options_metavar="FILE [OPTIONS] -- CMD...",
-    short_help="Find the smallest input that gives the same failure.",
-)
+@click.command("reduce", cls=WithOperands, options_metavar="FILE [OPTIONS] -- CMD...")
 @options.repo
 @click.option(
     "--output", "-o", metavar="FILE", help="Where the result goes. Default: a new file, as data.reduced.json."

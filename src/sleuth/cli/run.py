@@ -7,11 +7,7 @@ import click
 from sleuth.cli import console, options, reporting, technique
 
 
-@click.command(
-    "run",
-    short_help="Run a command, reproduce its failure, and rank by what it executed.",
-    context_settings=technique.ENDS_IN_A_COMMAND,
-)
+@click.command("run", context_settings=technique.ENDS_IN_A_COMMAND)
 @options.repo
 @options.good
 @click.option(

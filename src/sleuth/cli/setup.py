@@ -5,7 +5,7 @@ import click
 from sleuth.cli import options, reporting
 
 
-@click.command("setup", short_help="Show, or write, the configuration that gives Sleuth to a coding agent.")
+@click.command("setup")
 @click.argument("client", type=click.Choice(["claude", "cursor", "codex", "vscode"], case_sensitive=False))
 @click.option("--write", is_flag=True, help="Merge it into the project's files, keeping what is there.")
 @click.option("--allow-run", is_flag=True, help="Let the server offer the tools that run commands.")

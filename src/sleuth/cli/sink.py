@@ -9,7 +9,7 @@ from sleuth.cli import console, options, reporting
 from sleuth.cli.durations import Duration
 
 
-@click.group("sink", invoke_without_command=True, short_help="Receive logs, errors and traces from a service's SDKs.")
+@click.group("sink", invoke_without_command=True)
 @click.option("--port", type=int, metavar="N", help="Listen on it. Default: 8969. With 0, any free one.")
 @click.option(
     "--allow-origin",

@@ -7,11 +7,7 @@ import click
 from sleuth.cli import options, technique
 
 
-@click.command(
-    "verify",
-    short_help="Prove that your change fixes a failure, and breaks nothing.",
-    context_settings=technique.ENDS_IN_A_COMMAND,
-)
+@click.command("verify", context_settings=technique.ENDS_IN_A_COMMAND)
 @options.repo
 @click.option("--base", metavar="REF", help="The fix is the working tree's difference from it. Default: HEAD.")
 @options.suite
