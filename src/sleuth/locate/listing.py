@@ -138,7 +138,7 @@ def _reason(unit: int, present: list[tuple[Feature, float, float]]) -> str:
         if len(said) < _MAX_CLAUSES and (not said or worth[group] >= least):
             clause = next(filter(None, (explain(unit) for explain in groups[group])), None)
             said += [clause] if clause and _is_news(clause, said) else []
-    return " · ".join(said) or "close to code that matches the text"
+    return " · ".join(said) or "only a faint match for the text"
 
 
 def _is_news(clause: str, said: list[str]) -> bool:

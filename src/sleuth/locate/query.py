@@ -43,6 +43,7 @@ _ERROR = re.compile(r"[\w.]{0,200}(?:Error|Exception)")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z']*+[,.:?!]?")
 _IMPORT = re.compile(r"(?:from \S++ )?import ")
 _IDENTIFIER = re.compile(r"\b[^\W\d]\w*+")
+_PIECE = re.compile(rb"[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z\x80-\xff]+|[A-Z]+(?![a-z])")
 _HUMPS = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]")
 
 
@@ -86,8 +87,10 @@ class Query:
         self.whole = self._weights(*Part)
 
     def spelling(self, position: int) -> str:
-        """The shortest word of the text that holds the term at `position`."""
-        return self._spellings[int(self.terms[position])].decode(errors="replace")
+        """The term at `position` as the text spells it. Of a longer name, only the word that is the term."""
+        term = int(self.terms[position])
+        token = self._spellings[term]
+        return next((each for each in _PIECE.findall(token) if _terms(each) == [term]), token).decode(errors="replace")
 
     @cached_property
     def names(self) -> dict[Part, dict[str, float]]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from sleuth.codebase.index.segment import Field
 from sleuth.codebase.index.view import Hits, Index
 from sleuth.codebase.kinds import FileKind
 from sleuth.codebase.repository import Repository
+from sleuth.locate.emptiness import is_empty
 from sleuth.locate.model import Evidence
 from sleuth.locate.query import Query
 from sleuth.locate.stacks import trace
@@ -131,8 +133,9 @@ class Search:
 
     def telling(self, terms: Array, limit: int) -> list[str]:
         worth = ((self.query.whole + self.query.title) * self.rarity)[terms]
-        ordered = terms[np.argsort(-worth, kind="stable")][: 3 * limit]
-        words = list(dict.fromkeys(map(self.query.spelling, ordered.tolist())))
+        ordered = terms[np.argsort(-worth, kind="stable")]
+        spelled = (each for each in map(self.query.spelling, ordered.tolist()) if not is_empty(each))
+        words = list(dict.fromkeys(islice(spelled, 3 * limit)))
         lowered = [word.lower() for word in words]
         return [word for word in words if sum(word.lower() in other for other in set(lowered)) == 1][:limit]
 

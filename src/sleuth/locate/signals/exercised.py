@@ -27,8 +27,11 @@ def features(search: Search) -> Iterator[Feature]:
     built = direct[index.owner] * search.graph.is_constructor
     called = np.maximum(direct * index.is_function, built * _LEAST)
 
+    causes = {each.failure.fingerprint for each in search.failed_tests}
+    test_named = "a failing test" if len(causes) > 1 else "the failing test"
+
     def explain(unit: int) -> str | None:
-        return "the failing test calls it" if called[unit] >= 0.1 else None
+        return f"{test_named} calls it" if called[unit] >= 0.1 else None
 
     yield Feature("exercised.called", called * search.specificity, explain, always_said=True)
     edges = search.graph.references(np.flatnonzero(called))
@@ -48,7 +51,7 @@ def features(search: Search) -> Iterator[Feature]:
     def explain_further(unit: int) -> str | None:
         if explain(unit) or unit not in callers:
             return None
-        return f"the failing test reaches it through {search.label(callers[unit])}"
+        return f"{test_named} reaches it through {search.label(callers[unit])}"
 
     yield Feature("exercised.reached", indirect * search.specificity * index.is_function, explain_further)
     # In a small project, there is seldom much between the function that a test checks and the fault.

@@ -48,4 +48,8 @@ def _clause(search: Search, stop: Stop) -> str:
     if not stop.is_origin:
         return "the error was caught and raised again here" if stop.relation else "in the trace"
     innermost = stop.failure.frames[:1]
-    return "raised here" if innermost and innermost[0].path else "the last of this project's code in the trace"
+    clause = "raised here" if innermost and innermost[0].path else "the last of this project's code in the trace"
+    if stop.failure.fingerprint == search.evidence.failures[0].fingerprint:
+        return clause
+    # The report is headed by the first failure, so a bare "here" would be read as that one's place.
+    return f"{clause} (another failure{f', {stop.failure.error_type[-60:]}' if stop.failure.error_type else ''})"

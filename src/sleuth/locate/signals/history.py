@@ -39,7 +39,8 @@ def features(search: Search) -> Iterator[Feature]:
         if row is None or closest[row] < 0.6:
             return None
         words = search.telling(term[commit == changes.commit[row]], 2)
-        return f"its file changed in {history.short_hash(changes.commit[row])}, a commit about {quoted(words)}"
+        name = history.short_hash(changes.commit[row])
+        return f"its file changed in {name}, a commit about {quoted(words)}" if words else None
 
     often = totals(changes.file, likeness(query.title) ** 4 * changes.share, files)
     yield Feature("history.closest", largest(changes.file, closest, files), explain, of_files=True)

@@ -1,12 +1,14 @@
 """Messages: runs of words that the text shares with a string literal."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from sleuth.codebase.index.arrays import among, distinct, totals
 from sleuth.codebase.index.segment import Field
-from sleuth.codebase.index.words import PHRASE_TOKENS, Tokens
+from sleuth.codebase.index.words import PHRASE_TOKENS, Tokens, terms_of
+from sleuth.locate.emptiness import is_empty
 from sleuth.locate.search import Feature, Search, quoted
 
 _MAX_TOKENS = 4000
@@ -27,6 +29,7 @@ def features(search: Search) -> Iterator[Feature]:
         first, end = max(zip(edges[::2], edges[1::2], strict=True), key=lambda run: run[1] - run[0])
         last = min(end + PHRASE_TOKENS - 1, first + _SHOWN_TOKENS) - 1
         message = text[tokens.bounds[0][first] : tokens.bounds[1][last]].decode(errors="replace")
-        return f"holds the text {quoted([' '.join(message.split())])}" if values[unit] > 0.4 else None
+        tells = any(terms_of(word.encode()) and not is_empty(word) for word in re.findall(r"\w+", message))
+        return f"holds the text {quoted([' '.join(message.split())])}" if tells and values[unit] > 0.4 else None
 
     yield Feature("literals.shared", values, explain, firm_from=1)

@@ -65,7 +65,8 @@ def _path(search: Search) -> Feature:
         # A trace spells out every path in it, which is no news.
         telling = (holders <= max(1, product.sum() / 2)) & (search.query.written > 0) & (not search.query.is_output)
         terms = hits.term[(files == index.file[unit]) & telling[hits.term]]
-        return f"its path matches {quoted(search.telling(terms, 2))}" if len(terms) else None
+        found = search.telling(terms, 2)
+        return f"its path matches {quoted(found)}" if found else None
 
     length = relative_length(index["file.path_size"], product)
     strength = (

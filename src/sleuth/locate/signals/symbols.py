@@ -10,6 +10,7 @@ from sleuth.codebase.index.arrays import Array, totals
 from sleuth.codebase.index.segment import Field
 from sleuth.codebase.index.view import Hits
 from sleuth.codebase.index.words import name_hashes
+from sleuth.locate.emptiness import is_empty
 from sleuth.locate.query import MAX_NAMES, Part
 from sleuth.locate.search import Explain, Feature, Search, quoted, saturated, scaled
 
@@ -25,7 +26,9 @@ def features(search: Search) -> Iterator[Feature]:
     spoken = np.maximum.reduce([defined[part][0] * _PART_WEIGHTS[part] for part in Part])
 
     def own(unit: int) -> str | None:
-        return "named in the text" if spoken[unit] >= 0.3 and not search.query.is_output else None
+        # "any" in a sentence names no function; `any()` does.
+        least = 0.8 if is_empty(search.label(unit).rpartition(".")[2]) else 0.3
+        return "named in the text" if spoken[unit] >= least and not search.query.is_output else None
 
     yield Feature("symbols.named", named, own, firm_from=None if search.query.is_output else 0.8)
     in_code, in_trace = defined[Part.CODE][1], defined[Part.TRACE][1]
@@ -100,7 +103,8 @@ def _rare(search: Search, name: str, verb: str, names: dict[str, float], hits: H
 
 
 def _holder(verb: str, names: dict[str, float], hits: Hits, worth: Array) -> Explain:
-    spellings, sure = list(names), np.fromiter(names.values(), np.float32) > 0.5
+    spellings = list(names)
+    sure = np.fromiter((likeness > 0.5 and not is_empty(name) for name, likeness in names.items()), bool)
 
     def explain(unit: int) -> str | None:
         held = hits.term[hits.unit == unit]
