@@ -8,7 +8,7 @@ import pytest
 
 from sleuth.techniques.bisect.history import History
 from sleuth.techniques.bisect.ledger import Ledger, Observation
-from sleuth.techniques.bisect.search import MOST_SKIPS, Aim, Search
+from sleuth.techniques.bisect.search import Aim, Search
 from sleuth.trials.model import Outcome
 
 
@@ -143,7 +143,25 @@ def test_a_failure_that_was_always_there_has_no_culprit(rate, good):
 def test_the_edges_of_a_long_broken_stretch_are_found_without_trying_all_of_it():
     found, runs, _ = search(straight(1000), 500, random.Random(0), broken=set(range(300, 700)), deterministic=True)
     assert found == list(range(300, 701))
-    assert runs < MOST_SKIPS + 35
+    assert runs < 40
+
+
+def test_an_old_fault_ends_soon_after_history_stops_running():
+    chance, graph, runs = random.Random(0), straight(1000), []
+    for edge in (996, 980, 700, 300, 120):
+        candidates, count, searching = search(graph, 0, chance, broken=set(range(edge)), good=None)
+        assert (candidates, searching.bounds.bad) == ([], str(edge))
+        runs.append(count)
+    assert max(runs) <= 2 * 10 + 7 and statistics.median(runs) <= 22
+
+
+@pytest.mark.parametrize(
+    ("culprit", "broken"),
+    [(301, range(300)), (420, range(440, 595)), (120, [*range(100), *range(300, 590)]), (250, range(200, 400))],
+)
+def test_no_commit_that_passes_is_lost_in_a_stretch(culprit, broken):
+    candidates, runs, _ = search(straight(600), culprit, random.Random(0), broken=set(broken), good=None)
+    assert candidates == smallest_range(culprit, set(broken)) and runs < 50
 
 
 def test_a_branch_under_a_broken_merge_is_still_searched():

@@ -8,6 +8,7 @@ from sleuth.render.screen import Block, Fit, Line, Need, diff_lines, labelled, l
 from sleuth.render.technique import framed
 from sleuth.render.view import View
 from sleuth.techniques.bisect.model import Bisection, Change, Result, Tested
+from sleuth.techniques.bisect.obstacles import by_kind
 
 _HUNKS_FIRST = 3
 _LINES_FIRST = 4
@@ -76,10 +77,12 @@ def _evidence(report: Bisection) -> Iterator[Block]:
         yield Block([labelled("caveat", report.caveat, "yellow")])
     if report.carried:
         yield Block([labelled("carried back", listed(report.carried))], Need.HIGH)
-    in_range = (each for each in report.tested if each.skipped and each.commit in report.candidates)
-    for number, each in enumerate(in_range):
-        need = Need.HIGH if number < _SKIPS_FIRST else Need.FULL_ONLY
-        yield Block([labelled("skipped", f"{_short(each)}: {each.skipped}")], need, "skipped commit")
+    skipped = report.in_the_way if report.result in (Result.RANGE, Result.UNFINISHED) else ()
+    for number, (reason, count) in enumerate(by_kind(each.skipped or "" for each in skipped)):
+        example = _short(next(each for each in skipped if each.skipped == reason))
+        which = f"{count} commits, such as {example}" if count > 1 else example
+        need = Need.ALWAYS if not number else Need.HIGH if number < _SKIPS_FIRST else Need.FULL_ONLY
+        yield Block([labelled("skipped", f"{which}: {reason}")], need, "reason")
 
 
 def _confirmation(report: Bisection) -> str:

@@ -1,6 +1,7 @@
 """What a bisection knows, as its report."""
 
 from dataclasses import asdict, replace
+from itertools import dropwhile
 
 from sleuth.codebase.changes.patch import Event
 from sleuth.phrasing import counted, listed, shortened
@@ -17,6 +18,7 @@ from sleuth.trials.statistics import rarest_excluded
 MAY_HAVE_EXPOSED = "Only test code changed, so it may have exposed an older fault."
 
 _REASON_CHARS = 200
+_MANIFESTS = (("go.mod", "go.sum"), ("package.json",))
 
 
 def name_of(commit: Commit) -> str:
@@ -98,12 +100,15 @@ def _located(work: Investigation, current: Round, bounds: Bounds, found: Bisecti
         )
     found = replace(found, candidates=_committed(work, candidates))
     if len(candidates) > 1:
+        tried = len(found.in_the_way)
+        earlier = "the earlier ones" if tried >= len(candidates) - 1 else f"the {tried} earlier ones that were tried"
         summary = (
             f"The failure began in one of {len(candidates):,} commits, up to {name_of(first)}; "
-            "the earlier ones cannot be tested."
+            f"{earlier} cannot be tested."
         )
+        action = "To narrow it down, give a --setup that makes those commits run. Or read them."
         line = _git(work, "log", "--oneline", f"{work.last_good(bounds)[:12]}..{found.candidates[-1][:12]}")
-        return replace(found, summary=summary, result=Result.RANGE, next=Step("Read those commits.", line))
+        return replace(found, summary=summary, result=Result.RANGE, next=Step(action, line))
     own = {name: value for name, value in asdict(first).items() if name in Commit.__slots__}
     merge = "the merge " * (len(work.history.parents(bounds.bad)) > 1)
     return replace(
@@ -140,10 +145,33 @@ def _never_good(work: Investigation, bounds: Bounds, tested: dict[str, Tested], 
             found, summary=f"There is no culprit: it fails back to the first commit{carried}.", next=elsewhere
         )
     candidates = work.history.commits([work.good] if work.good else [], bounds.bad)
-    summary = f"It fails back to {name_of(first)}, and no commit before that can be tested{carried}."
-    action = "If that commit added what is tested, it never worked. Otherwise let --setup make older commits run."
-    step = Step(action, first.commit and _git(work, "show", "--stat", first.commit[:12]))
+    tried = len(found.in_the_way)
+    older = (
+        "no commit before that" if tried >= len(candidates) - 1 else f"none of the {tried} older ones that were tried"
+    )
+    summary = f"It fails back to {name_of(first)}, and {older} can be tested{carried}."
+    action = (
+        "If that commit added what is tested, it never worked. Otherwise give a --setup that makes older commits run, "
+        "or as --good an older one that runs and passes."
+    )
+    step = _lend_manifests(work, bounds.bad)
+    step = step or Step(action, first.commit and _git(work, "show", "--stat", first.commit[:12]))
     return replace(found, summary=summary, result=Result.RANGE, candidates=_committed(work, candidates), next=step)
+
+
+def _lend_manifests(work: Investigation, oldest: str) -> Step | None:
+    """Where history stops running because it has no manifest yet, today's may do."""
+    store = work.store
+    before, after, today = (store.entries(each) for each in (work.history.parents(oldest)[0], oldest, store.snapshot))
+    for names in _MANIFESTS:
+        paths = [path for path in map(store.from_project, names) if path in today and path not in before]
+        is_new = store.from_project(names[0]) in paths and paths[0] in after
+        if is_new and not work.recipe.setup and work.lab.site.cwd.samefile(work.lab.repository.root):
+            copies = " ".join(f'"$SLEUTH_CHECKOUT/{store.in_project(each)}"' for each in paths)
+            words = (*_choices(work), *replace(work.recipe, setup=f"[ -e {names[0]} ] || cp {copies} .").words())
+            action = f"Older commits have no {names[0]}. Let --setup lend them today's:"
+            return Step(action, sleuth_line(work.lab, "bisect", *words))
+    return None
 
 
 def _of_other_code(work: Investigation, found: Bisection) -> Bisection:
@@ -157,17 +185,31 @@ def _of_other_code(work: Investigation, found: Bisection) -> Bisection:
 
 
 def _unfinished(work: Investigation, bounds: Bounds, found: Bisection) -> Bisection:
-    goods = bounds.goods or ([work.good] if work.good else [])
+    likely = () if bounds.goods else _likely_good(work, bounds, found)
+    goods = bounds.goods or likely or ([work.good] if work.good else [])
     candidates = work.history.commits(goods, bounds.bad)
     ends = [("--good", goods[-1] if goods else None), ("--bad", None if bounds.bad == work.bad else bounds.bad)]
     words = [word for option, commit in ends if commit for word in (option, commit[:12])]
     words += ["--bad", work.options.bad] if work.options.bad and "--bad" not in words else []
     words += ["--deterministic"] * (found.confidence is None)
-    step = Step("Go on from here.", sleuth_line(work.lab, "bisect", *words, *work.recipe.words()))
-    summary = (
-        f"The culprit is among {counted(len(candidates), 'commit')}." if goods else "No good commit was found yet."
+    skips = " A --setup that makes the skipped commits run, or --good, would spare runs." * (
+        not goods and bool(found.in_the_way)
     )
+    step = Step(f"Go on from here.{skips}", sleuth_line(work.lab, "bisect", *words, *work.recipe.words()))
+    among = f"among {counted(len(candidates), 'commit')}"
+    summary = f"The culprit is {among}." if goods else "No good commit was found yet."
+    summary = f"It passed at {likely[0][:9]}, so the culprit is probably {among} since." if likely else summary
     return replace(found, summary=summary, candidates=_committed(work, candidates) if goods else (), next=step)
+
+
+def _likely_good(work: Investigation, bounds: Bounds, found: Bisection) -> tuple[str, ...]:
+    """The newest commit that passed, before the runs make that sure. Under a flaky failure it would mean little."""
+    newest_first = reversed(work.history.commits([work.good] if work.good else [], bounds.bad))
+    runs = {each.commit: each for each in found.tested if each.passed or each.failed}
+    line = [runs[each] for each in newest_first if each in runs]
+    passed = list(dropwhile(lambda each: not each.passed, line))
+    is_steady = not any(each.failed for each in passed) and not any(e.failed and e.passed for e in found.tested)
+    return (passed[0].commit or "",) if passed and is_steady and len(passed) < len(line) else ()
 
 
 def _tested(work: Investigation, current: Round, ends: list[str]) -> dict[str, Tested]:

@@ -7,7 +7,7 @@ are weighed along with the hypotheses, so a failure that always shows costs only
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,7 @@ _ANY = [
 ]
 _DETERMINISTIC = [(1.0, 0.0, 1.0)]
 _TINY = 1e-300
+LONG_STRETCH = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,12 +125,17 @@ class Belief:
         """Broken commits come in runs, so the neighbours of one are the worse bets."""
         chance = np.ones(self._size)
         marks = sorted({0, *self._tested, *np.flatnonzero(self._skipped).tolist(), self._size - 1})
+        stretches = (list(each) for is_skipped, each in groupby(marks, lambda at: self._skipped[at]) if is_skipped)
+        edges = {at for each in stretches if each[-1] - each[0] >= LONG_STRETCH for at in (each[0], each[-1])}
         for low, high in pairwise(marks):
             ends = [0.3 if self._skipped[each] else 1.0 for each in (low, high)]
             if min(ends) == 1 or high - low == 1:
                 continue
             share = np.linspace(0, 1, high - low + 1)
             between = np.interp(share, (0, 0.25, 0.75, 1), (ends[0], max(ends), max(ends), ends[1]))
+            if max(ends) == 1 and edges & {low, high} and (low in self._tested or high in self._tested):
+                # The edge of a long stretch is found by halving, so here a skip tells as much as a result.
+                between = np.interp(share, (0, 0.35, 0.5, 0.65, 1), (0.1, 0.1, 1, 0.1, 0.1))
             chance[low + 1 : high] = (between if max(ends) == 1 else 0.02 + 0.1 * np.sin(share * np.pi))[1:-1]
         return np.where(self._skipped, -1.0, chance)
 

@@ -11,6 +11,7 @@ from sleuth.failure.model import Failure
 from sleuth.techniques.bisect.carrying import Carrier, Overlay
 from sleuth.techniques.bisect.ledger import Observation
 from sleuth.techniques.bisect.loading import load_error
+from sleuth.techniques.bisect.obstacles import Incurable, complaint_in
 from sleuth.trials.model import Outcome
 from sleuth.trials.oracle import Ground, Judgement
 from sleuth.trials.recipe import Recipe
@@ -19,6 +20,7 @@ from sleuth.trials.scratch.tree import ScratchTree, Versions
 from sleuth.trials.subject import Subject
 
 _PATTERN_CHARS = 80
+_COMPLAINT_CHARS = 200
 _PAIRS_OF_RUNS = 2
 
 
@@ -36,6 +38,10 @@ class Examiner:
         self._first_version = versions.store.head
         self._may_doubt = False
         self._passed_afresh: set[str] = set()
+        self._incurable = Incurable(versions.store)
+
+    def carry_with(self, carrier: Carrier) -> None:
+        self.carrier, self._incurable = carrier, Incurable(self._versions.store)
 
     def examine(self, commits: Sequence[str]) -> list[Observation]:
         return self._versions.lab.together(self._examine, commits)
@@ -142,13 +148,18 @@ class Examiner:
     def _examine(self, commit: str) -> Observation:
         if commit in self.overlays or self.carrier is None:
             return self.run(self.version_of(commit), commit)
-        tried = []
+        tried, incurable = list[Observation](), self._incurable
         for overlay in self.carrier.overlays(commit):
-            tried.append(self.run(self.version_of(commit, overlay), commit))
-            if tried[-1].is_evidence:
+            seen = self.run(self.version_of(commit, overlay), commit)
+            if seen.is_evidence:
                 self.overlays[commit] = overlay
-                return tried[-1]
-        return tried[0]
+                incurable.cured(each.reason for each in tried)
+                return seen
+            if incurable.holds(commit, seen.reason):
+                return seen
+            tried.append(seen)
+        incurable.lost(commit, [each.reason for each in tried])
+        return next((each for each in tried if not incurable.was_cured(each.reason)), tried[0])
 
     def _observed(self, tree: ScratchTree, attempt: Attempt) -> Observation:
         tree.check(attempt.trial)
@@ -158,6 +169,9 @@ class Examiner:
             causes = attempt.trial.reading.failures[:1] if outcome is Outcome.NOTHING_RAN else ()
         reason += "".join(f" ({tree.as_in_checkout(each.headline())})" for each in causes)
         finished = attempt.trial.record.finished
+        is_unexplained = outcome is Outcome.NOTHING_RAN and not causes and finished.status
+        if is_unexplained and (said := complaint_in(finished, self._versions.lab.shown)) and said not in reason:
+            reason += f" ({tree.as_in_checkout(said)[:_COMPLAINT_CHARS]})"
         pattern = next((_pattern(each.message, str(tree.top), finished.output) for each in causes), None)
         self._versions.lab.discard(attempt.trial)
         first = self.subject.first

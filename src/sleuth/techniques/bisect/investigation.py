@@ -1,15 +1,15 @@
 """A whole bisection, step by step: the premise, the commit, its hunks, and the checks on the answer."""
 
-import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from sleuth.codebase.changes.window import Timeline
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.errors import SleuthError
-from sleuth.phrasing import counted
+from sleuth.process import Stopped
 from sleuth.techniques.bisect.carrying import Carrier, Overlay, is_test_code, own_files
 from sleuth.techniques.bisect.examiner import Examiner
+from sleuth.techniques.bisect.forecast import Forecast
 from sleuth.techniques.bisect.history import History
 from sleuth.techniques.bisect.isolation import Isolation, Judge
 from sleuth.techniques.bisect.ledger import Ledger, Observation
@@ -29,6 +29,7 @@ FEWEST_TRIES, MOST_TRIES, TRYING_SECONDS = 10, 30, 60
 _TRIES_ALONE = 8
 _MOST_ROUNDS = 3
 _MENDED_ODDS = 200
+_OLD, _OLD_FAULT_SHARE, _FAR_BACK = 32, 0.3, 1_000_000
 _GONE_RISK, _RAREST, _FEWEST_PASSES = 0.01, 0.02, 3
 
 
@@ -41,6 +42,8 @@ class BisectOptions:
     confidence: float = DEFAULT_CONFIDENCE
     repeat: int | None = None
     """In how many runs the failure is looked for at first."""
+    gives_up_on_old_faults: bool = False
+    """For a caller that has other uses for the time."""
 
     def __post_init__(self) -> None:
         if not 0.5 <= self.confidence <= 0.9999:
@@ -86,9 +89,11 @@ class Investigation:
         """The files from outside git that a run writes."""
         self.mended: list[tuple[str, str]] = []
         """Earlier commits that brought the same failure, each with a later one that passes again."""
+        self._forecast: Forecast | None = None
+        self._runs_before = 0
 
     def run(self) -> None:
-        self._announce()
+        self._forecast = self._announce()
         if not self._reproduce():
             return
         self._search_with_fitting_tests()
@@ -139,19 +144,14 @@ class Investigation:
         self.mended.pop()
         return False
 
-    def _announce(self) -> None:
+    def _announce(self) -> Forecast:
         count = len(self.history.commits([self.good] if self.good else [], self.bad))
         if not count:
             message = "There is nothing to search: --good is the failing version, or comes after it."
             raise SleuthError("bad-argument", message, "Give an older commit as --good, or leave it out.")
-        steps = math.ceil(math.log2(count))
-        plain = (steps if self.good else 2 * steps) + (4 if self.options.deterministic else 7)
-        flaky = "" if self.options.deterministic else f" ({8 * steps + 10} if it fails one time in three)"
-        about = "about" if self.good else "up to about"
-        self.lab.say(
-            f"Bisecting {counted(count, 'commit')} in a scratch tree: {about} {plain} runs{flaky}, "
-            "more if some cannot be tested, then some for the hunks."
-        )
+        forecast = Forecast(self.lab, count, has_good=bool(self.good), deterministic=self.options.deterministic)
+        forecast.announce()
+        return forecast
 
     def _reproduce(self) -> bool:
         """Only a failure that shows in the scratch tree can be followed there."""
@@ -189,26 +189,45 @@ class Investigation:
 
     def _search(self, forced: list[str]) -> Round:
         examiner, options = self.examiner, self.options
-        examiner.carrier = self._carrier(examiner.version_of(self.bad))
-        examiner.carrier.force(forced)
+        examiner.carry_with(carrier := self._carrier(examiner.version_of(self.bad)))
+        carrier.force(forced)
         examiner.overlays = {self.bad: examiner.overlays.get(self.bad, {})}
-        ledger = Ledger(examiner.examine)
+        ledger = Ledger(self._examine)
         for each in self.premise:
             ledger.record(self.bad, each)
         aim = Aim(confidence=options.confidence, deterministic=options.deterministic, jobs=self.lab.jobs)
         current = Round(ledger, Search(self.history, ledger, aim), examiner.overlays)
         self.rounds.append(current)
         self.lab.doing("Searching the commits")
-        before = self.lab.runs if self.commit_runs else 0
+        self._runs_before = self.lab.runs if self.commit_runs else 0
         try:
             bounds = current.search.run(self.good, self.bad)
         finally:
-            self.commit_runs += self.lab.runs - before
+            self.commit_runs += self.lab.runs - self._runs_before
         if bounds.goods or self.answer is None:
             self.answer = current
         if bounds.goods:
             self._isolate(current, bounds)
         return current
+
+    def _examine(self, commits: Sequence[str]) -> list[Observation]:
+        ledger, bounds = self.rounds[-1].ledger, self.rounds[-1].bounds
+        if self.options.gives_up_on_old_faults and self._is_an_old_fault(ledger):
+            raise Stopped
+        spent = self.commit_runs + self.lab.runs - self._runs_before
+        if bounds and self._forecast and self._forecast.is_passed(spent):
+            self._forecast.revise(spent, ledger, len(self.history.commits(bounds.goods, bounds.bad)))
+        return self.examiner.examine(commits)
+
+    def _is_an_old_fault(self, ledger: Ledger) -> bool:
+        """Much of the time is gone, and all that is left is to find where an old history stops running."""
+        if self.lab.seconds < _OLD_FAULT_SHARE * (self.lab.seconds + self.lab.seconds_left) or self.good:
+            return False
+        if any(each.passed and not each.failed for each in ledger.tallies.values()):
+            return False
+        line = self.history.back_from(self.bad, _FAR_BACK).commits[::-1]
+        age = max(at for at, each in enumerate(line) if ledger.of(each).failed)
+        return age >= _OLD and any(each in ledger.skipped for each in line[age : 2 * age + 1])
 
     def _isolate(self, current: Round, bounds: Bounds) -> None:
         self.lab.doing("Searching the hunks")

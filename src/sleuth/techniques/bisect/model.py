@@ -116,5 +116,11 @@ class Bisection(TechniqueReport):
         return bool(self.slower_than and before and after and after < _SMALL_STEP * before)
 
     @property
+    def in_the_way(self) -> tuple[Tested, ...]:
+        """The skipped commits that may hide the culprit, newest first."""
+        members = set(self.candidates)
+        return tuple(each for each in self.tested if each.skipped and (each.commit in members or not self.last_good))
+
+    @property
     def is_answer(self) -> bool:
         return self.culprit is not None

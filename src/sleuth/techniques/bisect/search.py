@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from sleuth.errors import SleuthError
-from sleuth.techniques.bisect.belief import Belief, Stretch, Tally
+from sleuth.failure.fingerprint import stable_text
+from sleuth.techniques.bisect.belief import LONG_STRETCH, Belief, Stretch, Tally
 from sleuth.techniques.bisect.history import History, Line
 from sleuth.techniques.bisect.ledger import Ledger
+from sleuth.techniques.bisect.obstacles import with_hopeless
 
-MOST_SKIPS = 40
-"""After this many commits of one stretch could not be tested, those between them are taken to be broken too."""
-
-_MOST_SKIPS_IN_THE_DARK = 16
-"""The same, while no commit has passed: old code seldom runs with today's dependencies."""
 _MOST_RETRIED = 4
 _FEWEST_FOR_ALWAYS = 6
 _SURE_IT_IS_OLDER = 0.9
@@ -114,7 +112,11 @@ class Search:
             if outer is None:
                 self.bounds = self._bounds(line, belief.holding(wanted), None, is_settled=False)
             if longer := self._longer(line, belief):
+                # From a commit that cannot be tested, the next stride back is the best bet.
+                is_blocked = line.commits[0] in self._ledger.skipped
                 line = longer
+                if is_blocked:
+                    self._ledger.examine(line.commits[:1])
             elif commits := self._to_examine(line, belief, stretch, wanted):
                 self._ledger.examine(commits)
             else:
@@ -131,10 +133,8 @@ class Search:
         self.deterministic &= not any(each.passed for at, each in tallies.items() if at >= first_failure)
         again = ledger.total(each for each in line.commits[-1:] if each in self._counted)
         known = Tally(max(self.on_bad.failed - again.failed, 0), max(self.on_bad.passed - again.passed, 0))
-        most = MOST_SKIPS if any(each.passed for each in tallies.values()) else _MOST_SKIPS_IN_THE_DARK
-        skipped = _with_hopeless(
-            most, [at for at, each in enumerate(line.commits) if each in ledger.skipped], sorted(tallies)
-        )
+        kinds = {at: stable_text(ledger.skipped[e]) for at, e in enumerate(line.commits) if e in ledger.skipped}
+        skipped = with_hopeless(kinds, tallies, has_pass=any(each.passed for each in tallies.values()))
         return Belief(line.weights, tallies, skipped, (known, self.on_good), deterministic=self.deterministic)
 
     def _longer(self, line: Line, belief: Belief) -> Line | None:
@@ -151,6 +151,9 @@ class Search:
             return [line.commits[at] for at in belief.choose(self._aim.jobs)]
         ledger, bad = self._ledger, line.commits[stretch.last]
         good = line.commits[stretch.first - 1] if stretch.first else None
+        if stretch.last - stretch.first >= LONG_STRETCH and not ledger.of(bad).runs:
+            untried = list(takewhile(lambda each: not ledger.of(each).runs, line.commits[stretch.last :]))
+            return [next((each for each in untried[len(untried) // 2 :] if each not in ledger.skipped), bad)]
         ends = [bad] * (ledger.of(bad).failed < 1)
         ends += [good] if good and ledger.of(good).passed < 1 else []
         # The last word is had only where the search ends, and not at a merge that it goes into.
@@ -182,13 +185,3 @@ class Search:
         self.on_good += self._ledger.total(good)
         self.on_bad += self._ledger.total(bad)
         self._counted |= (good | bad) & self._ledger.tallies.keys()
-
-
-def _with_hopeless(most: int, skipped: Sequence[int], tested: Sequence[int]) -> set[int]:
-    """Adds what lies between many skipped positions with no testable one among them."""
-    found, run = set(skipped), list[int]()
-    for at in sorted((*skipped, *tested)):
-        run = [*run, at] if at in found else []
-        if len(run) >= most:
-            found.update(range(run[0], at))
-    return found

@@ -12,6 +12,7 @@ from sleuth.repair.verification.model import Verification
 from sleuth.techniques.bisect.account import name_of
 from sleuth.techniques.bisect.model import Bisection, Change, Doubt
 from sleuth.techniques.bisect.model import Result as Bisected
+from sleuth.techniques.bisect.obstacles import by_kind
 from sleuth.techniques.environment import model as environment
 from sleuth.techniques.flaky.model import FlakyReport
 from sleuth.techniques.profile.model import Profile
@@ -24,6 +25,7 @@ from sleuth.workflows.probes_watch import Watch
 
 _VALUE_CHARS = 160
 _FILES_NAMED = 2
+_FEWEST_FOR_OLD = 4
 
 
 def confirming(inquiry: Inquiry) -> dict[str, Applied]:
@@ -95,6 +97,8 @@ def evidence_of(inquiry: Inquiry) -> Iterator[str]:
                 yield f"The test then finds {leak.name} = {leak.after}, and alone {leak.alone}."
             case Bisection(hunks=[_, *_]) | Bisection(doubt=Doubt.GONE) if name not in confirming(inquiry):
                 yield f"{report.summary} {report.objection or _doubt(report)}"
+            case Bisection(result=Bisected.UNFINISHED, last_good=None, candidates=[_, *_]):
+                yield report.summary
             case Bisection(last_good=None) if report.result is not Bisected.NO_GOOD_COMMIT:
                 yield from _how_old(report)
             case Bisection(result=Bisected.UNFINISHED, candidates=[_, *_]):
@@ -102,7 +106,7 @@ def evidence_of(inquiry: Inquiry) -> Iterator[str]:
             case Profile(suspects=[_, *_]):
                 yield report.summary
             case ReduceReport(output=str()):
-                yield f"{report.bytes_after:,} of the {report.bytes_before:,} bytes fail the same way: {report.output}"
+                yield _reduced(report)
             case Watch():
                 yield from _values(report)
     for card in (each for each in inquiry.folder.report().hypotheses if each.verdict is Verdict.CONFIRMED):
@@ -133,17 +137,32 @@ def _ends(found: Bisection) -> str:
     )
 
 
+def _reduced(report: ReduceReport) -> str:
+    if report.bytes_after == report.bytes_before:
+        return report.summary
+    sentence = f"{report.bytes_after:,} of the {report.bytes_before:,} bytes fail the same way: {report.output}"
+    if report.ending is not Ending.FINISHED:
+        return f"{sentence} (time ran short; `sleuth reduce` on that file goes on)"
+    content = "\\n".join(report.excerpt)
+    return f"{sentence}, which holds: {content}" if 0 < len(content) <= _VALUE_CHARS else sentence
+
+
 def _how_old(found: Bisection) -> Iterator[str]:
     """A search that found no good commit, and did not reach the first, has still shown something."""
     failing = [each for each in found.tested if each.commit and each.failed]
     if found.result is Bisected.OTHER_CODE:
         yield found.summary.replace("There is no culprit: it", "It")
-    elif len(failing) > 1 and not any(each.passed and not each.failed for each in found.tested):
+    elif failing and not any(each.passed and not each.failed for each in found.tested):
         carried = " with today's test," * bool(found.carried)
-        yield (
-            f"It is no recent regression:{carried} it fails in all {len(failing)} commits that were tested, "
-            f"back to {(failing[-1].commit or '')[:9]} of {failing[-1].date}."
-        )
+        oldest = f"{(failing[-1].commit or '')[:9]} of {failing[-1].date}"
+        older = found.tested[found.tested.index(failing[-1]) :]
+        reasons = by_kind(each.skipped for each in older if each.skipped)[:1]
+        why = "".join(f" Older ones cannot be tested: {shortened(e, _VALUE_CHARS).rstrip('.')}." for e, _ in reasons)
+        if len(failing) >= _FEWEST_FOR_OLD or (len(failing) > 1 and not why):
+            tested = f"it fails in all {len(failing)} commits that were tested"
+            yield f"It is no recent regression:{carried} {tested}, back to {oldest}.{why}"
+        elif why:
+            yield f"It fails back to {oldest}.{why}"
 
 
 def _doubt(found: Bisection) -> str:

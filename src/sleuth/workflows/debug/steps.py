@@ -59,8 +59,8 @@ def _profile(inquiry: Inquiry, conditions: Conditions) -> Profile:
 
 
 def _bisect(inquiry: Inquiry, conditions: Conditions) -> Bisection:
-    options, recipe = BisectOptions(good=inquiry.options.diagnosis.good), inquiry.followed
-    found = inquiry.result("flaky", FlakyReport)
+    options = BisectOptions(good=inquiry.options.diagnosis.good, gives_up_on_old_faults=True)
+    recipe, found = inquiry.followed, inquiry.result("flaky", FlakyReport)
     # The test and its polluters are much quicker than the whole command. A seed is never pinned like this: any commit
     # that draws one more random number would then be blamed.
     if found and found.polluters and found.reproducer and recipe.serve is None:
