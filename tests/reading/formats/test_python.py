@@ -252,6 +252,17 @@ def test_the_report_that_pytest_prints_before_its_debugger():
     assert (failure.test, places(failure)) == ("t.py::test_a", [("t.py", 2, "test_a")])
 
 
+@pytest.mark.parametrize("summed", ["services/shop/tests/test_a.py", "test_a.py", "../tests/test_a.py"])
+def test_an_error_of_collection_counts_once_when_pytest_starts_outside_its_rootdir(summed):
+    [failure] = failures_in(
+        "==================== ERRORS ====================\n"
+        "________ ERROR collecting tests/test_a.py ________\n"
+        f"{summed}:1: in <module>\n    import rates\nE   ModuleNotFoundError: No module named 'rates'\n"
+        f"=========== short test summary info ===========\nERROR {summed}\n1 error in 0.05s\n"
+    )
+    assert failure.error_type == "ModuleNotFoundError"
+
+
 @pytest.mark.parametrize("style", ["long", "short -s", "line", "native"])
 def test_the_installed_pytest_in_each_style(style, tmp_path):
     source = """

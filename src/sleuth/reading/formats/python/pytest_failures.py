@@ -72,6 +72,8 @@ def _titled(lines: Sequence[str], section: Section, waiting: dict[tuple[bool, st
     # Old pytest-subtests leaves a subtest's name out of the summary, and pytest-sugar calls every error FAILED.
     keys = (bool(stage or collecting), name), (False, name), (False, name.partition(" ")[0])
     queue = next(filter(None, (waiting[key] for key in keys)), None)
+    if collecting and not queue:
+        queue = next((each for key, each in waiting.items() if each and key[0] and _is_same_file(key[1], name)), None)
     said = queue.popleft() if queue else None
     if collecting:
         file = name if "." in name else None
@@ -80,6 +82,12 @@ def _titled(lines: Sequence[str], section: Section, waiting: dict[tuple[bool, st
         failure = replace(_from_outcome(said), frames=failure.frames)
     node = said.node if said else crashed[1] if crashed else _node(name, failure)
     return _of_test(replace(failure, phase=Phase(stage or "call")), node)
+
+
+def _is_same_file(summary: str, heading: str) -> bool:
+    """The summary's path starts where pytest was started, and the heading's at the rootdir."""
+    short, long = sorted((f"/{summary.rpartition('../')[2]}", f"/{heading}"), key=len)
+    return long.endswith(short)
 
 
 def _node(title: str, failure: Failure) -> str:
