@@ -53,7 +53,7 @@ def filled(kind, variant, name="", *, is_bare=False):
     field = name.rpartition(".")[2]
     if kind is bool:
         return field != "passed" and variant % 4 != 2
-    if kind is str:
+    if kind in (str, typing.Any):
         return marked(name)
     return 0 if field in POSITIONS else 4 - variant % 5 if field.startswith("level") else kind(1)
 

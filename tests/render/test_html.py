@@ -27,13 +27,14 @@ from sleuth.locate.executed.ranking import rank_executed
 from sleuth.locate.model import Evidence
 from sleuth.render.case.analysis import render_analysis
 from sleuth.render.case.session import render_session
-from sleuth.render.html.builder import el, markup_of, prose
+from sleuth.render.html.builder import el, heading, markup_of, prose
 from sleuth.render.html.case import render_case_html
 from sleuth.render.html.debug import render_debug_html
 from sleuth.render.html.diagnosis import render_html
-from sleuth.render.html.diffs import patch
+from sleuth.render.html.diffs import diff, patch
 from sleuth.render.html.failures import chain
 from sleuth.render.html.hypotheses import hypothesis_tree
+from sleuth.render.html.parts import code
 from sleuth.render.markdown import render_markdown
 from sleuth.render.view import View
 from sleuth.workflows.case.exhibits import Exhibits, exhibits_of, to_keep
@@ -160,6 +161,46 @@ def test_the_chain_runs_from_the_outermost_call_to_the_last_wrapper():
     failure = Failure(language="python", kind=Kind.CRASH, error_type="Root", frames=frames, related=(wrapper,))
     said = re.findall(r"outer|4 frames outside|again|900 times|inner|Root|Wrapped", markup_of(chain(failure, View())))
     assert said == ["outer", "4 frames outside", "again", "900 times", "inner", "Root", "Wrapped"]
+
+
+def test_a_long_stack_counts_what_it_folds():
+    frames = tuple(Frame(path="a.py", line=each) for each in range(1, 41))
+    assert "28 more steps" in markup_of(chain(Failure(language="go", kind=Kind.CRASH, frames=frames), View()))
+
+
+@pytest.mark.parametrize(
+    ("line", "isolated"),
+    [
+        ("if ערך < 0:", ["ערך"]),
+        ("assert 'שלום 1' == 'مرحبا يا عالم'", ["שלום 1", "مرحبا يا عالم"]),
+        ("f(שם_פרטי2, ב) # 割引", ["שם_פרטי2", "ב"]),
+    ],
+)
+def test_right_to_left_words_are_set_apart_from_the_code_around_them(line, isolated):
+    for markup in map(
+        markup_of, (code(line), heading(line), prose(f"`{line}`"), diff([f"+{line}"]), diff([f" {line}"]))
+    ):
+        assert line in text_of(markup)
+        assert [text_of(each) for each in re.findall("<bdi>(.*?)</bdi>", markup)] == isolated
+    assert markup_of(heading("אין הנחה, שוב")).count("<bdi>") == 1
+
+
+@pytest.mark.parametrize(("paths", "is_anothers"), [(("a.py", "b.py"), True), (("b.py", "b.py"), False)])
+def test_the_answer_says_when_the_first_suspect_is_another_failures(paths, is_anothers):
+    failures = tuple(
+        Failure(
+            language="go",
+            kind=Kind.TEST,
+            message=f"wrong {n}",
+            fingerprint=str(n),
+            frames=(Frame(file=each, path=each, line=2),),
+        )
+        for n, each in enumerate(paths)
+    )
+    suspect = replace(filled(Diagnosis, 0).suspects[0], path="b.py", start=1, end=3)
+    page = render_html(replace(BARE, failures=failures, causes=group(failures, {}), suspects=(suspect,)), View())
+    answer = text_of(page.partition("</header>")[0])
+    assert ("Failed ata.py:2" in answer, "another failure, wrong 1" in answer) == (is_anothers, is_anothers)
 
 
 def test_of_200_failures_all_are_there_and_ten_in_view():

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from sleuth.phrasing import counted
+from sleuth.phrasing import counted, shortened
 from sleuth.render import recurrences, runs, wording
 from sleuth.render.html import failures, history, triage
 from sleuth.render.html.builder import Content, prose
 from sleuth.render.html.page import Article, page
 from sleuth.render.html.parts import Row, bullets, code, command, facts, joined, lines, sentences, step, titled
 from sleuth.render.html.suspects import in_brief, known_from, suspect_cards
+from sleuth.render.incidents import failure_of
 from sleuth.render.view import View
 from sleuth.triage.model import Severity
 from sleuth.trials.model import Verdict
@@ -60,7 +61,7 @@ def _answer(diagnosis: Diagnosis) -> Iterator[Row]:
     yield "Runs", None if is_steady else prose(ran.get("runs"))
     yield "Report", prose(ran.get("report"))
     if diagnosis.suspects:
-        yield "First suspect", in_brief(diagnosis.suspects[0])
+        yield from _first_suspect(diagnosis)
     elif runs.nothing_ran(diagnosis):
         yield "Suspects", "None, since nothing ran."
     else:
@@ -80,6 +81,16 @@ def _answer(diagnosis: Diagnosis) -> Iterator[Row]:
         yield "Next", triage.technique(found.technique)
 
 
+def _first_suspect(diagnosis: Diagnosis) -> Iterator[Row]:
+    """Under the headline it would be taken for that failure's, so the page says when it is another's."""
+    suspect, shown = diagnosis.suspects[0], [failure for _, failure in wording.causes_in_order(diagnosis)]
+    other = None
+    if at := failure_of(suspect, shown):
+        yield "Failed at", code(wording.place(shown[0]))
+        other = "It is in the trace of another failure, ", code(shortened(shown[at].headline(), 200))
+    yield "First suspect", (in_brief(suspect), lines(other))
+
+
 def _timeline(diagnosis: Diagnosis, view: View) -> Iterator[Content]:
     yield titled("The way to the error", failures.lead_failure(diagnosis, view))
     yield titled("Reproduction", history.reproduction(diagnosis, view))
@@ -97,9 +108,9 @@ def _search(diagnosis: Diagnosis) -> Content:
         [
             ("Stack", f"{counted(search.frames, 'frame')} in the repository" if has_trace else "no stack trace"),
             ("Matched", counted(search.matched, "place")),
-            ("Listed", f"{counted(len(functions), 'function')} in {files}"),
+            ("Listed", f"{counted(len(functions), 'function')} in {files}" if functions else None),
             ("Telling terms", joined(map(code, search.terms), ", ")),
             ("Large codebase", prose(search.large_codebase)),
-            ("Quoted", f"{quoted}, in about {budget.used:,} of {budget.limit:,} tokens"),
+            ("Quoted", f"{quoted}, in about {budget.used:,} of {budget.limit:,} tokens" if suspects else None),
         ]
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from sleuth.codebase.kinds import FileKind, kind_of, language_of
 from sleuth.phrasing import counted
-from sleuth.render.html.builder import Content, Html, el
+from sleuth.render.html.builder import Content, Html, el, in_order
 from sleuth.render.html.parts import code, fold, joined, muted, scrolling
 from sleuth.render.view import View
 
@@ -46,4 +46,4 @@ def _is_beside(path: str | None) -> bool:
 def _row(text: str) -> Html:
     if text.startswith(("+", "-")):
         return el("ins" if text[0] == "+" else "del", text)
-    return el("span" if text[:1] in ("", " ") else "span.muted", text or " ")
+    return el("span" if text[:1] in ("", " ") else "span.muted", in_order(text or " "))

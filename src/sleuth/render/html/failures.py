@@ -91,13 +91,15 @@ def _calls(frames: Sequence[Frame], view: View) -> list[Html]:
         events += calls
     if len(events) > _FRAMES_FIRST + 2:
         middle = events[2 : 2 - _FRAMES_FIRST]
-        events[2 : 2 - _FRAMES_FIRST] = [event("calls", fold("More frames", timeline(middle), is_open=view.full))]
+        folded = fold(counted(len(middle), "more step"), timeline(middle), is_open=view.full)
+        events[2 : 2 - _FRAMES_FIRST] = [event("calls", folded)]
     return events
 
 
 def _call(frame: Frame, times: int) -> Html:
     file = frame.path or frame.file
     name = optional("b" if frame.path else "span", code(frame.function))
-    repeated = badge(f"{times:,} times") if times > 1 else None
+    # Runtimes print only the first calls of a recursion.
+    repeated = badge(f"{times:,} times or more") if times > 1 else None
     title = joined([name, muted(place(file, frame.line)) if file else None, repeated])
     return event("in", title, verbatim((frame.source or "").strip()))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from sleuth import __version__
 from sleuth.phrasing import shortened
-from sleuth.render.html.builder import Content, Html, el, markup_of, optional
+from sleuth.render.html.builder import Content, Html, el, heading, markup_of, optional
 from sleuth.render.html.parts import joined
 from sleuth.render.html.style import STYLE
 from sleuth.render.wording import LEVELS, level_name
@@ -51,7 +51,7 @@ def _contents(articles: Sequence[Article]) -> Html | None:
     if len(articles) < 2:
         return None
     links = (
-        el("li", el("a", shortened(each.headline, _HEADLINE_CHARS), href=f"#f{at}"))
+        el("li", el("a", heading(shortened(each.headline, _HEADLINE_CHARS)), href=f"#f{at}"))
         for at, each in enumerate(articles, 1)
     )
     return el("nav.failures", el("b", f"{len(articles)} failures, each with a case of its own"), el("ol", links))
@@ -64,7 +64,7 @@ def _article(article: Article, name: str) -> Html:
     header = el(
         "header",
         el("p.kind", article.kind),
-        el("h1", shortened(article.headline, _HEADLINE_CHARS)),
+        el("h1", heading(shortened(article.headline, _HEADLINE_CHARS))),
         optional("p.muted", joined(article.facts, " · ")),
         None if article.level is None else _ladder(article.level),
         optional("div.answer", article.answer),

@@ -181,6 +181,8 @@ rect { fill: var(--bad); }
   .wide, .diff { width: auto; }
   .diff, .source, .source code { white-space: pre-wrap; }
   h2, h3, summary { break-after: avoid; }
+  summary::marker { color: transparent; }
   tr, figure { break-inside: avoid; }
+  pre { break-before: avoid; }
 }
 """
