@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -132,3 +133,14 @@ def shell(line, cwd, env=None):
         errors="replace",
         timeout=240,
     )
+
+
+def patterns_in(value, depth=4):
+    """The compiled regular expressions that a module's value holds."""
+    if isinstance(value, re.Pattern):
+        yield value
+    elif depth and isinstance(value, dict | list | tuple):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from patterns_in(member, depth - 1)
+    elif isinstance(getattr(value, "pattern", None), re.Pattern):
+        yield value.pattern

@@ -14,6 +14,7 @@ from pathlib import Path
 from re import _parser
 
 import pytest
+from support import patterns_in
 
 import sleuth
 from sleuth.triage.patterns.wording import Wording
@@ -77,19 +78,9 @@ def strings(node, names):
             yield from strings(child, names)
 
 
-def compiled(value, depth=4):
-    if isinstance(value, re.Pattern):
-        yield value
-    elif depth and isinstance(value, dict | list | tuple):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from compiled(member, depth - 1)
-    elif isinstance(getattr(value, "pattern", None), re.Pattern):
-        yield value.pattern
-
-
 def unsafe_in(code, names):
     written = {source for source in strings(ast.parse(code), names) if is_unsafe(source)}
-    return written | {each.pattern for each in compiled(names) if is_unsafe(each.pattern, each.flags)}
+    return written | {each.pattern for each in patterns_in(names) if is_unsafe(each.pattern, each.flags)}
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,11 @@
 """The level and the checkpoints, from made-up journals."""
 
-from journals import rivals, showing
+from journals import START, rivals, showing
 
-from sleuth.case import entries
 from sleuth.case.checkpoints import checkpoints, levels_of
-from sleuth.case.entries import Applied, Diagnosed, Noted, Opened, Reclassified, Reproduced
+from sleuth.case.entries import Applied, Noted, Reclassified
 from sleuth.case.journal import Record
 from sleuth.case.state import Case
-
-REPRODUCED = Reproduced(
-    command=entries.StoredCommand(words=("x",)), verdict="deterministic", runs=2, failed=2, symptom=""
-)
-START = (Opened(), REPRODUCED, Diagnosed(headline="", failure_class="logic-error", level=2))
 
 
 def read(*steps, idle=0):

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import read_text
+from support import patterns_in, read_text
 
 import sleuth.failure
 import sleuth.reading
@@ -43,16 +43,6 @@ MODULES = [
     for package in (sleuth.failure, sleuth.reading)
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
 ]
-
-
-def patterns_in(value, depth=3):
-    if isinstance(value, re.Pattern):
-        yield value
-    elif depth and isinstance(value, dict | list | tuple):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from patterns_in(member, depth - 1)
-    elif not isinstance(value, type) and isinstance(getattr(value, "pattern", None), re.Pattern):
-        yield value.pattern
 
 
 def scans(name, source):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from sleuth.triage.model import FailureClass
+from sleuth.triage.routes import DATA_FLOW
 
 MOST_WITHOUT_PROGRESS = 3
 
@@ -43,8 +44,6 @@ class Route:
         """With less time it makes fewer runs, and still comes to an end."""
         return self.name == "flaky"
 
-
-_WRONG_DATA = (FailureClass.LOGIC_ERROR, FailureClass.DATA_INTEGRITY, FailureClass.SECURITY)
 
 ROUTES = (
     Route(
@@ -87,7 +86,7 @@ ROUTES = (
         "a value is wrong, and no cause is known",
         "2 runs",
         0.2,
-        lambda e: e.is_reproduced and e.class_ in _WRONG_DATA and e.can_be_probed and not e.has_cause,
+        lambda e: e.is_reproduced and e.class_ in DATA_FLOW and e.can_be_probed and not e.has_cause,
     ),
     Route(
         "flaky",
