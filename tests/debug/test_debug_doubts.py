@@ -23,7 +23,7 @@ from sleuth.workflows.debug import facts
 from sleuth.workflows.debug.command import resuming_line
 from sleuth.workflows.debug.investigation import Investigation
 from sleuth.workflows.debug.loose_files import stamps_of
-from sleuth.workflows.debug.steps import TECHNIQUES, Technique
+from sleuth.workflows.debug.steps import TECHNIQUES, Performer
 
 PROJECT = {
     "lib.py": "def half(n):\n    return n // 2\n\n\ndef share(n):\n    return n / 2\n",
@@ -129,7 +129,7 @@ def test_a_failure_that_ends_by_itself_is_blamed_on_no_commit(tmp_path, monkeypa
 
 def test_a_flaky_search_that_found_nothing_is_made_again_with_more_time(tmp_path, monkeypatch):
     nothing = FlakyReport(summary="No.", cause=Cause.NOT_OBSERVED, confirmed=False, rate=Rate.of("as given", 0, 1))
-    monkeypatch.setitem(TECHNIQUES, "flaky", Technique(FlakyReport, lambda *_: nothing))
+    monkeypatch.setitem(TECHNIQUES, "flaky", Performer(FlakyReport, lambda *_: nothing))
     counter = tmp_path / "runs"
     odd = f'{counting(counter)}[ $(($(wc -l < {counter}) % 2)) = 0 ] || {{ echo "error: lost"; exit 1; }}'
     write(root := tmp_path / "shop", {"check.sh": odd})

@@ -29,7 +29,7 @@ from support import commit, write
 from sleuth import process
 from sleuth.techniques.report import TechniqueReport
 from sleuth.triage.model import FailureClass
-from sleuth.workflows.debug.steps import TECHNIQUES, Technique
+from sleuth.workflows.debug.steps import TECHNIQUES, Performer
 from sleuth.workflows.diagnoser import Diagnoser
 
 
@@ -170,7 +170,7 @@ def test_the_end_of_the_budget_keeps_the_case_and_more_time_goes_on(tmp_path):
 
 
 def test_three_steps_without_progress_stop_in_writing(tmp_path, monkeypatch):
-    monkeypatch.setitem(TECHNIQUES, "flaky", Technique(TechniqueReport, lambda *_: TechniqueReport(summary="No.")))
+    monkeypatch.setitem(TECHNIQUES, "flaky", Performer(TechniqueReport, lambda *_: TechniqueReport(summary="No.")))
     script = f"{fails_at_times(tmp_path / 'runs', '1')}\n"
     commit(root := tmp_path / "shop", "Check", {"check.sh": script.replace("lost an update", "bad seed at 10:30")})
     commit(root, "Note", {"notes.txt": "a\n"})
@@ -202,7 +202,7 @@ def test_three_steps_without_progress_reclassify_in_writing(tmp_path, monkeypatc
         return replace(found, triage=replace(found.triage, runner_up=FailureClass.TIMING_RACE))
 
     monkeypatch.setattr(Diagnoser, "diagnose", with_a_runner_up)
-    monkeypatch.setitem(TECHNIQUES, "reduce", Technique(TechniqueReport, lambda *_: TechniqueReport(summary="No.")))
+    monkeypatch.setitem(TECHNIQUES, "reduce", Performer(TechniqueReport, lambda *_: TechniqueReport(summary="No.")))
     monkeypatch.setitem(TECHNIQUES, "flaky", TECHNIQUES["reduce"])
     commit(tmp_path, "Check", {"check.sh": "echo error: no; exit 1\n", "rows.csv": "a\n" * 600})
     commit(tmp_path, "Note", {"notes.txt": "a\n"})

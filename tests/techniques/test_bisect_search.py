@@ -7,7 +7,7 @@ import statistics
 import pytest
 
 from sleuth.techniques.bisect.history import History
-from sleuth.techniques.bisect.ledger import Ledger, Observation
+from sleuth.techniques.bisect.ledger import Ledger, Sighting
 from sleuth.techniques.bisect.search import Aim, Search
 from sleuth.trials.model import Outcome
 
@@ -61,9 +61,9 @@ def search(graph, culprit, chance, *, rate=1.0, background=0.0, broken=(), good=
         runs.append(commit)
         assert len(runs) < 3000
         if int(commit) in broken:
-            return Observation(Outcome.NOTHING_RAN, "it did not build")
+            return Sighting(Outcome.NOTHING_RAN, "it did not build")
         fails = chance.random() < (rate if culprit in graph.reach[int(commit)] else background)
-        return Observation(Outcome.SAME_FAILURE if fails else Outcome.PASSED)
+        return Sighting(Outcome.SAME_FAILURE if fails else Outcome.PASSED)
 
     history, tip = History(graph), str(len(graph.parents) - 1)
     ledger = Ledger(lambda commits: list(map(run, commits)))
@@ -173,9 +173,7 @@ def test_a_branch_under_a_broken_merge_is_still_searched():
 def test_a_good_commit_on_another_branch_that_had_the_fault_mended():
     graph = Graph([(), (0,), (1,), (2,), (3,), (3,), (5,)])
     history = History(graph)
-    ledger = Ledger(
-        lambda commits: [Observation(Outcome.PASSED if e in "014" else Outcome.SAME_FAILURE) for e in commits]
-    )
+    ledger = Ledger(lambda commits: [Sighting(Outcome.PASSED if e in "014" else Outcome.SAME_FAILURE) for e in commits])
     ledger.examine(["6"])
     bounds = Search(history, ledger, Aim(confidence=0.99)).run("4", "6")
     assert (bounds.goods, bounds.bad) == (("1",), "2")

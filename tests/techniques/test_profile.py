@@ -17,7 +17,7 @@ from sleuth.render.profile import render_profile
 from sleuth.render.view import View
 from sleuth.techniques.profile import recording
 from sleuth.techniques.profile.charging import charge
-from sleuth.techniques.profile.model import Measure, Options
+from sleuth.techniques.profile.model import Measure, ProfileOptions
 from sleuth.techniques.profile.project import Project
 from sleuth.techniques.profile.samples import SampledFrame, Thread
 from sleuth.techniques.profile.spy import find_py_spy
@@ -63,7 +63,7 @@ HANG = "import time\ndef stuck():\n    open('started', 'w').close()\n    time.sl
 
 
 def profiled(root, *command, timeout=DEFAULT_TIMEOUT, **options):
-    return profile(Recipe(command=command, timeout=timeout), Repository(root), Conditions(), Options(**options))
+    return profile(Recipe(command=command, timeout=timeout), Repository(root), Conditions(), ProfileOptions(**options))
 
 
 def by_name(report):

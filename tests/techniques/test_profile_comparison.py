@@ -15,7 +15,7 @@ from sleuth.errors import SleuthError
 from sleuth.techniques.profile import recording
 from sleuth.techniques.profile.charging import calls_in, charge
 from sleuth.techniques.profile.difference import Difference, Measured
-from sleuth.techniques.profile.model import Measure, Options
+from sleuth.techniques.profile.model import Measure, ProfileOptions
 from sleuth.techniques.profile.project import Project
 from sleuth.techniques.profile.samples import SampledFrame, Thread
 from sleuth.techniques.profile.significance import LOOKS, Pair, Shift, shifts, upper_tail
@@ -34,7 +34,7 @@ def without_py_spy(monkeypatch):
 
 
 def compared(root, *command, good="HEAD", **options):
-    return profile(Recipe(command=command), Repository(root), Conditions(), Options(good=good, **options))
+    return profile(Recipe(command=command), Repository(root), Conditions(), ProfileOptions(good=good, **options))
 
 
 def test_more_calls_point_at_the_caller_and_reverting_confirms_it(tmp_path):

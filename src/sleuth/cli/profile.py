@@ -32,10 +32,12 @@ def command(repo: str | None, good: str | None, memory: bool, output: str | None
 
     from sleuth.codebase.repository import Repository
     from sleuth.render.profile import render_profile
-    from sleuth.techniques.profile.model import Measure, Options
+    from sleuth.techniques.profile.model import Measure, ProfileOptions
     from sleuth.workflows.profile import profile
 
     recipe, repository = options.recipe_from(given), Repository.open(repo)
     measure = Measure.MEMORY if memory else Measure.TIME
-    chosen = Options(good=good, top=given["top"], measure=measure, output=None if output is None else Path(output))
+    chosen = ProfileOptions(
+        good=good, top=given["top"], measure=measure, output=None if output is None else Path(output)
+    )
     return technique.perform(given, lambda conditions: profile(recipe, repository, conditions, chosen), render_profile)

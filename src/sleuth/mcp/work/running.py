@@ -92,11 +92,11 @@ def technique_reduce(job: Job) -> Shown:
 
 def technique_profile(job: Job) -> Shown:
     from sleuth.render.profile import render_profile
-    from sleuth.techniques.profile.model import Measure, Options
+    from sleuth.techniques.profile.model import Measure, ProfileOptions
     from sleuth.workflows.profile import profile
 
     recipe, measure = job.recipe(), Measure.MEMORY if "memory" in job else Measure.TIME
-    chosen = Options(measure=measure, **job.those("good top"))
+    chosen = ProfileOptions(measure=measure, **job.those("good top"))
     return _performed(job, lambda told: profile(recipe, job.repository, told, chosen), render_profile)
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from sleuth.failure.fingerprint import stable_text
 from sleuth.failure.model import Failure
 from sleuth.techniques.bisect.carrying import Carrier, Overlay
-from sleuth.techniques.bisect.ledger import Observation
+from sleuth.techniques.bisect.ledger import Sighting
 from sleuth.techniques.bisect.loading import load_error
 from sleuth.techniques.bisect.obstacles import Incurable, complaint_in
 from sleuth.trials.model import Outcome
@@ -43,10 +43,10 @@ class Examiner:
     def carry_with(self, carrier: Carrier) -> None:
         self.carrier, self._incurable = carrier, Incurable(self._versions.store)
 
-    def examine(self, commits: Sequence[str]) -> list[Observation]:
+    def examine(self, commits: Sequence[str]) -> list[Sighting]:
         return self._versions.lab.together(self._examine, commits)
 
-    def run(self, version: str, commit: str) -> Observation:
+    def run(self, version: str, commit: str) -> Sighting:
         """`version` is the hash of a tree or a commit, and `commit` the one that it was made from."""
         replay, store, first = self._versions.lab.replay, self._versions.store, self.subject.first
         # Until the failure has shown again, nothing says that an earlier search followed the same one.
@@ -55,20 +55,20 @@ class Examiner:
         # The commit of the uncommitted changes is made anew for each search.
         head = None if store.is_uncommitted(commit) else commit
         trial = ("version", store.tree_of(version), head, first.judgement.marks, self.subject.test, self.subject.extent)
-        if earlier := replay.take(trial, tuple[Observation, bool]):
+        if earlier := replay.take(trial, tuple[Sighting, bool]):
             self.starts_afresh |= earlier[1]
             return earlier[0]
         seen = self._run(version, commit)
         replay.keep(trial, (seen, self.starts_afresh))
         return seen
 
-    def run_again(self, version: str, commit: str) -> tuple[Observation, set[str]]:
+    def run_again(self, version: str, commit: str) -> tuple[Sighting, set[str]]:
         """A run that is never replayed, and the files from outside git that it wrote."""
         with self._tree(version, commit) as tree:
             if self.starts_afresh:
                 tree.forget()
             if obstacle := tree.show(version, commit):
-                return Observation(Outcome.NOTHING_RAN, obstacle), set()
+                return Sighting(Outcome.NOTHING_RAN, obstacle), set()
             before = self._written_at(tree)
             seen = self._once(tree, version, commit)
             return seen, {path for path, _ in before.items() ^ self._written_at(tree).items()}
@@ -80,7 +80,7 @@ class Examiner:
                 times[path] = (tree.top / path).stat().st_mtime_ns
         return times
 
-    def _run(self, version: str, commit: str) -> Observation:
+    def _run(self, version: str, commit: str) -> Sighting:
         with self._tree(version, commit) as tree:
             if self.starts_afresh:
                 tree.forget()
@@ -95,10 +95,10 @@ class Examiner:
                 seen = self._without_leftovers(tree, version, commit) or seen
             return seen
 
-    def _once(self, tree: ScratchTree, version: str, commit: str) -> Observation:
+    def _once(self, tree: ScratchTree, version: str, commit: str) -> Sighting:
         is_fresh = not tree.shows(version, commit)
         if obstacle := tree.show(version, commit):
-            return Observation(Outcome.NOTHING_RAN, obstacle)
+            return Sighting(Outcome.NOTHING_RAN, obstacle)
         attempt = self.subject.attempt(tree.bench)
         # A version's first run also compiles it.
         if is_fresh and self._recipe.slower_than and attempt.judgement.ground is Ground.TIME:
@@ -120,7 +120,7 @@ class Examiner:
         with self._versions.lab.lock:
             return load_error(self._recipe, attempt, first, has_changed) if first else None
 
-    def _without_leftovers(self, tree: ScratchTree, version: str, commit: str) -> Observation | None:
+    def _without_leftovers(self, tree: ScratchTree, version: str, commit: str) -> Sighting | None:
         """A version passed, then failed. If files that the first run left are why, gives a run without them."""
         if not self._may_doubt:
             return None
@@ -136,7 +136,7 @@ class Examiner:
         self._may_doubt = is_due_to_them
         return self._once(tree, version, commit) if is_due_to_them else None
 
-    def narrow(self, version: str, commit: str, tries: int) -> list[Observation]:
+    def narrow(self, version: str, commit: str, tries: int) -> list[Sighting]:
         with self._tree(version, commit) as tree:
             return [self._observed(tree, each) for each in self.subject.narrow(tree.bench, tries)]
 
@@ -145,10 +145,10 @@ class Examiner:
         overlay = self.overlays.get(commit) if overlay is None else overlay
         return self._versions.store.edited(commit, overlay) if overlay else commit
 
-    def _examine(self, commit: str) -> Observation:
+    def _examine(self, commit: str) -> Sighting:
         if commit in self.overlays or self.carrier is None:
             return self.run(self.version_of(commit), commit)
-        tried, incurable = list[Observation](), self._incurable
+        tried, incurable = list[Sighting](), self._incurable
         for overlay in self.carrier.overlays(commit):
             seen = self.run(self.version_of(commit, overlay), commit)
             if seen.is_evidence:
@@ -161,7 +161,7 @@ class Examiner:
         incurable.lost(commit, [each.reason for each in tried])
         return next((each for each in tried if not incurable.was_cured(each.reason)), tried[0])
 
-    def _observed(self, tree: ScratchTree, attempt: Attempt) -> Observation:
+    def _observed(self, tree: ScratchTree, attempt: Attempt) -> Sighting:
         tree.check(attempt.trial)
         outcome = attempt.judgement.outcome
         reason = "" if outcome is Outcome.PASSED else tree.as_in_checkout(self.subject.describe(attempt))
@@ -176,7 +176,7 @@ class Examiner:
         self._versions.lab.discard(attempt.trial)
         first = self.subject.first
         is_alike = outcome is Outcome.SAME_FAILURE and first is not None and _ending(first) == _ending(attempt)
-        return Observation(outcome, reason, is_alike, None if finished.status is None else finished.seconds, pattern)
+        return Sighting(outcome, reason, is_alike, None if finished.status is None else finished.seconds, pattern)
 
     @contextlib.contextmanager
     def _tree(self, version: str, commit: str) -> Iterator[ScratchTree]:

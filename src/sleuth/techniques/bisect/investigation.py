@@ -12,7 +12,7 @@ from sleuth.techniques.bisect.examiner import Examiner
 from sleuth.techniques.bisect.forecast import Forecast
 from sleuth.techniques.bisect.history import History
 from sleuth.techniques.bisect.isolation import Isolation, Judge
-from sleuth.techniques.bisect.ledger import Ledger, Observation
+from sleuth.techniques.bisect.ledger import Ledger, Sighting
 from sleuth.techniques.bisect.mending import likely_menders
 from sleuth.techniques.bisect.pieces import Difference
 from sleuth.techniques.bisect.search import Aim, Bounds, Search
@@ -77,7 +77,7 @@ class Investigation:
         timeline = Timeline(lab.repository.root, options.good)
         self.good = timeline.good
         self.bad = self.store.snapshot if options.bad is None else timeline.resolve("--bad", options.bad)
-        self.premise: list[Observation] = []
+        self.premise: list[Sighting] = []
         self.rounds: list[Round] = []
         self.answer: Round | None = None
         self.commit_runs = 0
@@ -210,7 +210,7 @@ class Investigation:
             self._isolate(current, bounds)
         return current
 
-    def _examine(self, commits: Sequence[str]) -> list[Observation]:
+    def _examine(self, commits: Sequence[str]) -> list[Sighting]:
         ledger, bounds = self.rounds[-1].ledger, self.rounds[-1].bounds
         if self.options.gives_up_on_old_faults and self._is_an_old_fault(ledger):
             raise Stopped

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.techniques.bisect.belief import Tally
-from sleuth.techniques.bisect.ledger import Observation
+from sleuth.techniques.bisect.ledger import Sighting
 from sleuth.techniques.bisect.pieces import Difference, Piece
 from sleuth.techniques.minimize import minimize
 from sleuth.trials.model import Outcome
@@ -21,7 +21,7 @@ _UNLIKELY = (FileKind.DOCS, FileKind.EXAMPLE)
 class Judge:
     """Runs a tree as often as it takes to tell a good one from a bad one, going by the rates that were seen."""
 
-    run: Callable[[str], Observation]
+    run: Callable[[str], Sighting]
     on_bad: Tally
     on_good: Tally
 

@@ -13,7 +13,7 @@ _MOST_VOID_IN_A_ROW = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Observation:
+class Sighting:
     outcome: Outcome
     reason: str = ""
     """Redacted."""
@@ -29,7 +29,7 @@ class Observation:
         return self.outcome in (Outcome.SAME_FAILURE, Outcome.PASSED)
 
 
-Examine = Callable[[Sequence[str]], Sequence[Observation]]
+Examine = Callable[[Sequence[str]], Sequence[Sighting]]
 """Runs the command once on each commit."""
 
 
@@ -46,7 +46,7 @@ class Ledger:
         for commit, observation in zip(commits, self._examine(commits), strict=True):
             self.record(commit, observation)
 
-    def record(self, commit: str, observation: Observation) -> None:
+    def record(self, commit: str, observation: Sighting) -> None:
         """A commit that has given evidence before is not written off for one accident."""
         if observation.is_evidence:
             failed = observation.outcome is Outcome.SAME_FAILURE

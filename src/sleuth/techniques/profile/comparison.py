@@ -9,7 +9,7 @@ from sleuth.process import Stopped
 from sleuth.techniques.profile import speedscope
 from sleuth.techniques.profile.charging import calls_in, charge
 from sleuth.techniques.profile.difference import WHOLE, Difference, Measured
-from sleuth.techniques.profile.model import Measure, Options, Profile
+from sleuth.techniques.profile.model import Measure, Profile, ProfileOptions
 from sleuth.techniques.profile.premises import caveats, distortion, refuse_unmeasured, trouble_in
 from sleuth.techniques.profile.recording import Mode, Recording, record
 from sleuth.techniques.profile.significance import LEAST_ROUNDS, LOOKS, Shift
@@ -25,7 +25,7 @@ _DOUBTFUL_SHARE = 0.1
 
 
 class Comparison:
-    def __init__(self, lab: Lab, recipe: Recipe, options: Options, good: str) -> None:
+    def __init__(self, lab: Lab, recipe: Recipe, options: ProfileOptions, good: str) -> None:
         self._lab, self._recipe, self._options, self._measure = lab, recipe, options, options.measure
         self._versions = Versions(lab)
         self._store = self._versions.store

@@ -22,7 +22,7 @@ class Measure(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Options:
+class ProfileOptions:
     good: str | None = None
     top: int | None = None
     measure: Measure = Measure.TIME

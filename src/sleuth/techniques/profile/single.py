@@ -4,7 +4,7 @@ from sleuth.phrasing import counted, duration
 from sleuth.techniques.profile import speedscope
 from sleuth.techniques.profile.charging import Ledger, calls_in, charge
 from sleuth.techniques.profile.hot import ENOUGH, heavy_lines, hot_functions
-from sleuth.techniques.profile.model import Measure, Options, Profile
+from sleuth.techniques.profile.model import Measure, Profile, ProfileOptions
 from sleuth.techniques.profile.premises import caveats, distortion, refuse_unmeasured
 from sleuth.techniques.profile.project import Project
 from sleuth.techniques.profile.recording import Mode, Recording, record
@@ -17,7 +17,7 @@ from sleuth.trials.recipe import Recipe
 _LEAD_SHARE = 0.25
 
 
-def profile_once(lab: Lab, recipe: Recipe, options: Options) -> Profile:
+def profile_once(lab: Lab, recipe: Recipe, options: ProfileOptions) -> Profile:
     measure, project, bench = options.measure, Project(lab.repository), lab.bench(recipe)
     recording = Recording(Samples(), None)
     runs = 2 if recipe.serve and measure is Measure.TIME else 1

@@ -10,7 +10,7 @@ from typing import Any
 
 from sleuth.codebase.home import home_of
 from sleuth.errors import SleuthError
-from sleuth.techniques.profile.model import Measure, Options
+from sleuth.techniques.profile.model import Measure, ProfileOptions
 from sleuth.techniques.profile.project import INJECTED, Project
 from sleuth.techniques.profile.samples import SampledFrame, Thread
 from sleuth.trials.lab import Lab
@@ -41,7 +41,7 @@ def check_writable(output: Path, lab: Lab) -> None:
         raise SleuthError("bad-output", message, "Give a file in a folder that exists.") from None
 
 
-def save(parts: Sequence[Part], lab: Lab, options: Options) -> str | None:
+def save(parts: Sequence[Part], lab: Lab, options: ProfileOptions) -> str | None:
     """The file's path: relative to the repository, if it lies there."""
     document = _document(parts, lab, options.measure)
     if not document["profiles"]:

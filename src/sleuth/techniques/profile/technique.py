@@ -1,7 +1,7 @@
 """The technique as a whole."""
 
 from sleuth.techniques.profile.comparison import Comparison
-from sleuth.techniques.profile.model import Options, Profile
+from sleuth.techniques.profile.model import Profile, ProfileOptions
 from sleuth.techniques.profile.premises import refuse_other_languages
 from sleuth.techniques.profile.single import profile_once
 from sleuth.techniques.profile.speedscope import check_writable
@@ -10,7 +10,7 @@ from sleuth.trials.lab import Lab
 from sleuth.trials.recipe import Recipe
 
 
-def find_hot_code(lab: Lab, recipe: Recipe, options: Options) -> Profile:
+def find_hot_code(lab: Lab, recipe: Recipe, options: ProfileOptions) -> Profile:
     refuse_other_languages(lab, recipe, options.measure)
     if options.output:
         check_writable(options.output, lab)

@@ -15,7 +15,7 @@ from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.environment.inquiry import compare, compare_with_less
 from sleuth.techniques.environment.model import EnvReport
 from sleuth.techniques.flaky.model import FlakyReport
-from sleuth.techniques.profile.model import Options, Profile
+from sleuth.techniques.profile.model import Profile, ProfileOptions
 from sleuth.techniques.reduce.model import ReduceReport
 from sleuth.techniques.report import TechniqueReport
 from sleuth.trials.lab import Conditions, Lab
@@ -36,7 +36,7 @@ _KEYWORDS = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
-class Technique:
+class Performer:
     report: type[TechniqueReport]
     perform: Callable[[Inquiry, Conditions], TechniqueReport]
 
@@ -55,7 +55,9 @@ def _flaky(inquiry: Inquiry, conditions: Conditions) -> FlakyReport:
 
 
 def _profile(inquiry: Inquiry, conditions: Conditions) -> Profile:
-    return profile(inquiry.recipe, inquiry.folder.repository, conditions, Options(good=inquiry.options.diagnosis.good))
+    return profile(
+        inquiry.recipe, inquiry.folder.repository, conditions, ProfileOptions(good=inquiry.options.diagnosis.good)
+    )
 
 
 def _bisect(inquiry: Inquiry, conditions: Conditions) -> Bisection:
@@ -116,10 +118,10 @@ def _bound(text: str, *, is_head: bool) -> list[str]:
 
 
 TECHNIQUES = {
-    "env": Technique(EnvReport, _env),
-    "flaky": Technique(FlakyReport, _flaky),
-    "profile": Technique(Profile, _profile),
-    "bisect": Technique(Bisection, _bisect),
-    "reduce": Technique(ReduceReport, _reduce),
-    "values": Technique(Watch, _values),
+    "env": Performer(EnvReport, _env),
+    "flaky": Performer(FlakyReport, _flaky),
+    "profile": Performer(Profile, _profile),
+    "bisect": Performer(Bisection, _bisect),
+    "reduce": Performer(ReduceReport, _reduce),
+    "values": Performer(Watch, _values),
 }
