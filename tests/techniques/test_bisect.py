@@ -114,6 +114,17 @@ def test_a_hunk_in_a_file_that_moved_and_whose_secret_stays_hidden(root):
     assert "hunter2" not in repr(report)
 
 
+@pytest.mark.parametrize("today", ["\r", "\n"])
+def test_a_file_whose_lines_end_in_cr_alone_has_hunks_like_any_other(root, today):
+    commit(root, "Start", {"lib.c": lib().replace("\n", "\r"), "check.sh": "tr '\\r' '\\n' <lib.c >lib.sh\n" + SCRIPT})
+    commit(root, "Break", {"lib.c": lib(b=5, note="tuned").replace("\n", "\r")})
+    commit(root, "Add a heading", {"lib.c": ("# heading\n" + lib(b=5, note="tuned")).replace("\n", today)})
+    report = found(root)
+    assert (places(report), report.hunks[0].added, report.all_hunks) == ([("lib.c", 5, 5)], ("b=5",), 2)
+    now = report.hunks[0].now
+    assert (now and now.line, report.cures) == ((6, True) if today == "\r" else (None, None))
+
+
 def test_uncommitted_changes_are_the_last_commit_and_stay_as_they_are(root):
     commit(root, "Start", {"lib.sh": lib(), "check.sh": SCRIPT, "gone.txt": "x", ".gitignore": "local.sh\n"})
     write(root, {"lib.sh": lib(note="stashed")})

@@ -8,7 +8,7 @@ from sleuth.failure.inert import inert
 from sleuth.techniques.bisect.investigation import Investigation
 from sleuth.techniques.bisect.isolation import Isolation
 from sleuth.techniques.bisect.model import Change, Commit, Place
-from sleuth.techniques.bisect.pieces import Difference, Piece
+from sleuth.techniques.bisect.pieces import Difference, File, Piece
 from sleuth.trials.scratch.store import SUBMODULE, Entry
 
 MOST_HUNKS = 200
@@ -36,16 +36,18 @@ def changes_of(work: Investigation, isolation: Isolation) -> tuple[Change, ...]:
     since = Difference(work.store, isolation.difference.new, work.examiner.version_of(work.bad))
     texts: dict[Entry | None, list[str]] = {}
 
-    def lines(entry: Entry | None) -> list[str]:
+    def lines(entry: Entry | None, file: File) -> list[str]:
         """Whole files are redacted, since what marks a secret may stand far from the lines that are shown."""
         if entry not in texts:
             content = work.store.read(entry) if entry and entry.mode != SUBMODULE else b""
-            plain = decode_source(content).split("\n") if 0 < len(content) <= MAX_FILE_BYTES else []
+            path = file.path if file in isolation.difference.cr_only else ""
+            plain = decode_source(content, path).split("\n") if 0 < len(content) <= MAX_FILE_BYTES else []
             texts[entry] = work.lab.shown("\n".join(inert(each).replace("\n", " ") for each in plain)).split("\n")
         return texts[entry]
 
     return tuple(
-        _change(work, each, since, lines(each.file.old), lines(each.file.new)) for each in isolation.pieces[:MOST_HUNKS]
+        _change(work, each, since, lines(each.file.old, each.file), lines(each.file.new, each.file))
+        for each in isolation.pieces[:MOST_HUNKS]
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from sleuth.codebase.changes.patch import PATCH_OPTIONS, Event, Hunk, parse_patch
+from sleuth.codebase.encoding import is_cr_only
 from sleuth.trials.scratch.store import Entry, Store
 
 _PLAIN_FILE = "100"
@@ -36,9 +37,16 @@ class Difference:
         sides = (old, new, "--", *paths)
         patch = store.git(*_DIFF, *PATCH_OPTIONS, *sides)
         hunks = {each[0].path: each for each in parse_patch(patch)}
-        self.pieces = [piece for file in _files(store, sides) for piece in _pieces(file, hunks.get(file.path, []))]
+        files = list(_files(store, sides))
+        by_cr = {file: _cr_only_sides(store, file, hunks.get(file.path, [])) for file in files}
+        self.cr_only = {file for file in files if by_cr[file] == 2}
+        """Files whose lines end in CR alone. To git, each is one line."""
+        self._converted = {file for file in files if by_cr[file] == 1}
+        if paths_by_cr := {file.path for file in self.cr_only}:
+            hunks |= {e[0].path: e for e in parse_patch(patch, counts_cr=True) if e[0].path in paths_by_cr}
+        self.pieces = [piece for file in files for piece in _pieces(file, hunks.get(file.path, []))]
         self._lined = {piece.file for piece in self.pieces if piece.is_lines}
-        self._lines: dict[Entry, list[bytes]] = {}
+        self._lines: dict[tuple[Entry, bytes], list[bytes]] = {}
 
     def with_only(self, pieces: Iterable[Piece]) -> str:
         """The tree of the old version with just these made."""
@@ -69,6 +77,8 @@ class Difference:
         file = later[0].file
         if not piece.is_lines or file.new is None or (file not in self._lined and file.old != file.new):
             return None
+        if file in self._converted:
+            return None
         edits = [each.hunk for each in later if each.is_lines]
         if any(each.old_start < end and hunk.start < each.old_start + len(each.removed) for each in edits):
             return None
@@ -86,8 +96,9 @@ class Difference:
                 return None
             entry = changes.get(now.path) or files.get(now.path)
             if piece.is_lines and entry and file.old:
-                lines, at = list(self._read(entry)), piece.hunk.old_start - 1
-                lines[now.start - 1 : now.start - 1 + len(now.added)] = self._read(file.old)[at : at + len(now.removed)]
+                lines, at = list(self._read(entry, file)), piece.hunk.old_start - 1
+                earlier = self._read(file.old, file)[at : at + len(now.removed)]
+                lines[now.start - 1 : now.start - 1 + len(now.added)] = earlier
                 changes[now.path] = self._store.write(b"".join(lines), entry.mode)
             else:
                 kept = entry and file.old and file in self._lined and Entry(file.old.mode, entry.id)
@@ -98,17 +109,25 @@ class Difference:
         assert file.old is not None and file.new is not None
         if len(hunks) == sum(each.is_lines and each.file == file for each in self.pieces):
             return Entry(mode, file.new.id)
-        lines, new = list(self._read(file.old)), self._read(file.new)
+        lines, new = list(self._read(file.old, file)), self._read(file.new, file)
         for each in sorted(hunks, key=lambda hunk: -hunk.old_start):
             at = each.old_start - 1
             lines[at : at + len(each.removed)] = new[each.start - 1 : each.start - 1 + len(each.added)]
         return self._store.write(b"".join(lines), mode)
 
-    def _read(self, entry: Entry) -> list[bytes]:
-        if entry not in self._lines:
-            *whole, last = self._store.read(entry).split(b"\n")
-            self._lines[entry] = [*(line + b"\n" for line in whole), *[last] * bool(last)]
-        return self._lines[entry]
+    def _read(self, entry: Entry, file: File) -> list[bytes]:
+        end = b"\r" if file in self.cr_only else b"\n"
+        if (entry, end) not in self._lines:
+            *whole, last = self._store.read(entry).split(end)
+            self._lines[entry, end] = [*(line + end for line in whole), *[last] * bool(last)]
+        return self._lines[entry, end]
+
+
+def _cr_only_sides(store: Store, file: File, hunks: list[Hunk]) -> int:
+    """Of an edited file's two versions. Few files are read, since a line of theirs must hold a CR."""
+    if not (file.old and file.new and any("\r" in line for each in hunks for line in (*each.removed, *each.added))):
+        return 0
+    return sum(is_cr_only(file.path, store.read(each)) for each in (file.old, file.new))
 
 
 def _files(store: Store, sides: Iterable[str]) -> Iterator[File]:
