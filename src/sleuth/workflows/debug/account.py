@@ -145,6 +145,8 @@ def _summary(inquiry: Inquiry) -> str:
     found, flaky = inquiry.reproduced.report.reproduction, inquiry.result("flaky", FlakyReport)
     if inquiry.folder.read().is_reproduced:
         return lead_sentence(inquiry)
+    if (elsewhere := inquiry.failing_elsewhere) and not found.failed:
+        return f"It passes as given. {elsewhere.summary}"
     if found.failed and found.report:
         return f"The command fails, but not as the report says: {found.report.reason}."
     if found.verdict is Verdict.PASSED:
@@ -191,6 +193,7 @@ def _notes(work: Investigation) -> Iterator[str]:
         yield f"Neither explained nor investigated: {listed([each.test or each.headline() for each in work.left])}."
     for inquiry in work.inquiries:
         yield from inquiry.notes
+        yield from _own(inquiry, "env") if inquiry.options.env and "env" in inquiry.results else ()
         turns = inquiry.folder.read().since_the_reproduction(Reclassified)
         yield from (f"Reclassified as {each.failure_class}: {each.reason}." for each in turns)
         if proposed := inquiry.result("hypotheses", Hypotheses):

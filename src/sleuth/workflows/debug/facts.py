@@ -119,6 +119,8 @@ def ruled_out(inquiry: Inquiry) -> Iterator[str]:
         match report:
             case environment.EnvReport(verdict=environment.Verdict.BOTH_FAIL, alike=True):
                 yield f"the variables (it fails alike in {report.a})"
+            case environment.EnvReport(verdict=environment.Verdict.BOTH_PASS) if inquiry.options.env:
+                yield f"the variables (it passes with those of {report.a} too)"
             case Bisection(result=Bisected.NO_GOOD_COMMIT):
                 yield f"a regression ({report.summary.partition(': ')[2].rstrip('.') or 'no commit here passes'})"
             case FlakyReport(confirmed=False, tried=[_, *_]):

@@ -80,6 +80,13 @@ class Inquiry:
         return not varies and self.reproduced.report.reproduction.verdict not in _UNSTEADY
 
     @property
+    def failing_elsewhere(self) -> EnvReport | None:
+        """It fails with the variables of --env, but no command that a case may keep shows that."""
+        found = self.result("env", EnvReport)
+        is_flipped = found is not None and any(each.confirmed for each in found.causes)
+        return found if is_flipped and not self.folder.read().is_reproduced else None
+
+    @property
     def input_file(self) -> str | None:
         return large_input(self.recipe, self.folder) if self.reproduced.report.reproduction.test is None else None
 
@@ -97,7 +104,7 @@ class Inquiry:
             has_other_environment=self.options.env is not None,
             can_be_probed=report.reproduction.runner in PROFILED or self.recipe.serve is not None,
             has_model=self.options.model_url is not None,
-            has_cause=self.has_cause,
+            has_cause=self.has_cause or self.failing_elsewhere is not None,
             is_provoked=self.is_provoked,
         )
 

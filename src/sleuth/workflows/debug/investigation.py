@@ -30,6 +30,7 @@ from sleuth.workflows.debug.hypotheses import Hypotheses, hypotheses
 from sleuth.workflows.debug.inquiry import Inquiry
 from sleuth.workflows.debug.model import DebugOptions, Result, Taken
 from sleuth.workflows.debug.opening import begin, cut_short, keep_the_turn, turn_to
+from sleuth.workflows.debug.provoking import provoking_words
 from sleuth.workflows.debug.routing import FIX, HYPOTHESES, MOST_WITHOUT_PROGRESS, ROUTES, Route, next_route
 from sleuth.workflows.debug.stepping import OutOfTime, Stepper, page_of
 from sleuth.workflows.debug.steps import TECHNIQUES
@@ -191,8 +192,8 @@ class Investigation:
         work = recorded(inquiry.folder.name, self._repository, route.name, (), partial(technique.perform, inquiry))
         was_reproduced, variant = inquiry.folder.read().is_reproduced, self._other_environment * (route.name == "env")
         step = self.stepper.take(inquiry, route, technique.report, work, variant=variant)
-        if route.name == "flaky" and not was_reproduced:
-            self._follow_what_was_provoked(inquiry)
+        if not was_reproduced:
+            self._follow_what_was_provoked(inquiry, route.name, variant)
         notebook.put(_WAY, list(dict.fromkeys((*(notebook.get(_WAY, list[int]) or ()), ROUTES.index(route)))))
         return step
 
@@ -215,18 +216,19 @@ class Investigation:
             folder.journal.append(Noted(text=inquiry.stop_reason, source="sleuth debug"))
         return False
 
-    def _follow_what_was_provoked(self, inquiry: Inquiry) -> None:
-        """The command passes as given, and the flaky search has found one that fails."""
-        found = inquiry.result("flaky", FlakyReport)
-        if not (found and found.reproducer and found.ending is Ending.FINISHED) or inquiry.recipe.serve:
+    def _follow_what_was_provoked(self, inquiry: Inquiry, name: str, variant: str) -> None:
+        """The command passes as given, and a step may have found one that fails."""
+        found = inquiry.results.get(name)
+        words = provoking_words(found, inquiry.recipe) if found else None
+        if found is None or words is None:
             return
-        provoking = replace(inquiry.recipe, command=found.reproducer.words)
-        if turn_to(inquiry, provoking, self.stepper.within("reproduce", inquiry, 0.5)):
+        if turn_to(inquiry, replace(inquiry.recipe, command=words), self.stepper.within("reproduce", inquiry, 0.5)):
             inquiry.is_provoked = inquiry.recipe.command != self._recipe.command
-            is_it = inquiry.reproduced.report.reproduction.test == found.test
-            inquiry.folder.journal.append(applied("flaky", found, is_this_failure=is_it))
-            inquiry.notes += [f"It passes as given. The case follows: {found.reproducer.command}"] * inquiry.is_provoked
-            inquiry.notebook.put(page_of(inquiry, "flaky"), found)
+            is_it = not isinstance(found, FlakyReport) or inquiry.reproduced.report.reproduction.test == found.test
+            inquiry.folder.journal.append(applied(name, found, is_this_failure=is_it))
+            line = found.reproducer.command if isinstance(found, FlakyReport) and found.reproducer else command(*words)
+            inquiry.notes += [f"It passes as given. The case follows: {line}"] * inquiry.is_provoked
+            inquiry.notebook.put(page_of(inquiry, name, variant), found)
             keep_the_turn(inquiry)
 
     def _apart(self, inquiry: Inquiry, whole: Inquiry, others: Sequence[Failure]) -> list[Failure]:

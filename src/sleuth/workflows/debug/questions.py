@@ -26,6 +26,10 @@ def _about_the_failure(inquiry: Inquiry) -> str:
     found = inquiry.reproduced.report.reproduction
     if found.failed:
         return "Which command shows the failure of the report? This one shows another."
+    if found.verdict is Verdict.PASSED and inquiry.failing_elsewhere:
+        return "Can you set those variables in your shell? Then run `sleuth debug` there, and it follows the failure."
+    if found.verdict is Verdict.PASSED and inquiry.options.env:
+        return "What else differs where it fails? Only the variables of --env were tried, and no package or data."
     if found.verdict is Verdict.PASSED:
         return "Where does it fail? Save `sleuth env --output env.json` there, and give that file as --env."
     if is_hang(found):
