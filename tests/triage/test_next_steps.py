@@ -112,3 +112,30 @@ def test_the_report_leads_with_the_template_and_keeps_what_needs_no_command(tmp_
 def test_a_failure_of_any_class_that_depends_on_the_place_is_offered_env(tmp_path):
     found = sleuth.diagnose("The build fails locally but passes in CI.", tmp_path).triage
     assert (found.class_, found.experiments[0].command) == ("tooling", "sleuth env --output env.json")
+
+
+UNSET = MEMORY.replace("MemoryError", "    os.environ['SHOP_URL']\nKeyError: 'SHOP_URL'")
+
+
+@pytest.mark.parametrize(
+    "text", [UNSET, "deploy.sh: line 3: SHOP_URL: unbound variable", "The SHOP_URL env var is not set in staging."]
+)
+def test_a_variable_that_is_named_is_looked_up_and_nothing_is_compared(tmp_path, text):
+    found = sleuth.diagnose(text, tmp_path).triage
+    assert (found.class_, found.experiments) == ("configuration", ())
+    assert found.technique.command.endswith(" -nIw SHOP_URL")
+
+
+@pytest.mark.parametrize(
+    ("text", "class_", "is_compared"),
+    [
+        ("sqlite3.OperationalError: no such table: orders", "configuration", False),
+        ("An option's env var is ignored when the option has a default.", "logic-error", False),
+        ("The config is wrong in staging.", "configuration", True),
+        (f"It works on my machine but not in CI.\n{UNSET}", "configuration", True),
+    ],
+)
+def test_environments_are_compared_only_where_there_are_two(tmp_path, text, class_, is_compared):
+    found = sleuth.diagnose(text, tmp_path).triage
+    offered = [each.command or "" for each in (found.technique, *found.experiments)]
+    assert (found.class_, any(each.startswith("sleuth env") for each in offered)) == (class_, is_compared)

@@ -20,6 +20,7 @@ from sleuth.triage.handover import Handover
 from sleuth.triage.intake import Intake
 from sleuth.triage.language.phrases import find
 from sleuth.triage.model import Advice, Compound, FailureClass, Handoff, Severity, Shape, Triage
+from sleuth.triage.places import is_worth_comparing, unset_variable
 from sleuth.triage.rerun import rerun_of
 from sleuth.triage.severity import ESCALATION, assess
 from sleuth.triage.stages import WATCHED_LANGUAGES, stages
@@ -40,13 +41,13 @@ def triage(
     failure = intake.lead_failure
     own_advice = [each for each in advice if each.failure == intake.lead]
     found = classify(intake, own_advice)
-    route = _route(found.class_, intake)
     suspect = next(iter(suspects), None)
     rerun = rerun_of(failure, repository, was_run=intake.was_run) if failure else None
     handover = intake.handover or (rerun.handover if rerun else None)
     shapes = tuple(compounds(intake.failures, intake.causes, intake.remarks))
-    setting = _setting(found, intake, handover, shapes, suspects, repository, timeline)
-    severity, reason = assess(severity, intake.sentences)
+    setting = _setting(found, intake, own_advice, handover, shapes, suspects, repository, timeline)
+    route = _route(setting, intake)
+    severity, reason = assess(severity, intake.sentences, has_failure=failure is not None)
     return Triage(
         failure=intake.lead,
         class_=found.class_,
@@ -54,7 +55,7 @@ def triage(
         against=found.against,
         runner_up=found.runner_up,
         category=route.category,
-        level=_level(found.class_, suspects, failure),
+        level=_level(found.class_, suspects, intake),
         technique=first_step(route, setting, own_advice, rerun, suspect),
         missing_evidence=missing_evidence(route, intake, good_is_known=timeline.knows_good),
         severity=severity,
@@ -70,6 +71,7 @@ def triage(
 def _setting(
     found: Classification,
     intake: Intake,
+    advice: Sequence[Advice],
     handover: Handover | None,
     shapes: Sequence[Compound],
     suspects: Sequence[Suspect],
@@ -79,6 +81,7 @@ def _setting(
     failure = intake.lead_failure
     languages = (failure.language if failure else None, *(language_of(each.path) for each in suspects[:1]))
     language = next((each for each in languages if each and each != "unknown"), None)
+    is_ghost = any(each.shape is Shape.ENVIRONMENT_GHOST for each in shapes)
     return Setting(
         class_=found.class_,
         handover=handover,
@@ -87,13 +90,18 @@ def _setting(
         has_failure=failure is not None,
         is_profiled=language is None or language in WATCHED_LANGUAGES,
         is_about_memory=language == "python" and any(_MEMORY.search(each.quote) for each in found.signals),
-        depends_on_the_place=any(each.shape is Shape.ENVIRONMENT_GHOST for each in shapes),
+        depends_on_the_place=is_ghost,
+        is_worth_comparing=is_worth_comparing(intake, advice, depends_on_the_place=is_ghost),
+        unset_variable=unset_variable(intake, advice),
         stages=stages(suspects, repository) if found.class_ in routes.DATA_FLOW else (),
     )
 
 
-def _route(class_: FailureClass, intake: Intake) -> routes.Route:
-    route, failure = routes.ROUTES[class_], intake.lead_failure
+def _route(setting: Setting, intake: Intake) -> routes.Route:
+    class_, failure = setting.class_, intake.lead_failure
+    route = routes.ROUTES[class_]
+    if class_ is FailureClass.CONFIGURATION and not setting.is_worth_comparing:
+        return routes.ONE_SETTING
     if class_ is FailureClass.TOOLING and failure and _is_bad_syntax(failure):
         return routes.DOES_NOT_COMPILE
     if class_ is FailureClass.RUNTIME_CRASH and not any(each.frames for each in intake.failures):
@@ -107,16 +115,28 @@ def _is_bad_syntax(failure: Failure) -> bool:
     return failure.kind is Kind.COMPILE or bool(_SYNTAX_ERROR.search(failure.error_type or ""))
 
 
-def _level(class_: FailureClass, suspects: Sequence[Suspect], failure: Failure | None) -> int:
+def _level(class_: FailureClass, suspects: Sequence[Suspect], intake: Intake) -> int:
     """Localized means that the first suspect is a confident one, or is where the error was raised."""
     if class_ is FailureClass.UNCLASSIFIED:
         return 0
     if not suspects:
         return 1
-    first, origin = suspects[0], failure and failure.origin
-    raised_there = origin and origin.path == first.path and first.start <= (origin.line or 0) <= first.end
+    first, failure = suspects[0], intake.lead_failure
+    raised_there = failure is not None and _was_raised_in(failure, first)
+    is_passed = failure is not None and any(_holds(first, each.path, each.line) for each in failure.all_frames())
+    if not is_passed and not raised_there and any(_was_raised_in(each, first) for each in intake.failures):
+        # It is another failure that is localized.
+        return 1
     sure = first.confidence is Confidence.HIGH or (raised_there and first.confidence is Confidence.MEDIUM)
     return 2 if sure else 1
+
+
+def _was_raised_in(failure: Failure, suspect: Suspect) -> bool:
+    return failure.origin is not None and _holds(suspect, failure.origin.path, failure.origin.line)
+
+
+def _holds(suspect: Suspect, path: str | None, line: int | None) -> bool:
+    return path == suspect.path and suspect.start <= (line or 0) <= suspect.end
 
 
 def _for_a_person(intake: Intake) -> Iterator[Handoff]:

@@ -3,16 +3,18 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sleuth.failure.fingerprint import is_failed_check
 from sleuth.failure.model import Failure, Kind
 from sleuth.triage.intake import Intake
 from sleuth.triage.language.lexicon import Leaning, leaning
-from sleuth.triage.language.phrases import Hit, find
-from sleuth.triage.language.sentences import Sentence, of_error
+from sleuth.triage.language.phrases import Hit, every_hit, find
+from sleuth.triage.language.sentences import Sentence, is_calm, of_error
+from sleuth.triage.language.stance import Stance
 from sleuth.triage.model import Advice, FailureClass, Signal
+from sleuth.triage.unraised import is_unraised
 
 ENOUGH = 2.0
 """The score that a class needs."""
@@ -28,7 +30,10 @@ _CIRCUMSTANTIAL = (FailureClass.TIMING_RACE, FailureClass.CONFIGURATION)
 _SPECIFIC = tuple(
     sorted(set(FailureClass) - {FailureClass.RUNTIME_CRASH, FailureClass.LOGIC_ERROR, FailureClass.UNCLASSIFIED})
 )
-_LONG_REPORT_WORDS = 80
+_LONG_REPORT_WORDS, _LONG_REPORT_SENTENCES = 80, 7
+_REQUEST = re.compile(
+    r"\W?(?:Add|Allow|Deprecate|Expose|Feature(?=[]:]| [Rr]equest)|Implement|Improve|Make|Simplify|Support for|Use)\b"
+)
 _TELLING = 3.0
 _LISTED = 4
 _OF_A_TEST_LIBRARY = re.compile(r"AssertionFailed|ComparisonFailure|ExpectationFailed|ExpectationNotMet|Xunit\.Sdk")
@@ -39,6 +44,7 @@ _READS_ENVIRONMENT = re.compile(r"\benviron\[|\bENV\.fetch\b|\benv::var\(")
 class _Weighed:
     signal: Signal
     weight: float
+    is_plain: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +59,7 @@ def classify(intake: Intake, advice: Sequence[Advice]) -> Classification:
     """The class of the lead failure, or of a report without one. `advice` is the known errors that it matched."""
     failure, remarks = intake.lead_failure, intake.remarks
     weighed = [*_of_advice(advice), *_of_remarks(remarks, beside_a_failure=failure is not None)]
+    weighed += [] if failure else _of_wishes(remarks)
     weighed += (_Weighed(each, _MEASURED) for each in intake.measured if each is not intake.unsteadiness)
     if intake.unsteadiness:
         weighed.append(_Weighed(intake.unsteadiness, 2 * _MEASURED))
@@ -69,7 +76,8 @@ def classify(intake: Intake, advice: Sequence[Advice]) -> Classification:
     if not is_clear:
         return Classification(FailureClass.UNCLASSIFIED, (), _listed(weighed), next(iter(ranked), None))
     best = ranked[0]
-    denials = [_denial(hit) for hit in remarks if hit.denied and hit.rule.label == best and hit.rule.weight >= ENOUGH]
+    denied = (hit for hit in remarks if hit.stance is Stance.DENIED)
+    denials = [_denial(hit) for hit in denied if hit.rule.label == best and hit.rule.weight >= ENOUGH]
     return Classification(
         best,
         _listed([each for each in weighed if each.signal.class_ is best]),
@@ -85,13 +93,20 @@ def _by_wording(
 
     The words that speak for the first two are added to `weighed`.
     """
-    leaned = leaning(sentences)
+    absent = [hit for hit in every_hit("classes", sentences) if hit.denied and "fault" in hit.rule.tags]
+    leaned = leaning(sentences, absent)
     logits = {
         each: (leaned.logits[each] if leaned else 0) + _PHRASE_LOGIT * scores.get(each, 0) for each in FailureClass
     }
     if max(scores.values(), default=0) >= _TELLING:
         # Words on impact or mood mark a vague report only where no symptom is named beside them.
         logits[FailureClass.UNCLASSIFIED] = -math.inf
+    is_long, phrased = _is_long(sentences), {each for each, score in scores.items() if score >= ENOUGH}
+    unfounded = set(_SPECIFIC) - phrased if is_long or _is_a_request(sentences) else set()
+    if any(each.is_plain for each in weighed):
+        unfounded = set(FailureClass) - phrased
+    if phrased - set(_SPECIFIC):
+        logits |= dict.fromkeys(unfounded, -math.inf)
     chances = _chances(logits)
     plausible = (each for each in FailureClass if each in scores or (leaned and chances[each] >= _PLAUSIBLE))
     ranked = sorted(set(plausible) - {FailureClass.UNCLASSIFIED}, key=lambda each: (-chances[each], each))
@@ -100,9 +115,20 @@ def _by_wording(
         weighed += (_typical(each, ENOUGH, leaned) for each in typical)
     if not ranked or chances[ranked[0]] < max(chances.values()):
         return ranked, False
-    # A long report touches on many subjects, so its words point to a special class more often by chance.
-    is_long = sum(len(each.words) for each in sentences) > _LONG_REPORT_WORDS
+    if ranked[0] in unfounded or (ranked[0] not in phrased and all(map(is_calm, sentences))):
+        return ranked, False
     return ranked, chances[ranked[0]] >= (_BEYOND_DOUBT if is_long and ranked[0] in _SPECIFIC else _LIKELY)
+
+
+def _is_long(sentences: Sequence[Sentence]) -> bool:
+    """A long report touches on many subjects, so its words point to a special class more often by chance."""
+    written = sum(each.by_person for each in sentences)
+    return sum(len(each.words) for each in sentences) > _LONG_REPORT_WORDS or written > _LONG_REPORT_SENTENCES
+
+
+def _is_a_request(sentences: Sequence[Sentence]) -> bool:
+    """The lexicon knows only symptoms, so it takes the subject of a request for one."""
+    return any(each.by_person and _REQUEST.match(each.text) for each in sentences[:1])
 
 
 def _of_typical_words(failure: Failure, sentences: Sequence[Sentence]) -> Iterator[_Weighed]:
@@ -178,13 +204,24 @@ def _of_remarks(remarks: Sequence[Hit], *, beside_a_failure: bool) -> Iterator[_
             if not hit.by_person or weight < ENOUGH:
                 continue
             weight *= 1 if "context" in hit.rule.tags else _BESIDE_A_FAILURE
-        yield _weigh(FailureClass(hit.rule.label), weight, hit.quote, hit.rule.meaning)
+        found = _weigh(FailureClass(hit.rule.label), weight, hit.quote, hit.rule.meaning)
+        yield replace(found, is_plain="plain" in hit.rule.tags)
+
+
+def _of_wishes(remarks: Sequence[Hit]) -> Iterator[_Weighed]:
+    """A report that names an error only as what it expects did not get one."""
+    errors = [hit for hit in remarks if hit.rule.label == FailureClass.RUNTIME_CRASH and hit.rule.weight >= ENOUGH]
+    if errors and all(hit.stance is Stance.WISHED for hit in errors):
+        found = _weigh(FailureClass.LOGIC_ERROR, ENOUGH, errors[0].quote, "an error is expected, and none is reported")
+        yield replace(found, is_plain=True)
 
 
 def _of_structure(failure: Failure) -> Iterator[_Weighed]:
     quote = failure.headline()
     if failure.kind is Kind.COMPILE:
         yield _weigh(FailureClass.TOOLING, 4.5, quote, "the code does not compile")
+    elif is_unraised(failure):
+        yield _weigh(FailureClass.LOGIC_ERROR, 2.4, quote, "a test expects an error, and the code raises none")
     elif is_failed_check(failure) or _OF_A_TEST_LIBRARY.search(failure.error_type or ""):
         yield _weigh(FailureClass.LOGIC_ERROR, 2.4, quote, "a test's check fails on what the code gave")
     elif failure.kind is Kind.TEST and not failure.error_type and not _raised_in_code(failure):
@@ -202,6 +239,8 @@ def _raised_in_code(failure: Failure) -> bool:
 def _error_sentences(failure: Failure) -> list[Sentence]:
     """A compiler and a check that compares values quote the program's own words, so theirs are not read."""
     if failure.kind is Kind.COMPILE or failure.expected is not None or failure.actual is not None:
+        return []
+    if is_unraised(failure):
         return []
     return [each for error in failure.chain() for each in of_error(error.error_type, error.message)]
 

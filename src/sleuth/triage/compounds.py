@@ -66,7 +66,7 @@ def compounds(failures: Sequence[Failure], causes: Sequence[Cause], remarks: Seq
     if len({members[0].origin or members[0].failure.test_file for members in placed}) > 1:
         yield Compound(
             shape=Shape.COINCIDENCE,
-            reason=f"{len(placed)} groups of failures share no failing code, name or value",
+            reason=f"nothing in the output links the {len(placed)} groups of failures",
             action="Treat them as separate bugs, unless fixing one changes another.",
             groups=tuple(tuple(sorted(place for each in members for place in each.positions)) for members in placed),
         )

@@ -25,6 +25,9 @@ class Setting:
     is_about_memory: bool
     """Set only where the memory can be profiled."""
     depends_on_the_place: bool
+    is_worth_comparing: bool
+    """There may be a place where it works, and the input does not say what differs there."""
+    unset_variable: str | None
     stages: tuple[str, ...]
     """The lines and names to watch."""
 
@@ -34,7 +37,7 @@ def experiments(setting: Setting) -> tuple[Technique, ...]:
     own = list(_for_the_class(setting))
     if setting.class_ is FailureClass.INTEGRATION and not own:
         own.append(_comparing_recordings())
-    if setting.depends_on_the_place and setting.class_ is not FailureClass.CONFIGURATION:
+    if setting.depends_on_the_place and _comparing_environments() not in own:
         own.append(_comparing_environments())
     found = (*own, *_for_any_class(setting.handover, setting.timeline), investigation(setting.handover))
     return tuple(each for each in found if each and each.command)
@@ -84,7 +87,7 @@ def _for_the_class(setting: Setting) -> Iterator[Technique]:
         probing := _boundary_probing(handover) if handover else _comparing_recordings()
     ):
         yield probing
-    if class_ is FailureClass.CONFIGURATION:
+    if class_ is FailureClass.CONFIGURATION and setting.is_worth_comparing:
         yield _comparing_environments()
 
 

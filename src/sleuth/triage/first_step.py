@@ -24,6 +24,8 @@ def first_step(
         return replace(step, command=check)
     if class_ is FailureClass.TOOLING:
         return replace(step, command=command("git", "status", "--short", "--branch", "--ignored") if in_git else None)
+    if class_ is FailureClass.CONFIGURATION and setting.unset_variable:
+        return replace(step, command=_search_for(setting.unset_variable, in_git=in_git))
     own = own_experiment(setting)
     # Coverage chooses the function to watch better than a failed test's words do.
     if own and not (class_ in DATA_FLOW and not setting.was_run):
@@ -60,6 +62,10 @@ def _meanwhile(class_: FailureClass, suspect: Suspect | None, *, in_git: bool) -
     """What needs no reproduction: the first suspect's callers where a value is at fault, else the latest changes."""
     name = re.fullmatch(r"[A-Za-z_]\w{2,80}", (suspect.symbol or "").rpartition(".")[2]) if suspect else None
     if name and (class_ in (*DATA_FLOW, FailureClass.RUNTIME_CRASH) or not in_git):
-        scope = ["--untracked"] if in_git else ["--no-index", "--exclude-standard"]
-        return command("git", "grep", *scope, "-nIw", name[0])
+        return _search_for(name[0], in_git=in_git)
     return command("git", "log", "--oneline", "-10") if in_git else None
+
+
+def _search_for(name: str, *, in_git: bool) -> str | None:
+    scope = ["--untracked"] if in_git else ["--no-index", "--exclude-standard"]
+    return command("git", "grep", *scope, "-nIw", name)

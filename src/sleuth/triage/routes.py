@@ -182,6 +182,15 @@ DOES_NOT_COMPILE = Route(
     Category.SYNTAX,
 )
 
+ONE_SETTING = Route(
+    "checking the setting",
+    "1-2 min",
+    "Find where the code reads what is named, and which file, variable or set-up step should provide it.",
+    Category.INTEGRATION,
+    (Need("the value that it has where it fails", r"\w=\S|\bset to\b|\bnot set\b|\bunset\b|keyerror|unbound"),),
+)
+"""For configuration, where there is no second place to compare with, or the error says what the difference is."""
+
 GET_A_STACK = "Get a stack first: from the full log, a core file or a debugger. Then diagnose that."
 MAKE_IT_SPEAK = "Check the command's arguments and folder, then run it with its own verbose or debug option."
 

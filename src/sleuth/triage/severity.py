@@ -24,11 +24,12 @@ def parse_severity(text: str) -> Severity:
         raise SleuthError("bad-argument", f"The severity is {str(text)[:40]!r}.", "Give SEV1 to SEV4.") from None
 
 
-def assess(given: Severity | None, sentences: Sequence[Sentence]) -> tuple[Severity, str]:
-    """The severity, and the reason for it."""
+def assess(given: Severity | None, sentences: Sequence[Sentence], *, has_failure: bool = False) -> tuple[Severity, str]:
+    """The severity, and the reason for it. A wish beside a failure is for its fix, and makes it no smaller."""
     if given:
         return given, "given by --severity"
     hits = [hit for hit in find("impact", [each for each in sentences if each.by_person]) if not hit.denied]
+    hits = [hit for hit in hits if not (has_failure and "wish" in hit.rule.tags)]
     if not hits:
         return Severity.SEV3, UNSTATED
     gravest = min(hits, key=lambda hit: hit.rule.label)

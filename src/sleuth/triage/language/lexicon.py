@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from sleuth.triage.language.phrases import Hit
 from sleuth.triage.language.sentences import Sentence
 
 FILE = Path(__file__).with_name("lexicon.tsv")
@@ -59,12 +60,16 @@ def terms(sentences: Sequence[Sentence]) -> Iterator[tuple[str, Sentence, int]]:
         room = max(room - len(stems), 0)
 
 
-def leaning(sentences: Sequence[Sentence]) -> Leaning | None:
-    """None if no word of the text is known."""
+def leaning(sentences: Sequence[Sentence], denied: Sequence[Hit] = ()) -> Leaning | None:
+    """None if no word of the text is known. The words of a `denied` phrase do not speak for its class."""
     found = {term: (sentence, position) for term, sentence, position in reversed(list(terms(sentences)))}
     placed = [(*place, weights) for term, place in found.items() if (weights := _weights(term))]
     if not placed:
         return None
+    # The pair that ends on the next word holds the phrase's last.
+    muted = {(id(hit.sentence), at, hit.rule.label) for hit in denied for at in (*hit.words, hit.words.stop)}
+    for sentence, position, weights in placed if muted else ():
+        weights.update({label: min(weights[label], 0) for label in weights if (id(sentence), position, label) in muted})
     length = math.sqrt(max(len(placed), FEWEST_TERMS))
     logits = {label: bias + sum(each[2][label] for each in placed) / length for label, bias in _weights(ALWAYS).items()}
     return Leaning(logits, placed)

@@ -9,18 +9,14 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from sleuth.triage.language.sentences import Sentence
+from sleuth.triage.language.stance import Stance, stance
 
 _GAPS = {"..": 4, "...": 20}
-_DENIALS = frozenset({"no", "not", "never", "without", "nothing", "nor", "neither", "none", "zero"})
-_TRANSPARENT = frozenset(
-    "a an any the be been is was are really even actually very particularly especially at all sign signs of "
-    "evidence seem look like to or throw raise see get just more longer appear unhandled obvious visible known".split()
-)
-_DENIAL_REACH = 4
 
 Row = tuple[tuple[int, frozenset[str]], ...]
 """For each slot, how many words may be skipped before it, and its words."""
@@ -39,31 +35,51 @@ class Rule:
 class Hit:
     rule: Rule
     quote: str
-    denied: bool
-    """The text says that this is not so, as in "it is not slow"."""
+    stance: Stance
     by_person: bool
     sentence: Sentence
     words: range
     """The positions of the words that matched."""
 
+    @property
+    def denied(self) -> bool:
+        """The text does not say that this is so, as in "it is not slow" and "it should time out"."""
+        return self.stance > (Stance.UNWANTED if "fault" in self.rule.tags else Stance.STATED)
+
 
 def find(section: str, sentences: Sequence[Sentence]) -> list[Hit]:
     """For each rule of a section of the data, its first hit. A statement is preferred to a denial."""
+    by_rule = (hits for _, hits in groupby(every_hit(section, sentences), lambda hit: id(hit.rule)))
+    return [min(hits, key=lambda hit: (hit.denied, not hit.by_person, hit.stance)) for hits in by_rule]
+
+
+def every_hit(section: str, sentences: Sequence[Sentence]) -> Iterator[Hit]:
+    """Rule by rule."""
     known = [(sentence, _vocabulary(sentence)) for sentence in sentences]
     everything = frozenset[str]().union(*(words for _, words in known))
-    hits = []
     for rule in rules(section):
         possible = [phrase for phrase in rule.phrases if _could_match(phrase, everything)]
-        found = (
-            Hit(rule, sentence.quote(first, last), denied, sentence.by_person, sentence, range(first, last + 1))
+        yield from (
+            Hit(
+                rule,
+                sentence.quote(first, last),
+                _in_its_place(taken, rule, sentence),
+                sentence.by_person,
+                sentence,
+                range(first, last + 1),
+            )
             for sentence, words in known
             for phrase in possible
             if _could_match(phrase, words)
-            for first, last, denied in _matches(phrase, sentence.words)
+            for first, last, taken in _matches(phrase, sentence.words)
         )
-        if hit := min(found, key=lambda hit: (hit.denied, not hit.by_person), default=None):
-            hits.append(hit)
-    return hits
+
+
+def _in_its_place(taken: Stance, rule: Rule, sentence: Sentence) -> Stance:
+    """Under a heading such as "Expected behaviour", a fault is named only to be wished for, or wished away."""
+    if not sentence.is_wished or "fault" not in rule.tags:
+        return taken
+    return {Stance.STATED: Stance.WISHED, Stance.DENIED: Stance.UNWANTED}.get(taken, taken)
 
 
 @cache
@@ -95,13 +111,13 @@ def _could_match(phrase: str, words: frozenset[str]) -> bool:
     return all(slot in _GAPS or slot == "&" or not words.isdisjoint(slot_words(slot)) for slot in slots)
 
 
-def _matches(phrase: str, words: Sequence[str]) -> Iterator[tuple[int, int, bool]]:
-    """The first and last word of the phrase's match, if it has one, and whether it is denied."""
+def _matches(phrase: str, words: Sequence[str]) -> Iterator[tuple[int, int, Stance]]:
+    """The first and last word of the phrase's match, if it has one, and the stance on it."""
     wanted, *unwanted = phrase.split(" ! ")
     if any(any(_spans(_row(part), words)) for part in unwanted):
         return
     parts = [
-        min(((_is_denied(words, first), first, last) for first, last in _spans(_row(part), words)), default=None)
+        min(((stance(words, first, last), first, last) for first, last in _spans(_row(part), words)), default=None)
         for part in wanted.split(" & ")
     ]
     if found := [part for part in parts if part is not None and None not in parts]:
@@ -122,13 +138,6 @@ def _spans(row: Row, words: Sequence[str]) -> Iterator[tuple[int, int]]:
 
 def _fits(word: str, slot: frozenset[str]) -> bool:
     return word in slot or ("#" in slot and word[0].isdigit())
-
-
-def _is_denied(words: Sequence[str], first: int) -> bool:
-    for word in reversed(words[max(first - _DENIAL_REACH, 0) : first]):
-        if word not in _TRANSPARENT:
-            return word in _DENIALS
-    return False
 
 
 @cache

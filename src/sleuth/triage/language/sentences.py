@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sleuth.failure.redaction import PLACEHOLDER
 from sleuth.triage.language.settings import without_settings
@@ -26,7 +26,8 @@ _ROUTINE = re.compile(
     r"(?:^|[\s\[|=\"])(?:INFO|DEBUG|TRACE|NOTICE|level\W{1,3}(?:info|debug|trace))\b"
     r"|^(?:[✓✔√○↓▶]|ok\b|PASS\b|SKIP|=== |--- (?:PASS|SKIP)|plugins:|platform |rootdir:|cachedir:|configfile:|\$ |>>> )"
     r"|\b(?:PASSED|SKIPPED|XFAIL)\b|\.\.\. ok$|^(?:Downloading|Collecting|Compiling|Installing|Requirement already) "
-    r"|Warning: |^- \[[ xX]\] "
+    r"|Warning: |^- \[[ xX]\] |^CPU: .{0,120}(?:GHz|Intel|AMD|Apple|arm64|x64)|^Memory: [\d.]{1,9} [MG]B / "
+    r"|^[\w.-]{1,40} {0,20}: (?:None$|\d{1,4}\.\d{1,4}\.\d{1,4}\S{0,20}$)|^\[(?:GCC|Clang|MSC) "
 )
 _CODE_LINE = re.compile(
     r"^(?:import|from|def|class|const|let|var|func|return|#include|@\w+)\b.*[(=:;.]|[{};]$|^[\w.]+ = "
@@ -37,6 +38,12 @@ _PROGRAM_LINE = re.compile(
     r"|^\d{1,6} (?:passed|failed|flaky)\b"
 )
 _FIELD = re.compile(r"[\w.-]{1,60}+(?:: \S|=\S)")
+_EXPECTED_HEADING = re.compile(
+    r"\W{0,8}(?:what is the )?expected(?: behaviou?r| results?| outcome)?\W{0,6}", re.IGNORECASE
+)
+_ACTUAL = re.compile(r"^#|\b(?:actual(?:ly)?|currently|now|but|instead)\b", re.IGNORECASE)
+# An address, a subscript and an id hold what looks like "504" or "P0".
+_NO_WORDS = re.compile(r"(?<=//)[^\s)>\]]{1,400}+|(?<=\w)\[\d{1,6}\]|\b[Pp]\d-\d{1,9}\b")
 _COMMENT = re.compile(r"<!--[^>]{0,2000}-->")
 
 
@@ -48,6 +55,8 @@ class Sentence:
     spans: tuple[tuple[int, int], ...]
     """Where each word stands in the text."""
     by_person: bool
+    is_wished: bool = False
+    """It stands under a heading such as "Expected behaviour"."""
 
     def quote(self, first: int, last: int) -> str:
         """The words from `first` to `last` as they were written; the whole sentence if it is short."""
@@ -59,10 +68,13 @@ class Sentence:
 
 def of_prose(prose: str) -> list[Sentence]:
     """The sentences of a report, and the lines of a log that are not routine."""
-    sentences, room = [], MAX_CHARS
+    sentences, room, is_wished = [], MAX_CHARS, False
     for paragraph, by_person in _paragraphs(_COMMENT.sub("", prose)):
         texts = filter(None, _SENTENCE_END.split(paragraph[:room]))
-        sentences += [_sentence(text, without_settings(text), by_person) for text in texts]
+        read = (_sentence(text, without_settings(_NO_WORDS.sub(_masked, text)), by_person) for text in texts)
+        is_wished = is_wished and by_person and not _ACTUAL.search(paragraph[:400])
+        sentences += (replace(each, is_wished=True) if is_wished else each for each in read)
+        is_wished = bool(_EXPECTED_HEADING.fullmatch(paragraph))
         room -= len(paragraph)
         if room <= 0:
             break
@@ -74,6 +86,11 @@ def of_error(error_type: str | None, message: str, first_lines: int = 4) -> list
     lines = f"{error_type}: {message}" if error_type and message else error_type or message
     texts = (line.strip()[:400] for line in lines.split("\n")[:first_lines])
     return [_sentence(text, _of_the_error(text, error_type or ""), by_person=False) for text in texts if text]
+
+
+def is_calm(sentence: Sentence) -> bool:
+    """A routine line of a log, and no warning."""
+    return bool(_ROUTINE.search(sentence.text[:400])) and "Warning" not in sentence.text
 
 
 def _of_the_error(text: str, error_type: str) -> str:

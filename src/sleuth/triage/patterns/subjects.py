@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from sleuth.codebase.repository import Repository
 from sleuth.failure.fingerprint import is_failed_check
 from sleuth.failure.model import Failure, Related, Relation
+from sleuth.triage.model import FailureClass
 from sleuth.triage.patterns.matching import Hit
+from sleuth.triage.unraised import is_unraised
 
 MAX_WRAPPERS = 8
 FRAMES_AROUND = 2
@@ -23,7 +25,9 @@ _CODE = re.compile(
     r"|(?:self\.)?assert\w{0,30}+[( ]|expect\(|with (?:pytest\.raises|self\.assert))"
 )
 _DENIAL = re.compile(
-    r"(?:\b(?:no|not|never|without|nor|zero)|n't)(?: (?:an?|any|the|more|longer|see|get|gets|throws?)){0,3} [`'\"]?$",
+    r"(?:(?<!should )\b(?:no|not|never|without|nor|zero)|(?<!should)n't|\b(?:should|must|expect(?:s|ed)?|supposed to)"
+    r"|\binstead of(?= raising| throwing)|\bfails to)"
+    r"(?: (?:an?|any|the|more|longer|see|get|gets|it|to|throw|throws|throwing|raise|raises|raising)){0,4} [`'\"]?$",
     re.IGNORECASE,
 )
 _NONE_COUNTED = re.compile(r"""["']?[=:] {0,40}+(?:0|false)(?:[,;}]| \w{1,40}+=|$)""", re.IGNORECASE)
@@ -56,12 +60,14 @@ def frames_of(error: Failure | Related, repository: Repository) -> str:
 
 
 def is_denied(hit: Hit) -> bool:
-    """Whether loose text names the error only to say that it did not happen."""
+    """Whether loose text names the error only to say that it did not happen, or that it should have."""
     return bool(_DENIAL.search(hit.lead[-60:]) or _NONE_COUNTED.match(hit.text, hit.end))
 
 
 def is_compared_value(hit: Hit, failure: Failure) -> bool:
-    """Whether the match is only text that a test compared, as in a test of an error message."""
+    """Whether the match is only text that a test compared, or an error that it waited for in vain."""
+    if is_unraised(failure):
+        return hit.pattern.built_in and hit.pattern.class_ is not FailureClass.LOGIC_ERROR
     if not is_failed_check(failure):
         return False
     in_quotes = _OPEN_QUOTE.search(_QUOTED.sub("", hit.lead))

@@ -39,6 +39,8 @@ def examine(intake: Intake, known: Known, windows: ReadAhead, repository: Reposi
     refused = None
     if test or _is_said_to_fail(intake):
         refused = refusal(test, intake)
+    if refused and refused[0] is Refusal.INSUFFICIENT_SIGNAL and intake.failures:
+        refused = None
     firsts = [intake.failures[cause.failures[0]] for cause in intake.causes[:_CAUSES_TIED]]
     examined = {failure: recent.for_failure(failure) for failure in dict.fromkeys(filter(None, (test, *firsts)))}
     leads = [lead for each in examined.values() or [recent.for_report(intake.text)] for lead in recent.leads(each)]
@@ -52,7 +54,11 @@ def examine(intake: Intake, known: Known, windows: ReadAhead, repository: Reposi
             result = replace(result, next_step=whole.action, command=whole.command)
     elif test:
         result = account(test, examined[test], rerun, repository, quoter)
-        result = _with_bisection(result, bisection(handover, windows.timeline), was_run=intake.was_run)
+        if examined[test].new_check and not result.fix and not result.question:
+            whole = investigation(intake.handover)
+            result = replace(result, command=whole.command if whole else result.command)
+        else:
+            result = _with_bisection(result, bisection(handover, windows.timeline), was_run=intake.was_run)
     notes = (*filter(None, [windows.timeline.limit()]), *_inner_repositories(intake, repository), *recent.notes())
     return Examination(result, tuple(dict.fromkeys(leads)), notes)
 

@@ -15,8 +15,9 @@ from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure
 from sleuth.locate.model import Lead
 from sleuth.phrasing import cut
+from sleuth.triage.regression.checks import new_check
 from sleuth.triage.regression.model import Mode
-from sleuth.triage.regression.scope import Known, Outlines, Scope
+from sleuth.triage.regression.scope import Known, Outlines, Scope, Stretch
 from sleuth.triage.regression.symptoms import symptoms_of
 from sleuth.triage.regression.ties import RELEVANT, Tie, Tied, Tier, holds
 
@@ -47,6 +48,9 @@ class Examined:
     """Every hunk of the window that is more than formatting."""
     modes: tuple[Mode, ...] = ()
     """Those whose signal the failure shows."""
+    test: Stretch | None = None
+    new_check: Suspected | None = None
+    """The failing test, line or case, if it came within the window."""
 
 
 class RecentChanges:
@@ -62,7 +66,13 @@ class RecentChanges:
         scope = Scope(failure, self._outlines, self._known)
         symptoms = symptoms_of(failure, scope)
         tier = Tier(failure, symptoms, scope, self._outlines)
-        return replace(self._search(tier.tie, lambda: scope.paths, scope.test_path), modes=symptoms.modes)
+        found = replace(self._search(tier.tie, lambda: scope.paths, scope.test_path), modes=symptoms.modes)
+        if not found.differences or not found.hunks:
+            return found
+        check = new_check(failure, found.hunks, scope)
+        tied = Tied(check, (Tie(0, "it adds the check that fails"),)) if check else None
+        added = Suspected(tied, found.differences.commit_of(tied.hunk), tied.hunk.start) if tied else None
+        return replace(found, test=scope.test, new_check=added)
 
     def for_report(self, text: str) -> Examined:
         """With no failure to go by, a hunk is tied by the words that it shares with the report."""

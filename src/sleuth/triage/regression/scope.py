@@ -78,7 +78,7 @@ class Scope:
     def stretches(self) -> list[Stretch]:
         """Nearest first."""
         framed = list(map(self.function_of, self.frames))
-        starts = [*filter(None, [self._test]), *self._fixtures(), *framed[:1]]
+        starts = [*filter(None, [self.test]), *self._fixtures(), *framed[:1]]
         reached = (
             Stretch(each.path, each.symbol, each.start, each.end, each.distance, "reached")
             for start in starts
@@ -116,6 +116,10 @@ class Scope:
     def is_test_code(self, frame: Frame) -> bool:
         return frame.path == self.test_path or kind_of(frame.path or "") is FileKind.TEST
 
+    def is_in_a_function(self, hunk: Hunk) -> bool:
+        symbol = self._outlines.around(hunk.path, hunk.start)
+        return symbol is not None and symbol.kind != "class"
+
     def text(self, stretch: Stretch) -> str:
         return "\n".join(self._repository.lines(stretch.path)[stretch.start - 1 : stretch.end])
 
@@ -139,7 +143,7 @@ class Scope:
         return kind_of(path) is FileKind.TEST or path.endswith(".rs")
 
     @cached_property
-    def _test(self) -> Stretch | None:
+    def test(self) -> Stretch | None:
         path = self.test_path
         if not path:
             return None
@@ -165,17 +169,17 @@ class Scope:
 
     def _fixtures(self) -> Iterator[Stretch]:
         """The pytest fixtures that the test asks for, however indirectly, and the set-up methods beside it."""
-        if not self._test or not self._test.path.endswith(".py"):
+        if not self.test or not self.test.path.endswith(".py"):
             return
         offered = {
             symbol.name.rpartition(".")[2]: Stretch(path, symbol.name, symbol.start, symbol.end, 1, "fixture")
-            for path in (*self._conftests(self._test.path), self._test.path)
+            for path in (*self._conftests(self.test.path), self.test.path)
             for symbol in self._outlines.of(path)
             if symbol.kind != "class"
         }
         heads = {name: self.text(each).partition("):")[0] for name, each in offered.items()}
         wanted = [name for name, head in heads.items() if "autouse" in head or name.lower().startswith("setup")]
-        wanted += _WORD.findall(self.text(self._test).partition("):")[0])
+        wanted += _WORD.findall(self.text(self.test).partition("):")[0])
         taken: list[str] = []
         for name in wanted:
             usable = "fixture" in heads.get(name, "") or (name in offered and name.lower().startswith("setup"))

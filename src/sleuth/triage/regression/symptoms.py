@@ -11,6 +11,7 @@ from sleuth.triage.language.phrases import find
 from sleuth.triage.language.sentences import of_error
 from sleuth.triage.regression.model import Mode
 from sleuth.triage.regression.scope import Scope
+from sleuth.triage.unraised import is_unraised
 
 _HOOK = re.compile(
     r"(?:^|\W)(?:(?:async|must)?[sS]et_?[uU]p\w{0,40}|[bB]efore(?:Each|All|_each)|TestMain|tearDown(?:Class)?)(?:\(…\))?$"
@@ -45,8 +46,8 @@ def symptoms_of(failure: Failure, scope: Scope) -> Symptoms:
     errors = failure.chain()
     sentences = [each for error in errors for each in of_error(error.error_type, error.message, _MESSAGE_LINES)]
     seen = {hit.rule.label for hit in find("tests", sentences) if not hit.denied}
-    if failure.message.startswith("assert "):
-        # The words are the values that were compared.
+    if failure.message.startswith("assert ") or is_unraised(failure):
+        # The words are the values that were compared, or the error that did not happen.
         seen.clear()
     if is_failed_check(failure) and scope.frames and _BOUNDS_A_DURATION.search(scope.line_of(scope.frames[0])):
         return Symptoms((Mode.TIMING_LOGIC,), (), ())
@@ -58,7 +59,7 @@ def symptoms_of(failure: Failure, scope: Scope) -> Symptoms:
         seen.discard(Mode.SELECTOR_BREAKAGE)
     if _in_setup(failure, scope):
         seen.add(Mode.SETUP_ERROR)
-    if has_values(failure) or (is_failed_check(failure) and seen <= {Mode.SETUP_ERROR}):
+    if has_values(failure) or is_unraised(failure) or (is_failed_check(failure) and seen <= {Mode.SETUP_ERROR}):
         seen.add(Mode.ASSERTION_MISMATCH)
     if seen & {Mode.SELECTOR_BREAKAGE, Mode.ENVIRONMENTAL}:
         # Waiting in vain for something that is not there ends in a timeout too.

@@ -51,6 +51,8 @@ class Tie:
     """Text that picks out the line within the hunk."""
     is_nearness: bool = False
     """The hunk is only in the same function or file as something that matters."""
+    undoes: bool = False
+    """It takes away the very value or name that the test wants."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -194,7 +196,7 @@ class Tier:
         telling = any(len(each or "") > 2 for each in (went, came))
         if went and came:
             chance = 0.8 if near else 0.6 if telling else 0.25
-            return Tie(chance, f"it replaces the expected {went} by the actual {came}", mark=came)
+            return Tie(chance, f"it replaces the expected {went} by the actual {came}", mark=came, undoes=True)
         in_test = kind_of(hunk.path) is FileKind.TEST and language_of(hunk.path)
         if (value := went or came) and hunk.event is Event.EDITED and not in_test and (near or len(value) > 3):
             clause = f"it removes the expected {went}" if went else f"it brings in the actual {came}"
@@ -213,7 +215,7 @@ class Tier:
                 found.append(Tie(0.9, f"it {'deletes' if hunk.event is Event.DELETED else 'moves'} {hunk.old_path}"))
             elif holds(hunk.removed, name) and not holds(hunk.added, name):
                 chance = 0.8 if near else 0.55 if len(name) > 3 and kind_of(hunk.path) is not FileKind.DOCS else 0.2
-                found.append(Tie(chance, f"it removes {name}, which the error names", mark=name))
+                found.append(Tie(chance, f"it removes {name}, which the error names", mark=name, undoes=True))
             elif holds(hunk.added, name) and not holds(hunk.removed, name):
                 new = _NEW_FILE if hunk.event is Event.ADDED else 1
                 found.append(

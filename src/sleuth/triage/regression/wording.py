@@ -49,13 +49,26 @@ def shown_change(suspected: Suspected, differences: Differences, quoter: Quoter)
 
 
 def hypothesis(failure: Failure, mode: Mode, changes: Sequence[Change], window: str | None, quoter: Quoter) -> str:
-    opening = f"{failure.test or 'The test'} fails{_at(failure, quoter)} with `{_short(failure.headline())}`."
+    opening = _opening(failure, quoter)
     if not changes:
         searched = f"No relevant hunk is in {quoter.text(window)}" if window else "There is no history to compare with"
         return f"{opening} {searched}, so confidence is low and no fix is proposed."
     change = changes[0]
-    maker = f'Commit {change.commit[:7]} "{change.subject}"' if change.commit else "An uncommitted change"
-    return f"{opening} {maker} {_what(change)}, {_MECHANISMS[mode]}."
+    return f"{opening} {_maker(change)} {_what(change)}, {_MECHANISMS[mode]}."
+
+
+def of_a_new_check(failure: Failure, check: Change, lead: Change | None, quoter: Quoter) -> str:
+    """`lead` is a change to the code that is no later than the check."""
+    told = f"{_opening(failure, quoter)} {_maker(check)} {_what(check)}, so the check is new and may never have passed."
+    return f"{told} {_maker(lead)} {_what(lead)}, which may be the fault that it shows." if lead else told
+
+
+def _opening(failure: Failure, quoter: Quoter) -> str:
+    return f"{failure.test or 'The test'} fails{_at(failure, quoter)} with `{_short(failure.headline())}`."
+
+
+def _maker(change: Change) -> str:
+    return f'Commit {change.commit[:7]} "{change.subject}"' if change.commit else "An uncommitted change"
 
 
 def fix_for(failure: Failure, suspected: Suspected, change: Change, quoter: Quoter, *, alone: bool) -> Fix:
