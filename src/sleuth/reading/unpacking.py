@@ -20,6 +20,7 @@ CHUNK_BYTES = 256 * 1024
 Chunks = Iterator[bytes]
 
 _MAX_LAYERS = 3
+_START_BYTES = 2 * CHUNK_BYTES
 _COMPRESSIONS: tuple[tuple[re.Pattern[bytes], Callable[[Any], io.BufferedIOBase]], ...] = (
     (re.compile(rb"\x1f\x8b"), lambda packed: gzip.GzipFile(fileobj=packed)),
     (re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P)"), bz2.BZ2File),
@@ -39,7 +40,7 @@ class Unpacker:
         self._content = content
         self._notes = notes
         self._progress = progress
-        self._unpacked = 0
+        self._unpacked = self._known_size = 0
 
     def files(self) -> Iterator[tuple[str, Chunks]]:
         """The name and bytes of each file. Each is to be used up before the next is asked for."""
@@ -53,12 +54,14 @@ class Unpacker:
             raise _damaged(self._name) from None
         with archive:
             for member in _logs(archive):
+                self._known_size = self._unpacked + member.file_size
                 name = f"{self._name}/{member.filename}"
                 yield name, self._counted(self._decompressed(name, self._member(name, archive, member)))
 
     def _read(self) -> Chunks:
         try:
             total = self._size()
+            self._known_size = total or 0
             done = 0
             while chunk := self._content.read(CHUNK_BYTES):
                 done += len(chunk)
@@ -120,7 +123,8 @@ class Unpacker:
     def _counted(self, chunks: Chunks) -> Chunks:
         for chunk in chunks:
             self._unpacked += len(chunk)
-            if self._unpacked > MAX_INPUT_BYTES:
+            # Its start is read first, since a binary file is to be told as that, or skipped, whatever its size.
+            if max(self._unpacked, self._known_size if self._unpacked > _START_BYTES else 0) > MAX_INPUT_BYTES:
                 message = f"'{self._name}' holds more than {MAX_INPUT_BYTES / 1024**3:g} GB of text."
                 raise SleuthError("input-too-large", message, "Give the part around the failure, such as its tail.")
             yield chunk

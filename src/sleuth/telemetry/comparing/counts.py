@@ -149,7 +149,8 @@ def _blocks(runs: Runs, change: Change) -> list[list[Template]]:
 def _of_block(change: Change, block: Sequence[Template], alignment: Alignment) -> Finding:
     first = block[0]
     noun = "span" if first.is_span else "message"
-    followed = f", as are the {counted(len(block) - 1, f'other {noun}')} right after it" if block[1:] else ""
+    others = f"are the {counted(len(block) - 1, f'other {noun}')}" if block[2:] else f"is the {noun}"
+    followed = f", as {others} right after it" if block[1:] else ""
     finding = Finding(change=change, template=first, detail="", is_clear=False, weight=0)
     if change is Change.NEW:
         finding.bad, finding.detail = first.bad[0], f"only in the failing run{_times(first.bad)}{followed}"

@@ -74,8 +74,7 @@ def gathered(name: str, entries: Iterable[Entry], *, by_time: bool) -> list[Seen
     run: list[Seen] = []
     for entry in entries:
         if len(run) == MAX_ENTRIES:
-            remedy = "Compare the parts around the failure, such as the two files' tails."
-            raise SleuthError("input-too-large", f"'{name}' has over {MAX_ENTRIES:,} entries.", remedy)
+            raise too_long(name, "entries")
         run.append(_seen(entry))
     if not run:
         raise SleuthError("empty-input", f"There is nothing to compare: '{name}' is empty.", "Give the run's log.")
@@ -87,6 +86,11 @@ def gathered(name: str, entries: Iterable[Entry], *, by_time: bool) -> list[Seen
     for position, each in enumerate(run):
         each.position = position
     return run
+
+
+def too_long(name: str, unit: str) -> SleuthError:
+    remedy = "Compare the parts around the failure, such as the two files' tails."
+    return SleuthError("input-too-large", f"'{name}' has over {MAX_ENTRIES:,} {unit}.", remedy)
 
 
 def filed(good: list[Seen], bad: list[Seen]) -> Runs:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,9 @@ from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.failure.redaction import Redactor
 from sleuth.phrasing import listed
+from sleuth.progress import silent
+from sleuth.reading.decoding import as_utf8
+from sleuth.reading.unpacking import Unpacker
 
 MAX_FILES = 10_000
 
@@ -54,6 +58,20 @@ def rotation_notes(sources: Sequence[Source]) -> list[str]:
             continue
         older += [shown(str(each)) for each in sorted(beside) if _age(each.name) < _age(path.name)]
     return [f"Older files were not read: {listed(older)}. Name them too, or their folder."] if older else []
+
+
+def has_more_lines(sources: Sequence[Source], most: int) -> bool:
+    """It only counts, which is quick. What can be read only once is left out, and so is what cannot be read."""
+    lines = 0
+    for source in sources:
+        if source.path is None or source.path.is_relative_to("/dev") or not source.path.is_file():
+            continue
+        with suppress(OSError, SleuthError), source.path.open("rb") as content:
+            for name, chunks in Unpacker(source.name, content, [], silent).files():
+                for chunk in as_utf8(name, chunks):
+                    if (lines := lines + chunk.count(b"\n")) > most:
+                        return True
+    return False
 
 
 def shown(name: str) -> str:

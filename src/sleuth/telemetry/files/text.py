@@ -60,7 +60,13 @@ class Lines:
                 yield held[:end]
                 held = held[end + 1 :]
             elif len(held) > MAX_RECORD_BYTES + _KEY_BYTES:
-                held, skipping = held[:MAX_RECORD_BYTES], True
+                held, skipping = _cut(held), True
                 self._cut += 1
         if held:
             yield held.removesuffix(b"\n")
+
+
+def _cut(line: bytes) -> bytes:
+    """Between two characters, since half of one would make the file seem not to be UTF-8."""
+    starts = (at for at in range(MAX_RECORD_BYTES, MAX_RECORD_BYTES - 4, -1) if line[at] & 0xC0 != 0x80)
+    return line[: next(starts, MAX_RECORD_BYTES)]

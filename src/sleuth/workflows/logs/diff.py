@@ -9,9 +9,9 @@ from sleuth.progress import Progress, silent
 from sleuth.telemetry.comparing.comparison import findings_in, linked
 from sleuth.telemetry.comparing.linking import MAX_SECONDS, Linker
 from sleuth.telemetry.comparing.model import Comparison, Side
-from sleuth.telemetry.comparing.runs import Runs, Seen, filed, gathered
+from sleuth.telemetry.comparing.runs import MAX_ENTRIES, Runs, Seen, filed, gathered, too_long
 from sleuth.telemetry.files.reader import LogReader
-from sleuth.telemetry.files.sources import Source, find_sources, shown
+from sleuth.telemetry.files.sources import Source, find_sources, has_more_lines, shown
 from sleuth.telemetry.model import Query
 from sleuth.telemetry.store.reading import Reader
 from sleuth.workflows.logs.search import run_meant
@@ -26,6 +26,9 @@ def compare(good: str, bad: str, stdin: BinaryIO, repository: Repository, progre
     reader, notes = LogReader(repository, progress), list[str]()
     sides = [_side(name, repository, notes) for name in (good, bad)]
     (good, _), (bad, _) = sides
+    for name, sources in sides:
+        if has_more_lines(sources, MAX_ENTRIES):
+            raise too_long(shown(name), "lines")
     passing, failing = (_read(name, sources, stdin, reader, repository) for name, sources in sides)
     progress("comparing entries", len(passing) + len(failing), None)
     runs = filed(passing, failing)
