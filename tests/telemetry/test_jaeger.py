@@ -1,6 +1,7 @@
 """Fetching a trace from a real Jaeger, and from scripted ones for what that version never answers."""
 
 import time
+import uuid
 
 import pytest
 from preloaded import sleuth
@@ -60,7 +61,7 @@ def test_a_trace_arrives_as_redacted_events(server):
 
 
 def test_the_logs_command_draws_it(server, tmp_path):
-    done = sleuth("logs", "--trace", TRACE, "--jaeger", server[0], cwd=tmp_path)
+    done = sleuth("logs", "--trace", uuid.UUID(TRACE), "--jaeger", server[0], cwd=tmp_path)
     assert b"post /checkout" in done.stdout and b"charge" in done.stdout, done.stderr
 
 

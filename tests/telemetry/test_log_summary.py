@@ -14,10 +14,12 @@ from sleuth.errors import SleuthError
 from sleuth.progress import silent
 from sleuth.telemetry.files import grouping
 from sleuth.telemetry.files.identities import Headcount
+from sleuth.telemetry.files.onset import matcher
 from sleuth.telemetry.files.reader import LogReader
 from sleuth.telemetry.files.sources import find_sources
 from sleuth.telemetry.model import Event, Kind, Level
 from sleuth.telemetry.store.writing import Writer
+from sleuth.trials import fidelity
 from sleuth.workflows.diagnose import diagnose
 from sleuth.workflows.logs.history import with_logs
 from sleuth.workflows.logs.summary import summarize
@@ -84,6 +86,31 @@ def test_errors_without_a_trace_are_grouped_by_what_stays_the_same(tmp_path):
     assert [(each.count, each.users) for each in found.groups] == [(3, 2), (1, 1), (1, 1), (1, None), (1, None)]
     assert found.groups[0].message == "no card for user '<user>' on order 0"
     assert "hunter2" not in repr(found)
+
+
+@pytest.mark.parametrize("field", ["{{user_id={}, n=1}}", "{{user_id={}}}", "user='{}' n=1", 'customer="{}"'])
+def test_a_name_with_spaces_is_one_user_and_is_not_shown(tmp_path, field):
+    names = ("Ann Smith", "Ann Jones", "Zoë de Wit")
+    (group,) = summary_of(tmp_path, "".join(f"ERROR no card {field.format(each)}\n" for each in names)).groups
+    assert group.users == 3 and "Smith" not in group.message
+
+
+def test_the_words_after_a_user_are_no_part_of_the_name(tmp_path):
+    (group,) = summary_of(tmp_path, "ERROR user=ann has no card, retrying\n").groups
+    assert group.message == "user=<user> has no card, retrying"
+
+
+@pytest.mark.parametrize(
+    ("reported", "logged", "count"),
+    [("größe", r"gr\xf6\xdfe", 30), (r"\u674e", "李", 30), ("größe", "gro\u0308ße", 30), ("größe", "grüße", 0)],
+)
+def test_a_failure_is_found_however_the_locale_spelt_it(tmp_path, reported, logged, count):
+    report, other = (read_text(TRACEBACK.replace("vip", each), tmp_path) for each in (reported, logged))
+    matched = matcher(report.failures[0])
+    lines = log(range(300, 600, 10), TRACEBACK.replace("vip", logged)).encode()
+    entries = LogReader(Repository(tmp_path)).of_files(find_sources(["-"]), io.BytesIO(lines))
+    assert sum(matched(each, "") == "fingerprint" for each in entries) == count
+    assert fidelity.compare(report, other).match == ("same" if count else "lookalike")
 
 
 def test_no_errors_is_qualified_where_levels_are_unknown(tmp_path):

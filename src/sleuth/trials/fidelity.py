@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sleuth.failure.fingerprint import stable_text
 from sleuth.failure.model import Failure
+from sleuth.failure.spellings import spellings
 from sleuth.reading.reader import Reading
 from sleuth.trials.model import Fidelity, Match
 
@@ -44,8 +45,9 @@ def _differences(theirs: Failure, ours: Failure) -> Sequence[str]:
     """What the report does not state cannot differ."""
     found = []
     types = [(each.error_type or "").rpartition(".")[2] for each in (theirs, ours)]
-    messages = [stable_text(each.message.strip().partition("\n")[0]) for each in (theirs, ours)]
-    if (all(types) and types[0] != types[1]) or (all(messages) and messages[0] != messages[1]):
+    said, printed = (each.message.strip().partition("\n")[0] for each in (theirs, ours))
+    is_other_message = bool(said and printed) and stable_text(said) not in map(stable_text, spellings(printed))
+    if (all(types) and types[0] != types[1]) or is_other_message:
         found.append(f"the report has {theirs.headline()}, and the run {ours.headline()}")
     places = [_place(each) for each in (theirs, ours)]
     if all(places) and places[0] != places[1] and theirs.fingerprint != ours.fingerprint:

@@ -21,6 +21,12 @@ _USER_IN_TEXT = re.compile(
     r"""["'#]?(\[REDACTED-[A-Z]++-\d++\]|[\w@+-]++(?:\.[\w@+-]++){0,4})""",
     re.I,
 )
+# A name with spaces is known to end only at a quote, or among fields in braces.
+_WHOLE_NAME = re.compile(
+    rf"""\b{_WHO}(?:[_.-]?(?:id|name))?["']?[=:] ?(?:"([^"\n]{{1,60}}+)"|'([^'\n]{{1,60}}+)'"""
+    r"""|([^\W\d]++(?> [^\W\d]++){1,3}+)(?=\}|, ?[\w.]++[=:]))""",
+    re.I,
+)
 _NOBODY = frozenset({"", "-", "none", "null", "nil", "undefined", "anonymous", "anonymoususer", "unknown"})
 _TRACE_KEY = re.compile(r"(?:^|[._/])(?:trace[._-]?id|oteltraceid|traceparent|trace)$|^@tr$", re.I)
 _TRACE_IN_TEXT = re.compile(
@@ -39,7 +45,10 @@ def users_of(attributes: Mapping[str, Scalar], text: str) -> list[str]:
         for key, value in attributes.items()
         if pattern.search(key) and not _NOT_A_PERSON.match(key)
     )
-    return [name for name in (*fields, *_USER_IN_TEXT.findall(text[:4000])) if name.lower() not in _NOBODY]
+    names = [name for name in (*fields, *_USER_IN_TEXT.findall(text[:4000])) if name.lower() not in _NOBODY]
+    spaced = map("".join, _WHOLE_NAME.findall(text[:4000]) if names else ())
+    whole = {each.partition(" ")[0]: each for each in spaced}
+    return [whole.get(name.lstrip("'"), name) for name in names]
 
 
 def without_users(text: str, users: list[str]) -> str:

@@ -1,12 +1,14 @@
 """A failure's history in the logs, and the commits just before it began."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
 from sleuth.codebase.git import git_text
-from sleuth.failure.fingerprint import stable_text
+from sleuth.failure.fingerprint import fingerprint, stable_text
 from sleuth.failure.model import Failure
+from sleuth.failure.spellings import spellings
 from sleuth.telemetry.files.grouping import Extent, Group, iso
 from sleuth.telemetry.files.model import Entry
 from sleuth.telemetry.files.results import EarlierCommit, Onset
@@ -20,13 +22,15 @@ _TELLING_CHARS = 12
 
 def matcher(failure: Failure | None) -> Callable[[Entry, str], str | None]:
     """Names the way in which an error of the log is `failure`, if it is."""
-    texts = [failure.headline(), failure.message.strip().partition("\n")[0]] if failure else []
+    forms = [replace(failure, message=each) for each in spellings(failure.message)] if failure else []
+    fingerprints = {*(each.fingerprint for each in forms[:1]), *map(fingerprint, forms[1:])}
+    texts = [text for each in forms for text in (each.headline(), each.message.strip().partition("\n")[0])]
     # A short message, such as a KeyError's, tells nothing without its type.
     telling = [text for text in map(stable_text, texts) if sum(map(str.isalpha, text)) >= _TELLING_CHARS]
-    telling += [stable_text(texts[0])] if failure and failure.error_type and failure.message else []
+    telling += (stable_text(each.headline()) for each in forms if each.error_type and each.message)
 
     def match(entry: Entry, message: str) -> str | None:
-        if failure and entry.failure and entry.failure.fingerprint == failure.fingerprint:
+        if entry.failure and entry.failure.fingerprint in fingerprints:
             return "fingerprint"
         if not telling or (entry.failure and entry.failure.frames and failure and failure.frames):
             return None

@@ -22,7 +22,7 @@ def fetch_trace(url: str, trace_id: str, headers: Sequence[str], timeout: float,
     It is never empty: a trace that Jaeger lacks is the error `no-such-trace`.
     """
     server = Server.at("Jaeger", url, headers, timeout, redactor)
-    if not (found := _TRACE_ID.fullmatch(trace_id.strip().lower())):
+    if not (found := _TRACE_ID.fullmatch(_without_dashes(trace_id.strip().lower()))):
         message = f"'{server.quoted(trace_id)}' is not a trace id."
         raise SleuthError("bad-argument", message, "Give its 16 or 32 hexadecimal digits.")
     conversation, wanted = Conversation(server), found[1].zfill(32)
@@ -50,6 +50,11 @@ def _complaints(document: dict[str, Any]) -> Iterator[str]:
         yield str(document["error"]["message"])
     for trace in document.get("data") or ():
         yield from map(str, trace.get("warnings") or ())
+
+
+def _without_dashes(trace_id: str) -> str:
+    """Some loggers print the same 32 digits as a UUID."""
+    return trace_id.replace("-", "") if list(map(len, trace_id.split("-"))) == [8, 4, 4, 4, 12] else trace_id
 
 
 def _absence(conversation: Conversation, reply: Reply, document: dict[str, Any], trace_id: str) -> SleuthError:
