@@ -64,7 +64,11 @@ def test_a_draft_with_no_trace_puts_its_control_where_the_suspect_begins(folder)
 
 def test_a_draft_that_waits_is_frozen_and_not_drafted_again(folder):
     first, second = (f"sleuth case plan mine .sleuth/cases/mine.plan-{each}.toml" for each in (1, 2))
-    assert step_after(folder, *START).command == "sleuth case draft mine"
+    folder.journal.append(START[0])
+    with pytest.raises(SleuthError) as early:
+        run_plan("mine", folder.repository, Conditions())
+    assert "case open" in early.value.remedy
+    assert step_after(folder, *START[1:]).command == "sleuth case draft mine"
     file = drafted(folder)
     assert (folder.report().next.command, drafted(folder)) == (first, file)
     with pytest.raises(SleuthError) as refusal:

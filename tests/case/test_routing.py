@@ -72,6 +72,7 @@ def test_the_screen_and_the_ledger_show_what_triage_found(tmp_path):
     assert (
         "call: the security contact" in sleuth("case", "open", "c", "--symptom", symptom, cwd=tmp_path).stdout.decode()
     )
+    assert any("not to production" in each for each in Folder("c", Repository(tmp_path)).report().ways_to_reproduce)
     assert "| the diagnosis | security |" in render_session(Folder("c", Repository(tmp_path)).report())
 
 

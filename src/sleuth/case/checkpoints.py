@@ -10,6 +10,7 @@ from sleuth.case.ladder import ROOT_CAUSE, VERIFIED_FIX, rung_of
 from sleuth.case.routing import severity_of
 from sleuth.case.state import Case
 from sleuth.case.verdicts import Verdict
+from sleuth.phrasing import shortened
 from sleuth.triage.model import Severity
 from sleuth.triage.severity import ESCALATION
 
@@ -99,7 +100,7 @@ def _of_evidence(case: Case) -> Iterator[Checkpoint]:
         sign = f"{failed} hypotheses were tested, and none is confirmed."
         yield Checkpoint("three-failed", sign, "Classify the symptom again from scratch, then plan new rivals.")
     for note in [each for each in entries if isinstance(each, Noted) and case.failure_class in each.contradicts][-1:]:
-        sign = f"A note contradicts the class {case.failure_class}: {note.text}"
+        sign = f'The note "{shortened(note.text, 200)}" contradicts the class {case.failure_class}.'
         yield Checkpoint("contradiction", sign, "Trust the evidence, and reclassify.")
     notes = [each for each in entries if isinstance(each, Noted)]
     weight = Counter(name for each in notes for name in each.supports)

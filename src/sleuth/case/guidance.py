@@ -54,7 +54,7 @@ def next_step(
     if step := _about_the_fix(case, rung, fix, repository):
         return step
     if not case.is_reproduced and planned is None:
-        return Step(f"Give the case a command that shows this very failure: sleuth case open {case.name} -- CMD")
+        return toward_a_plan(case, repository)
     if is_untested:
         test = _line(case, repository, "test")
         return _adding_probes(case, repository) if is_by_hand else Step("Run the experiment.", test)
@@ -70,6 +70,8 @@ def _line(case: Case, repository: Repository, action: str, *words: str) -> str |
 
 
 def toward_a_plan(case: Case, repository: Repository) -> Step:
+    if not case.is_reproduced:
+        return Step(f"Give the case a command that shows this very failure: sleuth case open {case.name} -- CMD")
     if line := _freezing_the_draft(case, repository):
         return Step("A plan is drafted. Complete its three rival hypotheses, and freeze it before you test any.", line)
     action = "Write three rival hypotheses before you test any. This starts the plan."
