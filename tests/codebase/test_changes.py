@@ -8,7 +8,7 @@ from support import commit, git, write
 from sleuth.codebase.changes.differences import Differences
 from sleuth.codebase.changes.patch import Event
 from sleuth.codebase.changes.substance import substantial
-from sleuth.codebase.changes.window import Window, Windows
+from sleuth.codebase.changes.window import GitTimeline, Window
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 
@@ -16,7 +16,7 @@ LONG_AGO = "2020-01-01T12:00:00"
 
 
 def bases(root, good=None):
-    return [window.base for window in Windows(root, good).windows()]
+    return [window.base for window in GitTimeline(root, good).windows()]
 
 
 def differences(root, base):
@@ -50,24 +50,24 @@ def test_a_branchs_own_commits_count_however_old(tmp_path):
 def test_an_unknown_good_is_refused(tmp_path, ref):
     commit(tmp_path, "first", {"file": "x"})
     with pytest.raises(SleuthError) as raised:
-        Windows(tmp_path, ref)
+        GitTimeline(tmp_path, ref)
     assert raised.value.code == "unknown-ref"
     assert sorted(each.name for each in tmp_path.iterdir()) == [".git", "file"]
 
 
 def test_missing_history_is_explained(tmp_path):
     project = write(tmp_path / "project", {"a.py": "x = 1\n"})
-    assert "not a git repository" in Windows(project, None).limit()
+    assert "not a git repository" in GitTimeline(project, None).limit()
     git(project, "init", "-q")
-    assert "no commits" in Windows(project, None).limit()
+    assert "no commits" in GitTimeline(project, None).limit()
     assert bases(project) == []
     commit(project, "one")
     commit(project, "two")
-    assert Windows(project, None).limit() is None
+    assert GitTimeline(project, None).limit() is None
     git(tmp_path, "clone", "-q", "--depth=1", project.as_uri(), "shallow")
-    assert "shallow" in Windows(tmp_path / "shallow", None).limit()
+    assert "shallow" in GitTimeline(tmp_path / "shallow", None).limit()
     with pytest.raises(SleuthError, match="shallow"):
-        Windows(tmp_path / "shallow", "HEAD~1")
+        GitTimeline(tmp_path / "shallow", "HEAD~1")
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ from preloaded import sleuth
 from remote_servers import scripted
 from support import require, shell, write
 
-from sleuth.codebase.changes.window import Windows
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.errors import SleuthError
 from sleuth.render.boundary import render_boundary
 from sleuth.render.view import View
@@ -175,7 +175,7 @@ def test_real_curl_output_and_the_suggested_command(tmp_path):
             setting = Setting(
                 class_=FailureClass.INTEGRATION,
                 handover=given_command,
-                timeline=Windows(tmp_path, None),
+                timeline=GitTimeline(tmp_path, None),
                 was_run=bool(given_command),
                 has_failure=True,
                 is_profiled=False,

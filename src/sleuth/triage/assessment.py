@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from sleuth.codebase.changes.window import Windows
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure, Kind
@@ -35,7 +35,7 @@ def triage(
     advice: Sequence[Advice],
     suspects: Sequence[Suspect],
     repository: Repository,
-    timeline: Windows,
+    timeline: GitTimeline,
     severity: Severity | None,
 ) -> Triage:
     failure = intake.lead_failure
@@ -76,7 +76,7 @@ def _setting(
     shapes: Sequence[Compound],
     suspects: Sequence[Suspect],
     repository: Repository,
-    timeline: Windows,
+    timeline: GitTimeline,
 ) -> Setting:
     failure = intake.lead_failure
     languages = (failure.language if failure else None, *(language_of(each.path) for each in suspects[:1]))

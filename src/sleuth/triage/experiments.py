@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from sleuth.codebase.changes.window import Windows
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.triage.handover import Handover, in_folder
 from sleuth.triage.model import FailureClass, Technique
 from sleuth.triage.routes import DATA_FLOW
@@ -17,7 +17,7 @@ class Setting:
 
     class_: FailureClass
     handover: Handover | None
-    timeline: Windows
+    timeline: GitTimeline
     was_run: bool
     has_failure: bool
     is_profiled: bool
@@ -63,7 +63,7 @@ def flaky_search(handover: Handover) -> Technique:
     return Technique(name="flaky search", cost="2-10 min", action=action, command=handover.to("flaky"))
 
 
-def bisection(handover: Handover | None, timeline: Windows) -> Technique | None:
+def bisection(handover: Handover | None, timeline: GitTimeline) -> Technique | None:
     if handover is None or handover.build or not timeline.has_commits:
         return None
     action = "Find the commit and the hunk that brought it, and confirm that by reverting the hunk."
@@ -119,7 +119,7 @@ def _comparing_recordings() -> Technique:
     return Technique(name="boundary probing", cost="5-10 min", action=action, command=line)
 
 
-def _for_any_class(handover: Handover | None, timeline: Windows) -> Iterator[Technique | None]:
+def _for_any_class(handover: Handover | None, timeline: GitTimeline) -> Iterator[Technique | None]:
     if handover and handover.input_file:
         action = "Find the smallest input that fails the same way."
         words = tuple("{}" if each == handover.input_file else each for each in handover.command)
@@ -128,5 +128,5 @@ def _for_any_class(handover: Handover | None, timeline: Windows) -> Iterator[Tec
     yield bisection(handover, timeline)
 
 
-def _good(timeline: Windows) -> tuple[str, ...]:
+def _good(timeline: GitTimeline) -> tuple[str, ...]:
     return ("--good", timeline.good[:12]) if timeline.good else ()

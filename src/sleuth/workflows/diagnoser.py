@@ -8,7 +8,7 @@ from typing import TypeVar
 from sleuth.case.memory import recall
 from sleuth.case.memory.model import Present, Remains
 from sleuth.codebase.changes.ahead import ReadAhead
-from sleuth.codebase.changes.window import Windows
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
@@ -52,7 +52,7 @@ class Diagnoser:
         self._repository = repository
         self._settings = load_settings(repository.text, repository.root, top=options.top, budget=options.budget)
         self._severity = None if options.severity is None else parse_severity(options.severity)
-        self._timeline = Windows(repository.root, options.good)
+        self._timeline = GitTimeline(repository.root, options.good)
         self._semantic = options.semantic
         self._progress = progress
         self.redactor = redactor or Redactor()

@@ -5,7 +5,7 @@ import shlex
 from dataclasses import dataclass, replace
 
 from sleuth import process
-from sleuth.codebase.changes.window import Windows
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.redaction import Redactor
@@ -38,7 +38,7 @@ class VerifyOptions:
 
 def verify(recipe: Recipe, repository: Repository, options: VerifyOptions, conditions: Conditions) -> Verification:
     suite = suite_of(options.suite, recipe)
-    base = None if options.base is None else Windows(repository.root, None).resolve("--base", options.base)
+    base = None if options.base is None else GitTimeline(repository.root, None).resolve("--base", options.base)
     standard = Standard(suite=suite, accepted=options.accepted, repeat=options.repeat, marks=options.marks)
     with Lab.opened(repository, conditions, options.redactor) as lab:
         versions = Versions(lab)

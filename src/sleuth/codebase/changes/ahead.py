@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 
 from sleuth.codebase.changes.differences import Differences
-from sleuth.codebase.changes.window import Windows
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 
@@ -13,7 +13,7 @@ from sleuth.errors import SleuthError
 class ReadAhead:
     """In a large checkout, listing the changes takes git as long as the ranker's libraries take to load."""
 
-    def __init__(self, repository: Repository, timeline: Windows) -> None:
+    def __init__(self, repository: Repository, timeline: GitTimeline) -> None:
         self.timeline = timeline
         self._repository = repository
         self._windows: list[Differences] = []

@@ -21,7 +21,7 @@ class Window:
     description: str
 
 
-class Windows:
+class GitTimeline:
     """The windows of one repository. An unknown `good` is refused at once, before any long work."""
 
     def __init__(self, root: Path, good: str | None) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from sleuth.codebase.changes.window import Windows
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.errors import SleuthError
 from sleuth.process import Stopped
@@ -74,7 +74,7 @@ class Investigation:
         self.store = self.versions.store
         self.history = History(self.store)
         self.examiner = Examiner(self.versions, recipe)
-        timeline = Windows(lab.repository.root, options.good)
+        timeline = GitTimeline(lab.repository.root, options.good)
         self.good = timeline.good
         self.bad = self.store.snapshot if options.bad is None else timeline.resolve("--bad", options.bad)
         self.premise: list[Sighting] = []

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import pairwise, product
 
-from sleuth.codebase.changes.window import Windows
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.redaction import Redactor
@@ -89,7 +89,7 @@ def dry_run(recipe: Recipe, repository: Repository, options: DebugOptions, condi
 def _check(recipe: Recipe, repository: Repository, options: DebugOptions, conditions: Conditions) -> None:
     """A mistake in an option is refused now, and not after ten minutes."""
     suite_of(options.suite, recipe)
-    Windows(repository.root, options.diagnosis.good)
+    GitTimeline(repository.root, options.diagnosis.good)
     Diagnoser(repository, options.diagnosis, conditions.progress)
     if options.allows_conditions and options.model_url is None:
         raise SleuthError("bad-argument", "--allow-model-conditions needs --model-url.", "Give the address too.")

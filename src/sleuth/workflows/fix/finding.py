@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import takewhile
 
-from sleuth.codebase.changes.window import Windows
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.codebase.kinds import FileKind, kind_of, language_of
 from sleuth.codebase.repository import MAX_FILE_BYTES, Repository
 from sleuth.errors import SleuthError
@@ -113,7 +113,7 @@ class Finder:
     def run(self) -> None:
         lab, options = self.lab, self.options
         suite = suite_of(options.suite, self.recipe)
-        Windows(lab.repository.root, options.good)
+        GitTimeline(lab.repository.root, options.good)
         self.model = model_of(options, lab)
         versions = Versions(lab, needs_history=False)
         standard = Standard(suite=suite, marks=options.marks, risk=RISK, is_thorough=False)
