@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote
 
+_UNDECODED = re.compile(r"(?>\\udc[89a-f][0-9a-f])++")
 _SCHEME = re.compile(r"([a-z][a-z+-]{1,24}):/{1,2}+([^/]*+)", re.IGNORECASE)
 _DRIVE = re.compile(r"^/?[A-Za-z]:(?=/)")
 _BUNDLER_LAYER = re.compile(r"/?\([\w-]++\)/(?=\.)")
@@ -51,6 +52,7 @@ class Printed:
 
 def parse_printed(file: str) -> Printed | None:
     """None for what is no file at all, such as `<stdin>` or `node:fs`."""
+    file = _UNDECODED.sub(_decoded, file)
     path = file.strip().replace("\\", "/")
     if not path or "\0" in path or _NOT_A_FILE.match(path):
         return None
@@ -60,6 +62,11 @@ def parse_printed(file: str) -> Printed | None:
     rooted = "/" + path.lstrip("/")
     installed = _installed(rooted)
     return Printed(path, path.startswith("/"), not installed and bool(_RUNTIME.search(rooted)), installed)
+
+
+def _decoded(run: re.Match[str]) -> str:
+    """In an ASCII locale, Python prints each other byte of a file's name as an escape."""
+    return bytes.fromhex(run[0].replace("\\udc", "")).decode(errors="surrogateescape")
 
 
 def _without_scheme(path: str) -> str:

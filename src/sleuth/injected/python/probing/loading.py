@@ -22,11 +22,16 @@ _importing: Any = sys.modules["_frozen_importlib_external"]
 _FUTURES = 0x1FE0000
 
 
+def _as_seen_here(path: str) -> str:
+    """In an ASCII locale, this process has other characters than Sleuth for the same bytes of a name."""
+    return os.fsdecode(path.encode("utf-8", "surrogateescape")) if sys.getfilesystemencoding() == "ascii" else path
+
+
 class Loader:
     def __init__(self, plan: dict[str, Any], looker: Looker) -> None:
         self._plan, self._looker = plan, looker
-        self._files = {each["path"]: each for each in plan["files"] if each["language"] == "Python"}
-        self._names = {name for each in self._files.values() for name in each["names"]}
+        self._files = {_as_seen_here(each["path"]): each for each in plan["files"] if each["language"] == "Python"}
+        self._names = {_as_seen_here(name) for each in self._files.values() for name in each["names"]}
         self._knows_pytest = False
 
     def install(self) -> None:
