@@ -18,7 +18,7 @@ from sleuth.repair.verification.model import Verdict
 from sleuth.techniques.report import Step
 from sleuth.trials.lab import Conditions, Lab
 from sleuth.trials.recipe import Recipe
-from sleuth.workflows.fix.account import step_with_options
+from sleuth.workflows.fix.account import _notes, step_with_options
 from sleuth.workflows.fix.finding import Finder, FixOptions, Known
 
 CHECK = ("sh", "-c", '[ "$(grep -c "^limit = 10" limits.conf)" = 1 ]')
@@ -71,6 +71,17 @@ def test_a_guess_that_the_projects_tests_have_not_seen_is_not_the_next_thing_to_
         ]
         step = step_with_options(finder)
     assert action in step.action and step.command == f"sleuth fix {line}"
+
+
+@pytest.mark.parametrize(
+    ("path", "guesses", "note"),
+    [("A.java", 0, "Small edits are searched only in"), ("a.go", 0, ""), ("a.go", 1, ""), ("a.go", 2, "Rival edits")],
+)
+def test_the_notes_say_why_there_is_no_edit_and_that_rivals_may_all_be_wrong(path, guesses, note):
+    offers = [SimpleNamespace(option=SimpleNamespace(silences=False, is_guess=True, diff=""))] * guesses
+    clues = SimpleNamespace(suspects=[SimpleNamespace(path=path)])
+    finder = SimpleNamespace(repairer=object(), premise=None, gate=None, clues=clues, offers=offers)
+    assert [each[: len(note)] for each in _notes(finder)] == [note] * bool(note)
 
 
 def test_a_revert_takes_back_only_the_guilty_line_in_any_language(tmp_path):

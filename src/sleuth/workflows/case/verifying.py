@@ -139,11 +139,8 @@ def _uncommitted_then(case: Case) -> list[str]:
 def _trying_its_tests(folder: Folder, found: Verification) -> Step | None:
     """The change may bring a regression test that the case's command does not run."""
     case, repository = folder.read(), folder.repository
-    last, tests = (
-        case.last(Verified),
-        [each for each in found.files if kind_of(each) is FileKind.TEST and repository.has(each)],
-    )
-    if not tests or last is None or last.suite:
+    tests = [each for each in found.files if kind_of(each) is FileKind.TEST and repository.has(each)]
+    if not tests or any(each.suite for each in case.all(Verified)[-1:]):
         return None
     action = f"The change edits {listed(tests, 2)}. A test there that fails without the fix is the regression test."
     suite, line = whole_suite(repository), verification(case, repository)

@@ -13,7 +13,7 @@ from sleuth.triage.rerun import rerun_of, whole_suite
 from sleuth.triage.shell import command
 from sleuth.trials.lab import Ending
 from sleuth.trials.oracle import Ground
-from sleuth.workflows.fix.finding import Finder
+from sleuth.workflows.fix.finding import Finder, is_editable
 
 _MOST_REJECTED = 10
 _FEW_TESTS = 3
@@ -78,6 +78,9 @@ def _notes(finder: Finder) -> Iterator[str]:
         yield from gate.versions.differences()
     if repairer is None:
         return
+    suspects = finder.clues.suspects if finder.clues and not finder.offers else ()
+    if suspects and not any(is_editable(each.path) for each in suspects):
+        yield "Small edits are searched only in Python, JavaScript, TypeScript, Go and Rust, and never in tests."
     mending = [each.option for each in finder.offers if not each.option.silences]
     if len(mending) > 1 and all(each.is_guess for each in mending):
         yield "Rival edits pass alike, so the command does not pin this code down. None of them need be right."
