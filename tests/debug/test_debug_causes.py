@@ -89,11 +89,12 @@ def test_a_slow_script_is_profiled_and_bisected(tmp_path):
 def test_a_large_input_is_reduced_and_a_change_of_it_is_noticed(tmp_path):
     rows = "".join(f"{number},{'x' * 100}\n" for number in range(12))
     check = 'if grep -q "!" "$1"; then echo "error: bad row"; exit 1; fi\n'
-    commit(tmp_path, "Check", {"check.sh": check, ".gitignore": "rows.csv\n", "rows.csv": f"{rows}!\n"})
+    commit(tmp_path, "Check", {"check.sh": check, ".gitignore": "rows.csv\n", "rows.csv": f"{rows}12,late!\n"})
     found = investigate(tmp_path, *CHECK, "rows.csv")
     (reduced,) = tmp_path.glob(".sleuth/cases/*.reduced.csv")
-    assert (reduced.read_text().strip(), results(found)["reduce"]) == ("!", "narrowed")
-    assert any(reduced.name in each for each in found["findings"][0]["evidence"]) and found["level"] < 3
+    assert (reduced.read_text().strip(), results(found)["reduce"]) == ("late!", "narrowed")
+    assert any(f"{reduced.name}, which holds: late!" in each for each in found["findings"][0]["evidence"])
+    assert found["level"] < 3
     write(tmp_path, {"rows.csv": "!\n"})
     assert not any(each["reused"] for each in steps(investigate(tmp_path, *CHECK, "rows.csv")).values())
 

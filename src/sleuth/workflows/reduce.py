@@ -8,7 +8,12 @@ from sleuth.trials.recipe import Recipe
 
 
 def reduce(
-    recipe: Recipe, repository: Repository, conditions: Conditions, file: str, output: str | None = None
+    recipe: Recipe,
+    repository: Repository,
+    conditions: Conditions,
+    file: str,
+    output: str | None = None,
+    enough: int = 0,
 ) -> ReduceReport:
     with Lab.opened(repository, conditions) as lab:
-        return reduce_in(lab, recipe, file, output)
+        return reduce_in(lab, recipe, file, output, enough)

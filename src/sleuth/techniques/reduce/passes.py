@@ -68,8 +68,11 @@ def neighbours(search: Search, form: Format) -> None:
             done = search.first(_together(parts, done), form.is_valid)
 
 
-def run_passes(search: Search, form: Format, doing: Callable[[str], None]) -> None:
-    """Until none of them gains anything. A finer group has its turn only once the coarser ones are stuck."""
+def run_passes(search: Search, form: Format, doing: Callable[[str], None], enough: int = 0) -> None:
+    """Until none of them gains anything. A finer group has its turn only once the coarser ones are stuck.
+
+    At `enough` bytes or fewer the finer ones, which take most of the runs, have no turn.
+    """
     groups: list[tuple[str, list[Pass]]] = [
         ("structure", [pruning.flatten, pruning.rows_and_columns, pruning.prune, pruning.hoist]),
         ("lines", [lines, blocks]),
@@ -83,12 +86,14 @@ def run_passes(search: Search, form: Format, doing: Callable[[str], None]) -> No
     before = None
     while before != (before := (len(search.data), search.arbiter.state)):
         for name, passes in groups:
-            size = None
+            size, is_fine = None, name not in ("structure", "lines")
+            if is_fine and enough and len(search.data) <= enough:
+                break
             while size != (size := (len(search.data), search.arbiter.state)):
                 doing(name)
                 for each in passes:
                     each(search, form)
-                if name not in ("structure", "lines"):
+                if is_fine:
                     break
 
 

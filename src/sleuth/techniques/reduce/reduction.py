@@ -27,13 +27,13 @@ _OTHER_CONTENT = b'\x01 {[<"unrelated\n'
 _SAY_WHICH = "Say what marks this failure with --fails-if REGEX."
 
 
-def reduce(lab: Lab, recipe: Recipe, file: str, output: str | None = None) -> ReduceReport:
+def reduce(lab: Lab, recipe: Recipe, file: str, output: str | None = None, enough: int = 0) -> ReduceReport:
     if recipe.expected is not None:
         message = "--expected holds the output for the whole file, so every smaller one would differ from it."
         raise SleuthError("bad-argument", message, "Describe the wrong output with --fails-if REGEX.")
     reduction = _Reduction(Setting(lab, recipe, Original.read(lab, file)), output)
     with lab.bounded():
-        reduction.perform()
+        reduction.perform(enough)
     return finished(reduction.report(), lab)
 
 
@@ -52,7 +52,7 @@ class _Reduction:
         self._is_confirmed = False
         self._pass = ""
 
-    def perform(self) -> None:
+    def perform(self, enough: int) -> None:
         self._lab.say(f"Reducing {self._name}: expect from 20 to a few hundred runs. Ctrl-C keeps the best so far.")
         judge = self._judge = Judge(self._setting)
         if not (self._reproduces(judge) and self._depends_on_content(judge)):
@@ -64,7 +64,7 @@ class _Reduction:
         search = Search(data, judge, jobs=self._lab.jobs, encode=encode, improved=self._save, pause=self._pause)
         state = None
         while state != (state := judge.state):
-            run_passes(search, form, self._doing)
+            run_passes(search, form, self._doing, enough)
             state = judge.state
             if not self._confirms(judge, self._saved or self._original.content):
                 self._fall_back(judge)

@@ -19,7 +19,7 @@ from sleuth.techniques.profile.model import Profile
 from sleuth.techniques.reduce.model import ReduceReport
 from sleuth.techniques.report import TechniqueReport
 from sleuth.trials.lab import Ending
-from sleuth.workflows.debug.inquiry import Inquiry
+from sleuth.workflows.debug.inquiry import LEGIBLE_BYTES, Inquiry
 from sleuth.workflows.debug.model import Result
 from sleuth.workflows.probes_watch import Watch
 
@@ -143,10 +143,10 @@ def _reduced(report: ReduceReport) -> str:
     if report.bytes_after == report.bytes_before:
         return report.summary
     sentence = f"{report.bytes_after:,} of the {report.bytes_before:,} bytes fail the same way: {report.output}"
-    if report.ending is not Ending.FINISHED:
-        return f"{sentence} (time ran short; `sleuth reduce` on that file goes on)"
-    content = "\\n".join(report.excerpt)
-    return f"{sentence}, which holds: {content}" if 0 < len(content) <= _VALUE_CHARS else sentence
+    if report.excerpt and report.bytes_after <= LEGIBLE_BYTES:
+        content = "\\n".join(report.excerpt)
+        return f"{sentence}, which holds: {shortened(content, 2 * LEGIBLE_BYTES)}"
+    return sentence + " (time ran short; `sleuth reduce` on that file goes on)" * (report.ending is not Ending.FINISHED)
 
 
 def _how_old(found: Bisection) -> Iterator[str]:

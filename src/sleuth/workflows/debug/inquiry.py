@@ -24,6 +24,8 @@ from sleuth.workflows.fix.clues import Reproduced
 from sleuth.workflows.run import PROFILED, input_files
 
 LARGE_INPUT_BYTES = 1000
+LEGIBLE_BYTES = 200
+"""A reduced input of this size is quoted, and its lines are left whole."""
 
 _OF_CHANCE = re.compile(r"(?i)\b\d\d:\d\d\b|time ?zone|tzinfo|\bUTC\b|\blocale\b|Unicode\w{0,9}Error|\bseed\b")
 _UNSTEADY = (Verdict.INTERMITTENT, Verdict.ORDER_DEPENDENT, Verdict.PASSED)

@@ -20,7 +20,7 @@ from sleuth.techniques.reduce.model import ReduceReport
 from sleuth.techniques.report import TechniqueReport
 from sleuth.trials.lab import Conditions, Lab
 from sleuth.workflows.bisect import bisect
-from sleuth.workflows.debug.inquiry import Inquiry
+from sleuth.workflows.debug.inquiry import LEGIBLE_BYTES, Inquiry
 from sleuth.workflows.flaky import flaky
 from sleuth.workflows.probes_watch import Watch, watch
 from sleuth.workflows.profile import profile
@@ -76,7 +76,7 @@ def _reduce(inquiry: Inquiry, conditions: Conditions) -> ReduceReport:
     output = folder.journal.beside(f".reduced{''.join(re.findall(r'[.][A-Za-z0-9]{1,8}$', file))}")
     output.unlink(missing_ok=True)
     template = replace(recipe, command=tuple("{}" if each == file else each for each in recipe.command))
-    return reduce(template, folder.repository, conditions, file, folder.shown_path(output))
+    return reduce(template, folder.repository, conditions, file, folder.shown_path(output), LEGIBLE_BYTES)
 
 
 def _values(inquiry: Inquiry, conditions: Conditions) -> Watch:
