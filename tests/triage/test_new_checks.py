@@ -89,3 +89,10 @@ def test_a_change_after_the_check_is_blamed_as_ever(root):
     commit(root, "Tidy up", {"num.py": CODE.replace("10", "20")})
     account = sleuth.diagnose(MISMATCH, root).test_failure
     assert (account.fix.path, account.confidence) == ("num.py", "high")
+
+
+def test_where_everything_is_new_no_check_is_singled_out(tmp_path):
+    commit(tmp_path, "First", {"README.md": "Numbers\n"})
+    commit(tmp_path, "Parse numbers", {"num.py": CODE, "test_num.py": CLAMPS})
+    account = sleuth.diagnose(MISMATCH, tmp_path).test_failure
+    assert (account.changes, account.fix) == ((), None)

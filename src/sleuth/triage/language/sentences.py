@@ -68,7 +68,8 @@ class Sentence:
 
 def of_prose(prose: str) -> list[Sentence]:
     """The sentences of a report, and the lines of a log that are not routine."""
-    sentences, room, is_wished = [], MAX_CHARS, False
+    sentences: list[Sentence] = []
+    room, is_wished = MAX_CHARS, False
     for paragraph, by_person in _paragraphs(_COMMENT.sub("", prose)):
         texts = filter(None, _SENTENCE_END.split(paragraph[:room]))
         read = (_sentence(text, without_settings(_NO_WORDS.sub(_masked, text)), by_person) for text in texts)

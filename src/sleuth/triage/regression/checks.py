@@ -21,6 +21,9 @@ def new_check(failure: Failure, hunks: Sequence[Hunk], scope: Scope) -> Hunk | N
     test = scope.test
     if test is None or failure.phase in (Phase.SETUP, Phase.TEARDOWN):
         return None
+    if scope.paths <= {each.path for each in hunks if each.event is Event.ADDED}:
+        # The test is no newer than any code that it runs.
+        return None
     own = [each for each in hunks if each.path == test.path and each.added]
     failing = [frame.line or 0 for frame in scope.frames if frame.path == test.path]
     # With no frame in it, a test is new if its first and last lines are.
