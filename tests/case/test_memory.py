@@ -272,9 +272,9 @@ def test_what_only_showed_the_failure_is_no_part_of_its_fix(root, words, then):
 
 
 def test_a_test_that_caught_an_undone_fix_is_not_proposed_for_removal(root):
-    test = "def test_a():\n    with raises(ValueError):\n        book('a', 1)\n"
-    commit(root, "Start", {"test_shop.py": "def test_b():\n    pass\n", ".gitignore": ".sleuth\n", **FILES})
-    commit(root, "Guard", {"test_shop.py": f"def test_b():\n    pass\n{test}"})
+    tests = "def period():\n    return {}\ndef test_a():\n    with raises(ValueError):\n        book('a', period())\n"
+    commit(root, "Start", {"test_shop.py": tests.format(1), ".gitignore": ".sleuth\n", **FILES})
+    commit(root, "Guard", {"test_shop.py": tests.format(2)})
     output = check("test_a", 4, "with raises(ValueError):", "Failed: DID NOT RAISE").replace("shop.py", "test_shop.py")
     assert sleuth.diagnose(output, root).test_failure.fix.path == "test_shop.py"
     closed_case(root, VIP)
