@@ -18,6 +18,7 @@ from sleuth.triage.regression.symptoms import has_values
 from sleuth.triage.regression.ties import differing_values, holds
 from sleuth.triage.regression.wording import bug_report, fix_for, hypothesis, of_a_new_check, question, shown_change
 from sleuth.triage.rerun import Rerun
+from sleuth.triage.unraised import is_unraised
 
 _ASSERTS = re.compile(
     r"assert|expect|should|want|raises|throws|\.warns\(|\bverify\(|\bt\.(?:Error|Fatal)|\brequire\.", re.IGNORECASE
@@ -158,6 +159,9 @@ def _is_expectation(
         return False
     if hunk.event is Event.ADDED or any(map(_ASSERTS.search, hunk.added)):
         return True
+    if not hunk.added and (mode is Mode.UNCLASSIFIED or is_unraised(failure)):
+        # Putting back a step that was dropped takes no check away.
+        return False
     if failure.phase is Phase.COLLECTION and hunk.path == failure.test_file and not changed_tokens(hunk)[0]:
         # It imports one more name, which may be yet to be written.
         return True
