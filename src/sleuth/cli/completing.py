@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterator
 from enum import StrEnum
+from pathlib import Path
 
 import click
 from click.shell_completion import CompletionItem, ShellComplete, split_arg_string
 
 from sleuth.cli.operands import WithOperands
+from sleuth.codebase.root import root_of
 from sleuth.errors import SleuthError
 
 _CURSOR = "\0"
 _TAKES_FILES = re.compile(r"\b(?:FILES?|PATHS?|GOOD|BAD|A)\b")
+# bash inserts a word unquoted, and a branch's name may hold `;` or `$(`.
+_PLAIN_WORD = re.compile(r"[\w./+-]++")
+_SHORT_HELP_CHARS = 120
 
 
 class Kind(StrEnum):
@@ -32,6 +37,8 @@ def complete(root: click.Command, line: str) -> tuple[Kind, list[str]]:
         for parameter in command.params:
             if parameter.type in (click.STRING, click.UNPROCESSED):
                 parameter.type = _Completing()
+        for inner in command.commands.values() if isinstance(command, click.Group) else ():
+            inner.short_help = inner.get_short_help_str(_SHORT_HELP_CHARS)
     items = ShellComplete(root, {}, "sleuth", "").get_completions(args, incomplete)
     if items and items[0].type in tuple(Kind):
         return Kind(items[0].type), []
@@ -52,10 +59,23 @@ def _first_sentence(text: str | None) -> str:
 
 class _Completing(click.types.StringParamType):
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
-        if _takes_a_case(ctx, param):
-            return [CompletionItem(each) for each in _cases(ctx) if each.startswith(incomplete)]
+        if (words := _words(ctx, param)) is not None:
+            fitting = (each for each in words if each.lower().startswith(incomplete.lower()))
+            return [CompletionItem(each) for each in fitting if _PLAIN_WORD.fullmatch(each)]
         kind = _kind(ctx, param)
         return [CompletionItem(incomplete, type=kind)] if kind else []
+
+
+def _words(context: click.Context, parameter: click.Parameter) -> list[str] | None:
+    if parameter.metavar == "SEV1..SEV4":
+        return ["SEV1", "SEV2", "SEV3", "SEV4"]
+    if parameter.metavar == "LEVEL":
+        return ["trace", "debug", "info", "warning", "error", "fatal"]
+    names = _refs if parameter.metavar == "REF" else _cases if _takes_a_case(context, parameter) else None
+    try:
+        return names(root_of(context.params.get("repo"))) if names else None
+    except (SleuthError, OSError):
+        return []
 
 
 def _takes_a_case(context: click.Context, parameter: click.Parameter) -> bool:
@@ -78,11 +98,14 @@ def _kind(context: click.Context, parameter: click.Parameter) -> Kind | None:
     return Kind.FILES if _TAKES_FILES.search(takes) else None
 
 
-def _cases(context: click.Context) -> list[str]:
+def _cases(root: Path) -> list[str]:
     from sleuth.case.journal import case_names
-    from sleuth.codebase.root import root_of
 
-    try:
-        return case_names(root_of(context.params.get("repo")))
-    except (SleuthError, OSError):
-        return []
+    return case_names(root)
+
+
+def _refs(root: Path) -> list[str]:
+    from sleuth.codebase.git import git_text
+
+    listing = ("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads", "refs/tags", "refs/remotes")
+    return (git_text(root, *listing, timeout=2) or "").split()

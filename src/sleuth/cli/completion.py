@@ -45,15 +45,17 @@ _sleuth() {
 if [[ $zsh_eval_context[-1] == loadautofunc ]]; then _sleuth "$@"; else compdef _sleuth sleuth; fi
 """,
     "fish": r"""
-function __sleuth_complete
+function __sleuth_ask
     set -l program (commandline -opc)[1]
-    set -l reply ($program completion fish --line=(commandline -cp | string collect) 2>/dev/null)
+    set -g __sleuth_reply ($program completion fish --line=(commandline -cp | string collect) 2>/dev/null)
+    # Where this fails, fish lists the files itself, and it alone knows its quotes, variables and ~.
+    test "$__sleuth_reply[1]" != files
+end
+function __sleuth_complete
     set -l flag (commandline -ct | string match -r -- '^--[^=]+=')
     set -l word (commandline -ct | string replace -r -- '^--[^=]+=' '')
-    set -l found $reply[2..]
-    switch "$reply[1]"
-        case files
-            set found (__fish_complete_path "$word")
+    set -l found $__sleuth_reply[2..]
+    switch "$__sleuth_reply[1]"
         case folders
             set found (__fish_complete_directories "$word" '')
         case programs
@@ -61,7 +63,7 @@ function __sleuth_complete
     end
     string join \n -- "$flag"$found
 end
-complete --command sleuth --no-files --arguments '(__sleuth_complete)'
+complete --command sleuth --condition __sleuth_ask --no-files --arguments '(__sleuth_complete)'
 """,
 }
 
@@ -71,7 +73,7 @@ complete --command sleuth --no-files --arguments '(__sleuth_complete)'
 @click.option("--line", hidden=True)
 @click.pass_context
 def command(context: click.Context, shell: str, line: str | None) -> None:
-    """Print a script that completes commands, flags, their choices, files, folders and the names of cases.
+    """Print a script that completes commands, flags, their choices, files, folders, git refs and the names of cases.
 
     Put one of these lines in ~/.bashrc, in ~/.zshrc after compinit, or in ~/.config/fish/config.fish.
 
