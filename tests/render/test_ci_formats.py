@@ -148,6 +148,7 @@ def test_annotations_stay_within_the_limits_and_count_the_rest(example, shop, co
     errors = [each for each in annotations(many, shop) if each["command"] == "error"]
     assert len(errors) == 10
     assert errors[-1]["title"].startswith(last)
+    assert ("\nshop/cart.py:9: ValueError: 9 " in errors[-1]["message"]) == (count > 10)
     for field, most in (("message", 4096), ("title", 255)):
         assert max(len(each[field].encode("utf-16-le")) // 2 for each in errors) <= most
 

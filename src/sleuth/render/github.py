@@ -67,7 +67,14 @@ def _failures(level: str, found: Sequence[Incident], checkout: Checkout) -> Iter
         yield _annotation(level, each.headline, "\n".join((each.headline, *each.facts)), path, line)
     if rest := found[len(shown) :]:
         title = f"{counted(len(rest), 'more distinct failure')}, past GitHub's limit on annotations"
-        yield _annotation(level, title, "\n".join((f"{title}:", *(each.headline for each in rest))), None, None)
+        rows = (_place_before(each, checkout) + each.headline for each in rest)
+        yield _annotation(level, title, "\n".join((f"{title}:", *rows)), None, None)
+
+
+def _place_before(incident: Incident, checkout: Checkout) -> str:
+    if (place := incident.place) is None:
+        return ""
+    return checkout.path_of(place.path) + (f":{place.line}: " if place.line else ": ")
 
 
 def _suspects(diagnosis: Diagnosis, checkout: Checkout) -> Iterator[str]:
