@@ -2,16 +2,17 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from sleuth.errors import SleuthError
-from sleuth.phrasing import counted
+from sleuth.phrasing import counted, listed
 from sleuth.techniques.environment import sides
 from sleuth.techniques.environment.comparison import differences
 from sleuth.techniques.environment.flipping import Flipping
 from sleuth.techniques.environment.model import FORMAT, WITHHELD, EnvReport, Kind, Relevance, Snapshot, Verdict
+from sleuth.techniques.environment.names import is_local
 from sleuth.techniques.environment.readers import uses_of
 from sleuth.techniques.environment.snapshot import take
 from sleuth.techniques.report import Step, finished, sleuth_line
@@ -20,6 +21,7 @@ from sleuth.trials.lab import Lab
 from sleuth.trials.recipe import Recipe
 
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9_]{2,80}\b")
+_IN_QUOTES = re.compile(r"""(?<=['"`])[^'"`]{2,}+(?=['"`])""")
 
 
 def record(lab: Lab, output: str | None = None) -> EnvReport:
@@ -49,6 +51,7 @@ def compare_with_less(lab: Lab, recipe: Recipe, error: str) -> EnvReport:
     """For a search that nobody asked for, and that has no other environment to go by.
 
     The variables that the command sets for itself are taken away too, and those that `error` misses are given a value.
+    Its only note is on a variable that was kept and may be the cause.
     """
     own, command = sides.assignments_of(recipe.command)
     here = sides.here(lab, with_facts=False)
@@ -56,7 +59,25 @@ def compare_with_less(lab: Lab, recipe: Recipe, error: str) -> EnvReport:
     missed = [name for name, use in uses_of(lab.repository, named).items() if use.is_read]
     given = sides.of_variables(lab, sides.HERE, here.values | own, is_complete=True)
     less = sides.plain(lab, given, missed)
-    return _compared(lab, less, given, here, replace(recipe, command=command))
+    kept = {name: value for name, value in less.values.items() if not is_local(name) and name not in missed}
+    quoted = _quoted(kept, error)
+    read = [name for name, use in uses_of(lab.repository, kept).items() if use.is_read]
+    if untried := list(dict.fromkeys([*quoted, *read])):
+        less = replace(less, label=lab.shown(f"{less.label}, which keeps {listed(untried)}"))
+    report = _compared(lab, less, given, here, replace(recipe, command=command))
+    if not quoted or report.verdict is Verdict.FLIPPED:
+        return replace(report, notes=())
+    note = (
+        f"The error quotes the name or the value of {listed(quoted)}. No run changed that, since it may keep tests "
+        "from real data. To try another value, put it in a file and give that with --env."
+    )
+    return replace(report, notes=(lab.shown(note),))
+
+
+def _quoted(values: Mapping[str, str], error: str) -> list[str]:
+    """A short value counts only between quotes."""
+    words = {*_VARIABLE.findall(error), *_IN_QUOTES.findall(error)}
+    return [name for name, value in values.items() if words & {name, value} or (len(value) > 7 and value in error)]
 
 
 def _compared(lab: Lab, a: sides.Side, b: sides.Side, here: sides.Side, recipe: Recipe | None) -> EnvReport:

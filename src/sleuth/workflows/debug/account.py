@@ -193,7 +193,8 @@ def _notes(work: Investigation) -> Iterator[str]:
         yield f"Neither explained nor investigated: {listed([each.test or each.headline() for each in work.left])}."
     for inquiry in work.inquiries:
         yield from inquiry.notes
-        yield from _own(inquiry, "env") if inquiry.options.env and "env" in inquiry.results else ()
+        if "env" in inquiry.results and (inquiry.options.env or not inquiry.has_cause):
+            yield from _own(inquiry, "env")
         turns = inquiry.folder.read().since_the_reproduction(Reclassified)
         yield from (f"Reclassified as {each.failure_class}: {each.reason}." for each in turns)
         if proposed := inquiry.result("hypotheses", Hypotheses):

@@ -117,8 +117,10 @@ def ruled_out(inquiry: Inquiry) -> Iterator[str]:
     """Only what a finished experiment excludes."""
     for report in (each for each in inquiry.results.values() if each.ending is Ending.FINISHED):
         match report:
+            case environment.EnvReport(verdict=environment.Verdict.BOTH_FAIL, alike=True) if inquiry.options.env:
+                yield f"the variables that differ from {report.a} (it fails alike with those)"
             case environment.EnvReport(verdict=environment.Verdict.BOTH_FAIL, alike=True):
-                yield f"the variables (it fails alike in {report.a})"
+                yield f"most variables (it fails alike in {report.a})"
             case environment.EnvReport(verdict=environment.Verdict.BOTH_PASS) if inquiry.options.env:
                 yield f"the variables (it passes with those of {report.a} too)"
             case Bisection(result=Bisected.NO_GOOD_COMMIT):
