@@ -153,3 +153,11 @@ def test_a_report_picks_the_second_failure_and_refuses_a_lookalike(tmp_path):
         root, "--repeat", "1", "--report", tmp_path / "report.txt", "--", *UNITTEST, "test_cart.Cart.test_count"
     )
     assert found["level"] < 2 and [*steps(found)] == ["reproduce"] and "not as the report says" in found["summary"]
+
+
+def test_an_input_that_is_an_options_value_is_reduced(tmp_path):
+    check = """! grep -q '!' "${1#--input=}" || { echo "error: bad row"; exit 1; }\n"""
+    write(tmp_path, {"check.sh": check, "rows.csv": "1,fine\n" * 600 + "late!\n"})
+    investigate(tmp_path, *CHECK, "--input=rows.csv")
+    (reduced,) = tmp_path.glob(".sleuth/cases/*.reduced.csv")
+    assert reduced.read_text().strip() == "late!"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from sleuth.codebase.changes.window import GitTimeline
-from sleuth.triage.handover import Handover, in_folder
+from sleuth.triage.handover import Handover, in_folder, with_placeholder
 from sleuth.triage.model import FailureClass, Technique
 from sleuth.triage.routes import DATA_FLOW
 from sleuth.triage.shell import command
@@ -122,7 +122,7 @@ def _comparing_recordings() -> Technique:
 def _for_any_class(handover: Handover | None, timeline: GitTimeline) -> Iterator[Technique | None]:
     if handover and handover.input_file:
         action = "Find the smallest input that fails the same way."
-        words = tuple("{}" if each == handover.input_file else each for each in handover.command)
+        words = with_placeholder(handover.command, handover.input_file)
         line = Handover(command=words, options=handover.options).to("reduce", handover.input_file)
         yield Technique(name="reduction", cost="1-10 min", action=action, command=line)
     yield bisection(handover, timeline)

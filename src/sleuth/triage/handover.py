@@ -27,3 +27,13 @@ class Handover:
 def in_folder(folder: str, *steps: tuple[str, ...]) -> str | None:
     lines = [command(*step) for step in (("cd", as_path(folder)) if folder else (), *steps) if step]
     return " && ".join(filter(None, lines)) if all(lines) else None
+
+
+def value_of(word: str) -> str:
+    """That of an option such as `--input=rows.csv`, else the word."""
+    return word.partition("=")[2] if word.startswith("-") and "=" in word else word
+
+
+def with_placeholder(command: tuple[str, ...], file: str) -> tuple[str, ...]:
+    """As `reduce` takes it, with `{}` for the file."""
+    return tuple(f"{word.removesuffix(file)}{{}}" if value_of(word) == file else word for word in command)

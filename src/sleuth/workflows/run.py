@@ -19,7 +19,7 @@ from sleuth.process import Stopped
 from sleuth.process.capture import Echo
 from sleuth.progress import Progress, silent
 from sleuth.reading.reader import Input, Reading, read
-from sleuth.triage.handover import Handover
+from sleuth.triage.handover import Handover, value_of
 from sleuth.triage.model import AFTER_OTHER_TESTS, FailureClass, Signal
 from sleuth.trials.account import account_of
 from sleuth.trials.bench import Bench
@@ -157,7 +157,7 @@ def _handover(recipe: Recipe, runner: Runner, redactor: Redactor) -> Handover | 
 
 def input_files(recipe: Recipe, folder: Path, least_bytes: int) -> list[str]:
     """The command's words that name a file of data."""
-    return [word for word in recipe.command[1:] if _is_data(folder, word, least_bytes)]
+    return [word for word in map(value_of, recipe.command[1:]) if _is_data(folder, word, least_bytes)]
 
 
 def _is_data(folder: Path, word: str, least_bytes: int) -> bool:

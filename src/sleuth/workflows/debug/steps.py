@@ -18,6 +18,7 @@ from sleuth.techniques.flaky.model import FlakyReport
 from sleuth.techniques.profile.model import Profile, ProfileOptions
 from sleuth.techniques.reduce.model import ReduceReport
 from sleuth.techniques.report import TechniqueReport
+from sleuth.triage.handover import with_placeholder
 from sleuth.trials.lab import Conditions, Lab
 from sleuth.workflows.bisect import bisect
 from sleuth.workflows.debug.inquiry import LEGIBLE_BYTES, Inquiry
@@ -75,7 +76,7 @@ def _reduce(inquiry: Inquiry, conditions: Conditions) -> ReduceReport:
     file, recipe, folder = inquiry.input_file or "", inquiry.recipe, inquiry.folder
     output = folder.journal.beside(f".reduced{''.join(re.findall(r'[.][A-Za-z0-9]{1,8}$', file))}")
     output.unlink(missing_ok=True)
-    template = replace(recipe, command=tuple("{}" if each == file else each for each in recipe.command))
+    template = replace(recipe, command=with_placeholder(recipe.command, file))
     return reduce(template, folder.repository, conditions, file, folder.shown_path(output), LEGIBLE_BYTES)
 
 
