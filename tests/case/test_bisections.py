@@ -44,13 +44,6 @@ def test_it_is_reused_only_while_the_recipe_the_history_and_the_blamed_file_hold
     assert applied["next"]["command"] == "sleuth verify --case low"
 
 
-def test_a_fault_that_is_not_committed_is_checked_by_a_run(tmp_path):
-    require("grep")
-    commit(tmp_path, "Start", {"limits.conf": "limit = 10\n"})
-    write(tmp_path, {"limits.conf": "limit = 1\n"})
-    assert sleuth_json("fix", "--apply", "1", "--", *CHECK, cwd=tmp_path)["next"]["command"].startswith("sleuth run ")
-
-
 @pytest.mark.parametrize(
     ("fields", "is_kept"),
     [

@@ -3,10 +3,11 @@
 import shlex
 import sys
 
-from carts import RIGHT, TESTS, UNITTEST, cart
+from carts import RIGHT, TESTS, cart
 from preloaded import sleuth, sleuth_json
 from support import write
 
+UNITTEST = (sys.executable, "-S", "-m", "unittest")
 WEAK = TESTS.replace("total([1, 2, 3]), 6", "total([0]), 0")
 ADDED = WEAK + "\n    def test_last(self):\n        self.assertEqual(total([4]), 4)\n"
 SCRIPT = "from cart import total\nassert total([1, 2]) == 3\n"

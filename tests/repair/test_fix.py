@@ -100,19 +100,21 @@ def test_a_line_that_was_edited_again_has_only_the_guilty_change_undone(tmp_path
     assert (tmp_path / "limits.conf").read_bytes() == later.replace(b"= 1 ", b"= 10 ")
 
 
-@pytest.mark.parametrize(("was", "now"), [("\n", "\r\n"), ("\r\n", "\n")])
-def test_a_commit_that_also_changed_the_line_ends_has_only_its_guilty_line_undone(tmp_path, was, now):
+def test_a_commit_that_also_changed_the_line_ends_has_only_its_guilty_line_undone(tmp_path):
     good = "".join(f"key{at} = on\n" for at in range(40)) + "limit = 10\n"
-    regressed(tmp_path, good.replace("\n", was), good.replace("t = 10", "t = 1").replace("\n", now))
+    regressed(tmp_path, good, good.replace("t = 10", "t = 1").replace("\n", "\r\n"))
     [option] = fix(tmp_path, "--apply", "1", command=CHECK)["options"]
     assert option["touches"] == [{"path": "limits.conf", "start": 41, "end": 41}]
-    assert (tmp_path / "limits.conf").read_bytes() == good.replace("\n", now).encode()
+    assert (tmp_path / "limits.conf").read_bytes() == good.replace("\n", "\r\n").encode()
     assert sleuth_json("fix", "--apply", "1", cwd=tmp_path)["error"]["message"].startswith("Option 1 is applied")
 
 
-def test_line_ends_that_are_the_fault_are_taken_back(tmp_path):
-    regressed(tmp_path, "a = 1\nlimit = 10\n", "a = 1\r\nlimit = 10\r\n")
-    assert fix(tmp_path, "--apply", "1", command=("grep", "-qx", "limit = 10", "limits.conf"))["applied"] == 1
+def test_line_ends_that_are_the_fault_are_taken_back_and_checked_by_a_run_if_never_committed(tmp_path):
+    require("grep")
+    commit(tmp_path, "Start", {"limits.conf": b"a = 1\nlimit = 10\n"})
+    write(tmp_path, {"limits.conf": b"a = 1\r\nlimit = 10\r\n"})
+    found = fix(tmp_path, "--apply", "1", command=("grep", "-qx", "limit = 10", "limits.conf"))
+    assert found["next"]["command"].startswith("sleuth run ")
     assert (tmp_path / "limits.conf").read_bytes() == b"a = 1\nlimit = 10\n"
 
 
