@@ -105,6 +105,7 @@ def _by_wording(
     unfounded = set(_SPECIFIC) - phrased if is_long or _is_a_request(sentences) else set()
     if any(each.is_plain for each in weighed):
         unfounded = set(FailureClass) - phrased
+    among_all = _chances(logits)
     if phrased - set(_SPECIFIC):
         logits |= dict.fromkeys(unfounded, -math.inf)
     chances = _chances(logits)
@@ -117,7 +118,9 @@ def _by_wording(
         return ranked, False
     if ranked[0] in unfounded or (ranked[0] not in phrased and all(map(is_calm, sentences))):
         return ranked, False
-    return ranked, chances[ranked[0]] >= (_BEYOND_DOUBT if is_long and ranked[0] in _SPECIFIC else _LIKELY)
+    if is_long and ranked[0] in _SPECIFIC:
+        return ranked, among_all[ranked[0]] >= _BEYOND_DOUBT
+    return ranked, chances[ranked[0]] >= _LIKELY
 
 
 def _is_long(sentences: Sequence[Sentence]) -> bool:
