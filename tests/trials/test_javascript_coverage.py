@@ -124,7 +124,7 @@ def test_a_lone_script_runs_once_and_is_ranked_by_what_it_executed(tmp_path):
 
 
 @pytest.mark.parametrize("reporter", ["tap", "spec", "dot"])
-def test_node_test_is_ranked_by_what_its_failing_files_executed(tmp_path, reporter):
+def test_node_test_tells_what_its_failing_files_ran_from_what_the_others_did(tmp_path, reporter):
     test = """
         import test from 'node:test';
         import assert from 'node:assert';
@@ -134,9 +134,8 @@ def test_node_test_is_ranked_by_what_its_failing_files_executed(tmp_path, report
     files = {"test/round.mjs": test % "area({ radius: 1 }) > 3", "test/flat.mjs": test % "area({ side: 3 }) === 9"}
     root = write(tmp_path / "project", SCRIPT | files)
     project = Trials(root, tmp_path / "runs", [require("node"), "--test", f"--test-reporter={reporter}"])
-    lines = project.observe(project.whole()).executed[0].lines
-    assert set(lines) == {"lib/shapes.mjs", "test/flat.mjs"}
-    assert lines["lib/shapes.mjs"] == {5, 6, 9}
+    executed = project.observe(project.whole()).executed
+    assert [(each.failed, each.lines["lib/shapes.mjs"]) for each in executed] == [(True, {5, 6, 9}), (False, {1, 2, 9})]
 
 
 def test_a_bundled_script_is_traced_back_to_its_sources(tmp_path):

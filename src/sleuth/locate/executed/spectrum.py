@@ -64,8 +64,11 @@ class Spectrum:
         return {unit: Finding(tally.entered / self._failed) for unit, tally in self._failing.items()}
 
     def apart(self) -> Findings:
-        """The units with a line that tells the outcomes apart: the failing tests run it, and no passing one."""
-        scores = self.line_scores if self._passed else {}
+        """The units with a line that tells the outcomes apart: the failing tests run it, and no passing one.
+
+        Whole files of tests differ in so many lines that one says little.
+        """
+        scores = self.line_scores if self._passed and not self._is_script else {}
         return {unit: Finding(1) for unit, lines in scores.items() if max(lines.values()) >= NEARLY_PERFECT}
 
     def coverage(self, unit: Unit) -> Coverage | None:
