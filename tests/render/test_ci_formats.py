@@ -20,10 +20,12 @@ from sleuth.codebase.repository import Repository
 from sleuth.failure.causes import group
 from sleuth.failure.model import Failure, Frame, Kind, Location, Related, Relation
 from sleuth.locate.model import Confidence
+from sleuth.render import github
 from sleuth.render.github import render_github, render_summary
 from sleuth.render.sarif import render_sarif
 from sleuth.render.view import View
 from sleuth.render.workflow_commands import StreamDefuser, command, defused
+from sleuth.techniques.bisect.model import Change, Culprit, Place
 from sleuth.trials.lab import Ending
 from sleuth.trials.model import Reproduction, Verdict
 from sleuth.workflows.debug.model import DebugReport, Finding
@@ -131,6 +133,14 @@ def test_only_a_cause_that_debug_confirmed_is_stated_and_it_displaces_the_suspec
     assert ("Confirmed cause of KeyError: It began with abc." in found[0]["message"]) == (level == 3)
     assert bool(sarif(report, shop)["results"][0]["relatedLocations"]) == (level == 2)
     assert b"It began with abc." in render_summary(report, View(), 1 << 20)
+
+
+def test_a_confirmed_hunk_is_annotated_where_it_stands_now(example, shop):
+    hunks = (filled(Change, path="old.py", now=Place("shop/pricing.py", 7)), filled(Change, path="gone.py", now=None))
+    culprit = filled(Culprit, hunks=hunks)
+    finding = filled(Finding, level=3, symptom="KeyError", summary="It began with abc.", culprit=culprit)
+    [line] = github._causes(filled(DebugReport, findings=(finding,)), shop)
+    assert line == "::notice file=shop/pricing.py,line=7,title=Confirmed cause of KeyError::It began with abc."
 
 
 def test_a_passing_run_marks_nothing_and_a_retried_test_only_warns(example, shop):

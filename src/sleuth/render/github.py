@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 from sleuth.codebase.checkout import Checkout
 from sleuth.failure.inert import inert
@@ -36,7 +37,7 @@ def render_github(diagnosis: Diagnosis, checkout: Checkout, view: View) -> str:
         defused(report),
         *_failures("error", [each for each in found if not each.passed_on_retry], checkout),
         *_failures("warning", [each for each in found if each.passed_on_retry], checkout),
-        *_suspects(diagnosis, checkout),
+        *islice(chain(_causes(diagnosis, checkout), _suspects(diagnosis, checkout)), MOST_OF_A_LEVEL),
     ]
     return "\n".join(lines)
 
@@ -75,6 +76,15 @@ def _place_before(incident: Incident, checkout: Checkout) -> str:
     if (place := incident.place) is None:
         return ""
     return checkout.path_of(place.path) + (f":{place.line}: " if place.line else ": ")
+
+
+def _causes(diagnosis: Diagnosis, checkout: Checkout) -> Iterator[str]:
+    """At the hunks that still stand."""
+    for finding in diagnosis.findings if isinstance(diagnosis, DebugReport) else ():
+        for hunk in finding.culprit.hunks if finding.culprit else ():
+            if hunk.now:
+                title = f"Confirmed cause of {finding.test or finding.symptom}"
+                yield _annotation("notice", title, finding.summary, checkout.path_of(hunk.now.path), hunk.now.line)
 
 
 def _suspects(diagnosis: Diagnosis, checkout: Checkout) -> Iterator[str]:
