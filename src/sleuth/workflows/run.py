@@ -20,7 +20,7 @@ from sleuth.process.capture import Echo
 from sleuth.progress import Progress, silent
 from sleuth.reading.reader import Input, Reading, read
 from sleuth.triage.handover import Handover, value_of
-from sleuth.triage.model import AFTER_OTHER_TESTS, FailureClass, Signal
+from sleuth.triage.model import AFTER_OTHER_TESTS, FailureClass, Signal, Technique
 from sleuth.trials.account import account_of
 from sleuth.trials.bench import Bench
 from sleuth.trials.environment import site_in
@@ -40,6 +40,12 @@ if TYPE_CHECKING:
 
 TIMED_OUT = 124
 INTERRUPTED = 130
+_SELECT = Technique(
+    name="test selection",
+    cost="1 min",
+    action="Check the command's paths, filters and folder, and whatever skips its tests.",
+    command=None,
+)
 _ONLY_THE_STATUS = (
     "It exited with 0, which counts as a pass. If what it prints is wrong, "
     "say so with --fails-if REGEX, --passes-if REGEX or --expected FILE."
@@ -111,6 +117,8 @@ def run(
     diagnosis = diagnoser.diagnose(reading, tuple(_measured(told, reproduction)), observed, handover, present)
     if _never_started(told, reading) and not report:
         diagnosis = replace(diagnosis, suspects=())
+        if (listing := told.trial.record.listing) and not listing.obstacle:
+            diagnosis = replace(diagnosis, triage=replace(diagnosis.triage, technique=_SELECT, missing_evidence=()))
     if report and reproduction.verdict is Verdict.PASSED and not runner.repeatable and _is_judged_by_status(recipe):
         diagnosis = replace(diagnosis, notes=(_ONLY_THE_STATUS, *diagnosis.notes))
     inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}

@@ -5,6 +5,7 @@ symptoms by `benchmarks/fit_lexicon.py`.
 """
 
 import math
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,10 @@ FEWEST_TERMS = 10
 
 _MOST_WORDS = 250
 _QUOTED_WORDS = 7
+_TALLY = re.compile(
+    r"(?:\d (?:deselected|skipped|x?passed|xfailed|warnings?)|(?:Ran \d+|no) tests?(?: ran)?) in \d|\[no tests? [ft]"
+)
+"""A runner's last line gives a time, and makes no complaint of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +67,7 @@ def terms(sentences: Sequence[Sentence]) -> Iterator[tuple[str, Sentence, int]]:
 
 def leaning(sentences: Sequence[Sentence], denied: Sequence[Hit] = ()) -> Leaning | None:
     """None if no word of the text is known. The words of a `denied` phrase do not speak for its class."""
+    sentences = [each for each in sentences if not _TALLY.search(each.text)]
     found = {term: (sentence, position) for term, sentence, position in reversed(list(terms(sentences)))}
     placed = [(*place, weights) for term, place in found.items() if (weights := _weights(term))]
     if not placed:
