@@ -4,8 +4,9 @@ import os
 
 import pytest
 from namesakes import NAME, PROJECTS
-from support import commit, missing, read_text, require, require_node_packages, shell
+from support import commit, missing, read_text, require, require_node_packages, shell, write
 
+import sleuth
 from sleuth.codebase.repository import Repository
 from sleuth.triage.rerun import RUNNERS, rerun_of, whole_suite
 
@@ -199,3 +200,15 @@ def test_a_hook_that_fails_runs_again(tmp_path, name):
     done, ran = checkout.run(checkout.rerun(checkout.output()).once)
     assert (done.returncode, ran[0]) == (1, "target")
     assert "elsewhere" not in ran
+
+
+@pytest.mark.parametrize("here", ["", "services", "services/shop", "services/shop/tests", "docs"])
+def test_the_command_works_from_where_the_user_stands(tmp_path, monkeypatch, here):
+    test = {"services/shop/tests/test_a.py": "def test_a():\n    assert 1 == 2\n"}
+    write(tmp_path, test | {"services/shop/pyproject.toml": "", "docs/a.md": ""})
+    output = "FAILED tests/test_a.py::test_a - assert 1 == 2\n1 failed in 0.01s\n"
+    monkeypatch.chdir(tmp_path / here)
+    line = sleuth.diagnose(output, tmp_path).test_failure.rerun
+    move, _, command = line.rpartition(" && ")
+    folder = tmp_path / here / move.removeprefix("cd ")
+    assert (folder.resolve(), command) == (tmp_path / "services/shop", "python -m pytest tests/test_a.py::test_a")

@@ -1,7 +1,9 @@
 """The folder under diagnosis, and the only way to read a file of it."""
 
 import codecs
+import contextlib
 import os
+import posixpath
 import stat
 from collections import defaultdict
 from functools import cached_property
@@ -29,6 +31,14 @@ class Repository:
     def option(self) -> tuple[str, ...]:
         """The words that give this repository to a Sleuth command. None are needed where it is the default."""
         return () if root_of(None) == self.root else ("--repo", str(self.root))
+
+    def way_to(self, folder: str) -> str:
+        """From the current folder, if that is in the repository; else from the root. Empty for no way at all."""
+        with contextlib.suppress(OSError, ValueError):
+            here = Path.cwd().resolve().relative_to(self.root).as_posix()
+            way = posixpath.relpath(f"/{folder}", f"/{here}")
+            return "" if way == "." else way
+        return folder
 
     @cached_property
     def files(self) -> tuple[str, ...]:

@@ -90,7 +90,7 @@ class Technique:
     cost: str
     action: str
     command: str | None
-    """A shell line to be run from the repository's root."""
+    """A shell line, for the current folder if that is in the repository, else for its root."""
     template: str | None = None
     """A better line than `command`, once its words in capitals are filled in. CMD is a command that shows the fault."""
 

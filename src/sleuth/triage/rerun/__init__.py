@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure, Kind
@@ -49,7 +49,7 @@ _SHARED_FORMATS = ("junit-xml", "tap")
 
 @dataclass(frozen=True, slots=True)
 class Rerun:
-    """Shell lines, from the repository's root."""
+    """Shell lines, from the current folder if that is in the repository, else from its root."""
 
     once: str
     closer_look: str
@@ -63,6 +63,7 @@ def rerun_of(failure: Failure, repository: Repository, *, was_run: bool) -> Reru
     # What a test prints under CTest is read by its own format, so any native test may be one of CTest's.
     select = select or (compiled.ctest if failure.language in ("c", "cpp", "unknown") else None)
     found = select(failure, repository) if select and failure.kind is Kind.TEST else None
+    found = found and replace(found, folder=repository.way_to(found.folder))
     once = found and _line(found, found.words)
     if not found or not once:
         return None

@@ -70,7 +70,7 @@ def _by_its_name(recipe: Recipe, failure: Failure, lab: Lab) -> Iterator[tuple[s
             yield (*words[: (at := words.index("--test") + 1)], option, *words[at:])
         elif any(map(_TAKES_OPTIONS.search, words)):
             yield (*words, *["--"] * ("npm" in words and "--" not in words), option)
-    if lab.site.cwd == lab.repository.root / usual.folder:
+    if not usual.folder:
         yield usual.command
 
 
