@@ -104,7 +104,7 @@ class Failure:
     def headline(self) -> str:
         """The error's type and the first line of its message."""
         first = self.message.strip().partition("\n")[0]
-        return ": ".join(filter(None, (self.error_type, first))) or self.test or "failure"
+        return ": ".join(dict.fromkeys(filter(None, (self.error_type, first)))) or self.test or "failure"
 
     def chain(self) -> "list[Failure | Related]":
         """The root cause, then the errors that it led to."""
