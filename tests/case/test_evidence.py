@@ -159,5 +159,5 @@ def test_what_the_runs_write_and_other_plans_are_no_edit_but_an_ignored_probed_f
     found = json.loads(sleuth("case", "test", "gold", "--json", "--repo", "..", cwd=shop.root / "sub").stdout)
     assert found["verdicts"] == VOID and "shop.py" in reason(found)
     move, line = map(shlex.split, found["next"]["command"].split(" && "))
-    suggested = sleuth(*line[1:], "--time-budget", "0.1", cwd=move[1])
+    suggested = sleuth(*line[1:], "--time-budget", "0.1", cwd=shop.root / "sub" / move[1])
     assert b"Recorded in the case gold" in suggested.stdout, suggested.stderr

@@ -96,7 +96,7 @@ def test_a_closed_case_says_how_to_keep_it_closed(tmp_path):
     write(tmp_path, {"shop.py": "def discount(coupon):\n    return RATES[coupon]\n"})
     closed_case(tmp_path, trace("KeyError: 'vip'", ("shop.py", 2, "discount", "return RATES[coupon]")))
     found = Folder("old", Repository(tmp_path)).report()
-    assert "sleuth case watch old FILE" in found.next.action
+    assert "`sleuth case watch --repo " in found.next.action and " old FILE`" in found.next.action
     assert "If the bug comes back, test_coupon will fail" in render_analysis(found).partition("## Prevention")[2]
     seamless = report(tmp_path, FOUND, Closed(checks=(Check(GUARDED, True, f"{NO_PLACE}: it needs a printer"),)))
     assert "What change of design" in render_analysis(seamless)

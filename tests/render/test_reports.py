@@ -25,9 +25,10 @@ def html(markdown):
 
 
 @pytest.fixture
-def shop(tmp_path):
+def shop(tmp_path, monkeypatch):
     root = shutil.copytree(EXAMPLE_REPOSITORY, tmp_path / "shop")
     commit(root, "Open the shop")
+    monkeypatch.chdir(root)
     return root
 
 

@@ -20,6 +20,11 @@ RAISES = f'{TEST}    with pytest.raises(ValueError):\n        parse("-1")\n'
 CLAMPS = f'{TEST}    assert parse("99") == 10\n'
 
 
+@pytest.fixture(autouse=True)
+def in_the_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def output(line, error, test="test_parse", inner=""):
     return f"______________ {test} ______________\ntest_num.py:{line}: in test_parse\n    ...\n{inner}E   {error}\n"
 

@@ -32,6 +32,11 @@ WATCH = "sleuth probes watch cart.py:1 items discount tax cart.py:9 subtotal car
 MEMORY = 'Traceback (most recent call last):\n  File "cart.py", line 6, in total\nMemoryError\n'
 
 
+@pytest.fixture(autouse=True)
+def in_the_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def technique(text, root, files=None):
     return sleuth.diagnose(text, write(root, files or {"cart.py": CART})).triage.technique
 

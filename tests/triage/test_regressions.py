@@ -43,6 +43,11 @@ REGRESSIONS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def in_the_project(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def diagnose_run(root, runner="pytest", env=None, **options):
     done = shell(SHOPS[runner].command, root, env)
     assert done.returncode, done.stdout

@@ -110,7 +110,7 @@ def test_the_whole_suite_runs(tmp_path, name, more, monkeypatch):
     monkeypatch.setenv("GOFLAGS", "-count=1")  # An earlier run in a folder of the same name may be in Go's cache.
     checkout = Checkout(tmp_path, name, folder="")
     commit(checkout.root, "Add more", more)
-    assert "elsewhere" in checkout.run(whole_suite(Repository(checkout.root)))[1]
+    assert "elsewhere" in checkout.run(whole_suite(Repository(checkout.root), ""))[1]
 
 
 def suggested(root, text, files):
@@ -186,7 +186,7 @@ def test_no_command_is_offered_where_it_would_be_a_guess(tmp_path, text, files):
 
 def test_the_script_that_npm_init_writes_is_no_suite(tmp_path):
     commit(tmp_path, "Start", {"package.json": '{"scripts": {"test": "echo Error: no test specified && exit 1"}}'})
-    assert whole_suite(Repository(tmp_path)) is None
+    assert whole_suite(Repository(tmp_path), "") is None
 
 
 @pytest.mark.parametrize("name", ["mocha", "node-test", "vitest"])

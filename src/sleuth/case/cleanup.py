@@ -13,6 +13,7 @@ from sleuth.codebase.kinds import FileKind, kind_of
 from sleuth.codebase.repository import Repository
 from sleuth.phrasing import counted, listed
 from sleuth.probes.written import calls_in
+from sleuth.triage.shell import mention
 from sleuth.trials.lab import Lab
 from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
@@ -82,6 +83,6 @@ def is_explained(case: Case) -> Check:
 def has_no_probes(repository: Repository) -> Check:
     calls = calls_in(repository)
     if left := [f"{each.path}:{each.line}" for each in calls if not each.is_neutral]:
-        return Check(NO_PROBES, False, f"{listed(left)} left; `sleuth probes remove` takes them out")
+        return Check(NO_PROBES, False, f"{listed(left)} left; `{mention(repository, 'probes remove')}` takes them out")
     kept = [f"{each.path}:{each.line} ({each.reason})" for each in calls]
     return Check(NO_PROBES, True, f"these neutral ones stay: {listed(kept, 20)}" if kept else "none is left")

@@ -17,10 +17,10 @@ from sleuth.codebase.kinds import language_of
 from sleuth.codebase.repository import Repository
 from sleuth.phrasing import listed
 from sleuth.techniques.report import Step
+from sleuth.triage.handover import handover_in, in_folder
 from sleuth.triage.model import FailureClass, Shape
-from sleuth.triage.shell import as_path, command
+from sleuth.triage.shell import as_path, command, mention
 from sleuth.triage.stages import WATCHED_LANGUAGES
-from sleuth.trials.environment import site_in
 
 WAYS_TO_REPRODUCE = (
     "a failing test, at a seam that the user's path goes through",
@@ -41,7 +41,7 @@ def next_step(
     case: Case, rung: Rung, rulings: Mapping[str, Ruling], fix: Fix | None, repository: Repository
 ) -> Step | None:
     if case.is_closed:
-        return _after_closing(case)
+        return _after_closing(case, repository)
     is_untouched = all(isinstance(each, Opened | Diagnosed) for each in case.since_it_was_opened())
     if case.is_reproduced and case.is_reproduction_old and is_untouched:
         action = "Its runs and verdicts are from before it was closed. Give its command, to see if it fails now."
@@ -71,7 +71,8 @@ def _line(case: Case, repository: Repository, action: str, *words: str) -> str |
 
 def toward_a_plan(case: Case, repository: Repository) -> Step:
     if not case.is_reproduced:
-        return Step(f"Give the case a command that shows this very failure: sleuth case open {case.name} -- CMD")
+        opening = mention(repository, "case open", case.name, "-- CMD")
+        return Step(f"Give the case a command that shows this very failure: {opening}")
     if line := _freezing_the_draft(case, repository):
         return Step("A plan is drafted. Complete its three rival hypotheses, and freeze it before you test any.", line)
     action = "Write three rival hypotheses before you test any. This starts the plan."
@@ -90,14 +91,15 @@ def _freezing(case: Case, repository: Repository, file: Path) -> str | None:
 
 
 def _adding_probes(case: Case, repository: Repository) -> Step:
-    action = f"Add the probes that `sleuth case plan {case.name} --spec` describes, then run the experiment."
-    return Step(action, _line(case, repository, "test"))
+    spec = mention(repository, "case plan", case.name, "--spec")
+    return Step(f"Add the probes that `{spec}` describes, then run the experiment.", _line(case, repository, "test"))
 
 
 def _toward_a_fix(case: Case, repository: Repository) -> Step:
     if any(each.is_finished and not each.options for each in case.since_the_reproduction(Proposed)[-1:]):
         return Step("Sleuth found no fix. Write one, and prove it.", verification(case, repository))
-    action = f"Fix the cause and prove that with `sleuth verify --case {case.name}`, or let Sleuth look for a fix."
+    by_hand = verification(case, repository) or "sleuth verify"
+    action = f"Fix the cause and prove that with `{by_hand}`, or let Sleuth look for a fix."
     return Step(action, _with_the_case(case, repository, "fix"))
 
 
@@ -120,9 +122,8 @@ def _after_a_test(case: Case, planned: Planned, rulings: Sequence[Ruling], repos
         return Step("Mend what made it void. If that changes the plan or the code, freeze it again.", again)
     if {each.verdict for each in rulings} == {Verdict.FALSIFIED}:
         line = _freezing_the_draft(case, repository)
-        action = (
-            f"Question the class with `sleuth case reclassify`, then write new rivals{' in the draft' * bool(line)}."
-        )
+        reclassify = mention(repository, "case reclassify", case.name, "CLASS --reason TEXT")
+        action = f"Question the class with `{reclassify}`, then write new rivals{' in the draft' * bool(line)}."
         return Step(action, line or _line(case, repository, "draft"))
     if planned.skips or not case.is_reproduced:
         return Step("Meet the gate that was skipped, and freeze the plan again.", again)
@@ -139,8 +140,12 @@ def probe_removal(repository: Repository) -> Step | None:
     return Step(action, command("sleuth", "probes", "remove", *repository.option()))
 
 
-def how_to_guard(case: Case) -> Step:
-    close = f"sleuth case close {case.name} -- TEST"
+def closing_line(case: Case, repository: Repository) -> str:
+    return mention(repository, "case close", case.name, "-- TEST")
+
+
+def how_to_guard(case: Case, repository: Repository) -> Step:
+    close = closing_line(case, repository)
     return Step(f"Add a regression test, and close the case with its command: `{close}`. Or give --no-seam TEXT.")
 
 
@@ -196,12 +201,13 @@ def _techniques(case: Case) -> Iterator[tuple[str, str, tuple[str, ...]]]:
         yield "bisect", "If it once worked, find the commit and the hunk that brought it.", good
 
 
-def _after_closing(case: Case) -> Step | None:
+def _after_closing(case: Case, repository: Repository) -> Step | None:
     if not can_be_seen(past_of(case.entries)):
         return None
+    watch = mention(repository, "case watch", case.name, "FILE")
     return Step(
-        f"Once the fix is deployed, look for the failure in the logs with `sleuth case watch {case.name} FILE`. "
-        f"`sleuth patterns learn {case.name}` drafts a known error from it."
+        f"Once the fix is deployed, look for the failure in the logs with `{watch}`. "
+        f"`{mention(repository, 'patterns learn', case.name)}` drafts a known error from it."
     )
 
 
@@ -211,12 +217,14 @@ def _with_the_case(case: Case, repository: Repository, name: str, *words: str) -
 
 def _in_its_folder(case: Case, repository: Repository, verb: Sequence[str], words: Sequence[str]) -> str | None:
     """Such a command runs the case's own, and so must be given in its folder."""
-    folder = (repository.root / (case.reproduction.command.folder if case.reproduction else ".")).resolve()
-    if folder == site_in(repository).cwd:
-        return command("sleuth", *verb, *repository.option(), *words)
-    move = command("cd", str(folder))
-    line = command("sleuth", *verb, "--repo", str(repository.root), *words)
-    return move and line and f"{move} && {line}"
+    start = handover_in(folder_of(case), repository, ())
+    return in_folder(start.folder, ("sleuth", *verb, *start.options, *words))
+
+
+def folder_of(case: Case) -> str:
+    """Where its command runs. The root is empty."""
+    folder = case.reproduction.command.folder if case.reproduction else ""
+    return "" if folder == "." else folder
 
 
 def _about_the_fix(case: Case, rung: Rung, fix: Fix | None, repository: Repository) -> Step | None:
@@ -229,7 +237,7 @@ def _about_the_fix(case: Case, rung: Rung, fix: Fix | None, repository: Reposito
     if fix and not fix.applied and rung.fix and rung.fix.offer:
         return Step("Read the fix, and apply it.", line("fix", "--apply", str(rung.fix.offer.number)))
     if fix and not (fix.regression_test or fix.no_seam):
-        return how_to_guard(case)
+        return how_to_guard(case, repository)
     if fix:
         return Step("Close the case.", _line(case, repository, "close"))
     if case.is_reproduced and isinstance(last, Verified) and last.is_own:

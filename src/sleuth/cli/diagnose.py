@@ -38,11 +38,11 @@ def command(files: tuple[str, ...], repo: str | None, logs: tuple[str, ...], exa
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sleuth.codebase.repository import Repository
     from sleuth.workflows.diagnose import diagnose_files
-    from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY
+    from sleuth.workflows.inputs import EXAMPLE_FAILURE, EXAMPLE_REPOSITORY, Example
 
     if example and (files or repo):
         raise SleuthError("bad-argument", "--example brings its own failure and project.", "Give it no FILE or --repo.")
-    repository = Repository.open(EXAMPLE_REPOSITORY if example else repo)
+    repository = Example(EXAMPLE_REPOSITORY) if example else Repository.open(repo)
     names = [str(EXAMPLE_FAILURE)] if example else list(files or ["-"])
     if "-" in names and "-" in logs:
         remedy = "Name a file for one of them."

@@ -2,7 +2,9 @@
 
 import gc
 import json
+import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +48,9 @@ def _summary(request: dict[str, Any]) -> str:
     from sleuth.workflows.diagnoser import Options
 
     repository = Repository.open()
+    # The commands are for where pytest was started.
+    with suppress(OSError):
+        os.chdir(request["folder"])
     inputs = [Input.of("pytest", request["text"])]
     try:
         diagnosis = diagnose_inputs(inputs, repository, Options())

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sleuth.codebase.encoding import declared_codec, with_line_feeds
 from sleuth.codebase.listing import list_files
-from sleuth.codebase.root import root_of
+from sleuth.codebase.root import default_root, root_of
 
 MAX_FILE_BYTES = 2 * 1024**2
 
@@ -28,17 +28,32 @@ class Repository:
         """The repository at `folder`; by default the enclosing git repository, else the current folder."""
         return cls(root_of(folder))
 
-    def option(self) -> tuple[str, ...]:
-        """The words that give this repository to a Sleuth command. None are needed where it is the default."""
-        return () if root_of(None) == self.root else ("--repo", str(self.root))
+    def option(self, folder: str | None = None) -> tuple[str, ...]:
+        """The words that give this repository to a Sleuth command, typed in that folder of it or in the current one.
+
+        None are needed where it is the default.
+        """
+        default = root_of(None) if folder is None else default_root(self.root / folder)
+        return () if default == self.root else ("--repo", str(self.root))
+
+    def here(self) -> str:
+        """The folder in which Sleuth runs a command: the current one if that is in the repository, else the root."""
+        with contextlib.suppress(OSError, ValueError):
+            return "/".join(Path.cwd().resolve().relative_to(self.root).parts)
+        return ""
 
     def way_to(self, folder: str) -> str:
-        """From the current folder, if that is in the repository; else from the root. Empty for no way at all."""
+        """As the user would type it in the current folder: absolute from outside, and empty for no way at all."""
+        target = self.root / folder
         with contextlib.suppress(OSError, ValueError):
-            here = Path.cwd().resolve().relative_to(self.root).as_posix()
-            way = posixpath.relpath(f"/{folder}", f"/{here}")
-            return "" if way == "." else way
-        return folder
+            here = Path.cwd().resolve()
+            way = posixpath.relpath(f"/{folder}", f"/{here.relative_to(self.root).as_posix()}")
+            # A shell's `cd ..` goes back along the link by which it came.
+            came = os.environ.get("PWD", "")
+            is_linked = way.startswith("..") and came and Path(came).resolve() == here
+            if not is_linked or Path(os.path.normpath(Path(came, way))).resolve() == target.resolve():
+                return "" if way == "." else way
+        return str(target)
 
     @cached_property
     def files(self) -> tuple[str, ...]:

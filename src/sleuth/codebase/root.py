@@ -13,11 +13,14 @@ def is_checkout(folder: Path) -> bool:
     return os.path.isfile(folder / ".git") or os.path.lexists(folder / ".git" / "HEAD")  # noqa: PTH113 - it never raises
 
 
+def default_root(here: Path) -> Path:
+    return next((above for above in (here, *here.parents) if is_checkout(above)), here).resolve()
+
+
 def root_of(folder: str | os.PathLike[str] | None) -> Path:
     """By default the enclosing git repository, else the current folder."""
     if folder is None:
-        here = Path.cwd()
-        return next((above for above in (here, *here.parents) if is_checkout(above)), here).resolve()
+        return default_root(Path.cwd())
     try:
         os.scandir(os.path.expanduser(folder)).close()  # noqa: PTH111 - Path's version raises for an unknown user
     except (OSError, ValueError) as error:

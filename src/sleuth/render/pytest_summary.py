@@ -16,7 +16,7 @@ _FLAG = re.compile(r"--full(?>\s|\x1b\[\d++m)++shows ?(?!.*--full)", re.DOTALL)
 def render_summary(diagnosis: Diagnosis, view: View, root: str | None) -> str:
     """`root` is given where pytest was started in another folder."""
     if root:
-        diagnosis = replace(diagnosis, notes=(f"Paths and commands are for {root}.", *diagnosis.notes))
+        diagnosis = replace(diagnosis, notes=(f"Paths are relative to {root}.", *diagnosis.notes))
     # The report ends by offering a flag that pytest does not have.
     report = _FLAG.sub(MORE, render_terminal(diagnosis, view))
     is_too_wide = view.width and any(MORE in each and len(inert(each)) > view.width for each in report.split("\n"))

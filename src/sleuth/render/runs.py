@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from sleuth.locate.budget import Suspect
 from sleuth.phrasing import counted, shortened
-from sleuth.trials.model import Match, Outcome, Reproduction, Verdict
+from sleuth.trials.model import Match, Reproduction, Verdict
 from sleuth.workflows.diagnosis import Diagnosis, RunReport
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def run_facts(diagnosis: Diagnosis) -> Iterator[tuple[str, str]]:
         if reproduction.report:
             yield "report", f"{_MATCHES[reproduction.report.match]}: {reproduction.report.reason}"
         if diagnosis.capture:
-            yield "capture", _captured(diagnosis.capture, reproduction)
+            yield "capture", _captured(diagnosis.capture)
 
 
 def symptom(diagnosis: Diagnosis) -> str | None:
@@ -48,17 +48,13 @@ def values_at(diagnosis: Diagnosis, suspect: Suspect) -> list[str]:
     return list(dict.fromkeys(f"{each.name} = {shortened(each.text, 200)}" for each in frame))
 
 
-def _captured(capture: "CaptureSummary", reproduction: Reproduction) -> str:
+def _captured(capture: "CaptureSummary") -> str:
     trouble = f" {capture.trouble}" if capture.trouble else ""
     if not (capture.events or capture.refusals):
         return f"nothing arrived. The program must set up its Sentry or OpenTelemetry SDK, and flush it.{trouble}"
     lost = f"; {capture.drops + capture.refusals:,} were dropped or refused" * bool(capture.drops + capture.refusals)
-    good = next((each.id for each in reproduction.trials if each.outcome is Outcome.PASSED), None)
-    command = (
-        f"sleuth logs diff {good} {capture.run}" if good and reproduction.failed else f"sleuth logs --run {capture.run}"
-    )
     arrived = f"{counted(capture.events, 'event')}, {capture.errors:,} of them at error level"
-    return f"{arrived}{lost}.{trouble} See: {command}"
+    return f"{arrived}{lost}.{trouble}" + f" See: {capture.command}" * bool(capture.command)
 
 
 def _count(reproduction: Reproduction) -> str:

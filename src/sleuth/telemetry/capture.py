@@ -34,6 +34,8 @@ class CaptureSummary:
     """Requests and items that the sink did not store."""
     trouble: str | None
     """Why more may be missing than is counted: the sink stopped, or could not write."""
+    command: str | None = None
+    """A shell line that shows what arrived, or how it differs from a run that passed."""
 
 
 @dataclass(frozen=True, slots=True)

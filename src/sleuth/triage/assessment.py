@@ -45,7 +45,9 @@ def triage(
     rerun = rerun_of(failure, repository, was_run=intake.was_run) if failure else None
     handover = intake.handover or (rerun.handover if rerun else None)
     shapes = tuple(compounds(intake.failures, intake.causes, intake.remarks))
-    setting = _setting(found, intake, own_advice, handover, shapes, suspects, repository, timeline)
+    folder = rerun.folder if rerun and not intake.handover else repository.here()
+    watched = stages(suspects, repository, folder) if found.class_ in routes.DATA_FLOW else ()
+    setting = _setting(found, intake, own_advice, handover, shapes, suspects, watched, repository, timeline)
     route = _route(setting, intake)
     severity, reason = assess(severity, intake.sentences, has_failure=failure is not None)
     return Triage(
@@ -75,6 +77,7 @@ def _setting(
     handover: Handover | None,
     shapes: Sequence[Compound],
     suspects: Sequence[Suspect],
+    watched: tuple[str, ...],
     repository: Repository,
     timeline: GitTimeline,
 ) -> Setting:
@@ -84,6 +87,7 @@ def _setting(
     is_ghost = any(each.shape is Shape.ENVIRONMENT_GHOST for each in shapes)
     return Setting(
         class_=found.class_,
+        repository=repository,
         handover=handover,
         timeline=timeline,
         was_run=intake.was_run,
@@ -93,7 +97,7 @@ def _setting(
         depends_on_the_place=is_ghost,
         is_worth_comparing=is_worth_comparing(intake, advice, depends_on_the_place=is_ghost),
         unset_variable=unset_variable(intake, advice),
-        stages=stages(suspects, repository) if found.class_ in routes.DATA_FLOW else (),
+        stages=watched,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from sleuth.codebase.changes.window import GitTimeline
+from sleuth.codebase.repository import Repository
 from sleuth.triage.handover import Handover, in_folder, with_placeholder
 from sleuth.triage.model import FailureClass, Technique
 from sleuth.triage.routes import DATA_FLOW
@@ -16,6 +17,7 @@ class Setting:
     """What decides which techniques can be performed."""
 
     class_: FailureClass
+    repository: Repository
     handover: Handover | None
     timeline: GitTimeline
     was_run: bool

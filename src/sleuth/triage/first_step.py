@@ -9,7 +9,7 @@ from sleuth.triage.experiments import Setting, investigation, own_experiment, pr
 from sleuth.triage.model import Advice, FailureClass, Technique
 from sleuth.triage.rerun import Rerun
 from sleuth.triage.routes import DATA_FLOW, Route
-from sleuth.triage.shell import command
+from sleuth.triage.shell import command, git_line
 
 _BROKEN_CONTRACT = ("http-bad-request", "payload-shape", "schema-violation")
 
@@ -23,9 +23,10 @@ def first_step(
     if check := next((each.command for each in advice if each.command and each.class_ is class_), None):
         return replace(step, command=check)
     if class_ is FailureClass.TOOLING:
-        return replace(step, command=command("git", "status", "--short", "--branch", "--ignored") if in_git else None)
+        status = git_line(setting.repository, "status", "--short", "--branch", "--ignored")
+        return replace(step, command=status if in_git else None)
     if class_ is FailureClass.CONFIGURATION and setting.unset_variable:
-        return replace(step, command=_search_for(setting.unset_variable, in_git=in_git))
+        return replace(step, command=_search_for(setting.unset_variable, setting))
     own = own_experiment(setting)
     # Coverage chooses the function to watch better than a failed test's words do.
     if own and not (class_ in DATA_FLOW and not setting.was_run):
@@ -35,8 +36,8 @@ def first_step(
         return replace(step, action=f"{route.action} Sleuth can run the experiments for that.", command=whole.command)
     if rerun:
         return replace(step, command=rerun.closer_look)
-    template = None if setting.was_run else command("sleuth", *_wanting_a_command(route, setting), "--", "CMD")
-    return replace(step, command=_meanwhile(class_, suspect, in_git=in_git), template=template)
+    template = command("sleuth", *_wanting_a_command(route, setting), *setting.repository.option(), "--", "CMD")
+    return replace(step, command=_meanwhile(suspect, setting), template=None if setting.was_run else template)
 
 
 def _boundary(advice: Sequence[Advice]) -> str:
@@ -58,14 +59,15 @@ def _wanting_a_command(route: Route, setting: Setting) -> tuple[str, ...]:
     return ("debug", "--fails-if", "REGEX") if class_ in DATA_FLOW and not setting.has_failure else ("debug",)
 
 
-def _meanwhile(class_: FailureClass, suspect: Suspect | None, *, in_git: bool) -> str | None:
+def _meanwhile(suspect: Suspect | None, setting: Setting) -> str | None:
     """What needs no reproduction: the first suspect's callers where a value is at fault, else the latest changes."""
+    class_, in_git = setting.class_, setting.timeline.has_commits
     name = re.fullmatch(r"[A-Za-z_]\w{2,80}", (suspect.symbol or "").rpartition(".")[2]) if suspect else None
     if name and (class_ in (*DATA_FLOW, FailureClass.RUNTIME_CRASH) or not in_git):
-        return _search_for(name[0], in_git=in_git)
-    return command("git", "log", "--oneline", "-10") if in_git else None
+        return _search_for(name[0], setting)
+    return git_line(setting.repository, "log", "--oneline", "-10") if in_git else None
 
 
-def _search_for(name: str, *, in_git: bool) -> str | None:
-    scope = ["--untracked"] if in_git else ["--no-index", "--exclude-standard"]
-    return command("git", "grep", *scope, "-nIw", name)
+def _search_for(name: str, setting: Setting) -> str | None:
+    scope = ["--untracked"] if setting.timeline.has_commits else ["--no-index", "--exclude-standard"]
+    return git_line(setting.repository, "grep", *scope, "-nIw", name)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from sleuth.codebase.repository import Repository
 from sleuth.triage.shell import as_path, command
 
 
@@ -22,6 +23,13 @@ class Handover:
         """The shell line. None if it cannot be written safely."""
         words = ("sleuth", technique, *options, *self.options, "--", *self.command)
         return in_folder(self.folder, self.build, words)
+
+
+def handover_in(folder: str, repository: Repository, words: tuple[str, ...], build: tuple[str, ...] = ()) -> Handover:
+    """For a command that runs in that folder of the repository. From outside, --repo alone leads to the root."""
+    if folder == repository.here() and not build:
+        return Handover(command=words, options=repository.option())
+    return Handover(command=words, options=repository.option(folder), folder=repository.way_to(folder), build=build)
 
 
 def in_folder(folder: str, *steps: tuple[str, ...]) -> str | None:

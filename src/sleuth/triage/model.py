@@ -81,7 +81,7 @@ class Advice:
     prevention: str
     findings: tuple[Finding, ...] = ()
     command: str | None = None
-    """A shell line that makes the first check, to be run from the repository's root. It changes nothing."""
+    """A shell line that makes the first check, to be run from the current folder. It changes nothing."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -90,7 +90,7 @@ class Technique:
     cost: str
     action: str
     command: str | None
-    """A shell line, for the current folder if that is in the repository, else for its root."""
+    """A shell line, to be run from the current folder."""
     template: str | None = None
     """A better line than `command`, once its words in capitals are filled in. CMD is a command that shows the fault."""
 

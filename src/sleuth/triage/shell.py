@@ -3,8 +3,12 @@
 import re
 import shlex
 import sys
+from typing import TYPE_CHECKING
 
 from sleuth.failure.redaction import PLACEHOLDER
+
+if TYPE_CHECKING:
+    from sleuth.codebase.repository import Repository
 
 _PLAIN_ON_WINDOWS = re.compile(r"[\w./:=+\\-]+")
 # No one quoting makes these harmless in both cmd and PowerShell.
@@ -20,6 +24,17 @@ def command(*words: str) -> str | None:
     if any(_UNSAFE_ON_WINDOWS.search(word) for word in words):
         return None
     return " ".join(word if _PLAIN_ON_WINDOWS.fullmatch(word) else f'"{word}"' for word in words)
+
+
+def git_line(repository: "Repository", *words: str) -> str | None:
+    """Git as at the root, whence its paths count. In a subfolder it would search only that one."""
+    way = repository.way_to("")
+    return command("git", *(("-C", way) if way else ()), *words)
+
+
+def mention(repository: "Repository", verb: str, *words: str) -> str:
+    """A Sleuth command for a sentence. `verb` may be two words, and the others are plain or stand for the user's."""
+    return " ".join(filter(None, ("sleuth", verb, command(*repository.option()), *words)))
 
 
 def as_path(path: str) -> str:

@@ -1,5 +1,6 @@
 """Where to watch a function's values: what it is given, and what it has made of that when it returns."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -22,8 +23,8 @@ _ASSIGNED = re.compile(rf"\s++(?:const |let |var )?({_NAME})\s*+(?::[^=]{{1,80}}
 _RETURN = re.compile(r"\s++return\b")
 
 
-def stages(suspects: Sequence[Suspect], repository: Repository) -> tuple[str, ...]:
-    """The operands of `sleuth probes watch` for the first suspect outside the tests. Empty if it cannot be watched."""
+def stages(suspects: Sequence[Suspect], repository: Repository, folder: str) -> tuple[str, ...]:
+    """The operands of `sleuth probes watch`, in `folder`, for the first suspect outside the tests. Empty for none."""
     suspect = next((each for each in suspects if kind_of(each.path) is FileKind.SOURCE), None)
     if suspect is None or not suspect.symbol or language_of(suspect.path) not in WATCHED_LANGUAGES:
         return ()
@@ -41,7 +42,7 @@ def stages(suspects: Sequence[Suspect], repository: Repository) -> tuple[str, ..
     for line in [at for at, text in body if _RETURN.match(text)][-_MOST_RETURNS:]:
         own = list(dict.fromkeys(name for at, name in made if at < line))[-_MOST_NAMES:]
         found[line] = own or given
-    path = as_path(suspect.path)
+    path = as_path(posixpath.relpath(f"/{suspect.path}", f"/{folder}"))
     return tuple(word for at, names in found.items() if names for word in (f"{path}:{suspect.start + at}", *names))
 
 

@@ -10,8 +10,9 @@ from sleuth.reading.reader import Input, Reading, read
 from sleuth.telemetry.capture import Capture, CaptureSummary, capturing
 from sleuth.telemetry.model import Kind, Query
 from sleuth.telemetry.store.reading import Reader
+from sleuth.triage.shell import command
 from sleuth.trials.bench import Bench
-from sleuth.trials.model import Reproduction
+from sleuth.trials.model import Outcome, Reproduction
 from sleuth.trials.reproduction import Attempt
 
 _MOST_ERRORS = 20
@@ -26,8 +27,12 @@ class CapturedRuns:
         self._captures: dict[Path, Capture] = {}
         bench.variables = self._variables
 
-    def summary(self, attempt: Attempt) -> CaptureSummary:
-        return self._captures[attempt.trial.record.folder].summary()
+    def summary(self, attempt: Attempt, reproduction: Reproduction) -> CaptureSummary:
+        """`reproduction` has its ids."""
+        found = self._captures[attempt.trial.record.folder].summary()
+        good = next((each.id for each in reproduction.trials if each.outcome is Outcome.PASSED), None)
+        words = ("diff", good, found.run) if good and reproduction.failed else ("--run", found.run)
+        return replace(found, command=command("sleuth", "logs", *words, *self._repository.option()))
 
     def with_ids(self, reproduction: Reproduction, attempts: Sequence[Attempt]) -> Reproduction:
         ids = (self._captures[each.trial.record.folder].run for each in attempts)
@@ -39,8 +44,9 @@ class CapturedRuns:
         reader = None if reading.passed or reading.failures else Reader.open(self._repository.root)
         if reader is None:
             return reading
+        run = self._captures[attempt.trial.record.folder].summary().run
         with reader:
-            errors = reader.events(Query(run=self.summary(attempt).run, kind=Kind.ERROR), _MOST_ERRORS)
+            errors = reader.events(Query(run=run, kind=Kind.ERROR), _MOST_ERRORS)
         if not (stacks := "\n\n".join(each.stack for each in errors if each.stack)):
             return reading
         sent = read([Input.of("sink", stacks)], self._repository, redactor)

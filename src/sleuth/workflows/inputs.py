@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.failure.redaction import Redactor
@@ -18,6 +19,19 @@ MAX_SYMPTOM_BYTES = 8 * 1024**2
 EXAMPLE = Path(__file__).parent.parent / "example"
 EXAMPLE_FAILURE = EXAMPLE / "failure.txt"
 EXAMPLE_REPOSITORY = EXAMPLE / "project"
+
+
+class Example(Repository):
+    """Its report reads as if made in the project. No step should lead into Sleuth's installation."""
+
+    def option(self, folder: str | None = None) -> tuple[str, ...]:
+        return ()
+
+    def here(self) -> str:
+        return ""
+
+    def way_to(self, folder: str) -> str:
+        return folder
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from sleuth.triage.patterns.checking import check
 from sleuth.triage.patterns.matching import Matcher
 from sleuth.triage.patterns.pattern import pattern_from
 from sleuth.triage.patterns.subjects import is_compared_value
+from sleuth.triage.shell import mention
 from sleuth.untrusted_toml import parse_toml
 from sleuth.workflows.case.folder import Folder
 
@@ -38,7 +39,8 @@ def learn(name: str, repository: Repository) -> Draft:
         case = case.as_it_was_closed()
     lesson, past = rewritten(lesson_of(case), folder.safe), rewritten(past_of(case.entries), folder.safe)
     if not (lesson.cause or lesson.why or lesson.remedy):
-        remedy = f"Verify a fix, or write the cause down with: sleuth case note {name} TEXT --as why"
+        note = mention(repository, "case note", name, "TEXT --as why")
+        remedy = f"Verify a fix, or write the cause down with: {note}"
         raise SleuthError("nothing-learnt", f"The case '{name}' has neither a cause nor a fix.", remedy)
     text = error_text(past)
     keys = matching(past, text) if text else None

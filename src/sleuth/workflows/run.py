@@ -123,7 +123,7 @@ def run(
         diagnosis = replace(diagnosis, notes=(_ONLY_THE_STATUS, *diagnosis.notes))
     inherited = {each.name: getattr(diagnosis, each.name) for each in fields(diagnosis)}
     result = RunReport(**inherited, reproduction=reproduction, values=observed.values, exit_status=status)
-    return diagnoser.finished(replace(result, capture=captured.summary(told)) if captured else result)
+    return diagnoser.finished(replace(result, capture=captured.summary(told, reproduction)) if captured else result)
 
 
 def _is_judged_by_status(recipe: Recipe) -> bool:

@@ -194,7 +194,7 @@ class Flipping:
         words = [*unset, *(f"{name}={variables[name]}" for name in sorted(names) if name in variables)]
         recipe = self._recipe
         is_plain = not (recipe.judges_the_whole_run or recipe.reset or recipe.serve)
-        command = recipe.command if is_plain else ("sleuth", "run", *recipe.words())
+        command = recipe.command if is_plain else ("sleuth", "run", *self._lab.repository.option(), *recipe.words())
         line = shell_line(self._lab, *(("env", *words) if words else ()), *command)
         if line and self._lab.site.cwd != Path.cwd().resolve():
             move = shell_line(self._lab, "cd", str(self._lab.site.cwd))

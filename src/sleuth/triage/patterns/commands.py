@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from sleuth.codebase.repository import Repository
 from sleuth.codebase.root import is_checkout
 from sleuth.triage.patterns.ports import THIS_MACHINE
-from sleuth.triage.shell import as_path, command
+from sleuth.triage.shell import as_path, command, git_line
 
 Captures = Mapping[str, str]
 
@@ -22,12 +22,14 @@ def first_check(name: str, captures: Captures, repository: Repository) -> str | 
     if name in _NEED_POSIX and sys.platform == "win32":
         return None
     words = COMMANDS[name](captures)
+    if name in _NEED_GIT:
+        return git_line(repository, *words) if words else None
     return command(*words) if words else None
 
 
 def _search(captures: Captures) -> tuple[str, ...]:
     name = _LAST_NAME.search(captures.get("name", "").partition("(")[0])
-    return ("git", "grep", "-n", "-w", "-F", "-e", name[0]) if name else ()
+    return ("grep", "-n", "-w", "-F", "-e", name[0]) if name else ()
 
 
 def _listener(captures: Captures) -> tuple[str, ...]:
@@ -57,7 +59,7 @@ def _python(_: Captures) -> tuple[str, ...]:
 
 COMMANDS: dict[str, Callable[[Captures], tuple[str, ...]]] = {
     "search": _search,
-    "status": lambda _: ("git", "--no-optional-locks", "status", "--short", "--branch"),
+    "status": lambda _: ("--no-optional-locks", "status", "--short", "--branch"),
     "listener": _listener,
     "permissions": _permissions,
     "which": _which,
@@ -67,4 +69,5 @@ COMMANDS: dict[str, Callable[[Captures], tuple[str, ...]]] = {
     "node": lambda _: ("node", "--version"),
 }
 _NEED_GIT = ("search", "status")
+"""Their words are git's arguments."""
 _NEED_POSIX = ("listener", "permissions", "which", "disk", "file-limit")

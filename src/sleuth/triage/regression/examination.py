@@ -21,7 +21,7 @@ from sleuth.triage.regression.model import Certainty, Refusal, TestFailure
 from sleuth.triage.regression.recent import RecentChanges
 from sleuth.triage.regression.refusals import refusal
 from sleuth.triage.regression.scope import Known
-from sleuth.triage.rerun import Rerun, rerun_of, whole_suite
+from sleuth.triage.rerun import Rerun, rerun_of, suite_near
 
 _CAUSES_TIED = 3
 
@@ -59,6 +59,7 @@ def examine(intake: Intake, known: Known, windows: ReadAhead, repository: Reposi
             result = replace(result, command=whole.command if whole else result.command)
         else:
             result = _with_bisection(result, bisection(handover, windows.timeline), was_run=intake.was_run)
+            result = _with_a_trial(result, intake.handover)
     notes = (*filter(None, [windows.timeline.limit()]), *_inner_repositories(intake, repository), *recent.notes())
     return Examination(result, tuple(dict.fromkeys(leads)), notes)
 
@@ -76,6 +77,14 @@ def _with_bisection(result: TestFailure, search: Technique | None, *, was_run: b
     else:
         return result
     return replace(result, next_step=step, command=search.command)
+
+
+def _with_a_trial(result: TestFailure, handover: Handover | None) -> TestFailure:
+    """Whoever has just seen it fail under Sleuth learns nothing from one more run of the same code."""
+    fix = None if result.question or result.confidence is Certainty.LOW else result.fix
+    line = handover.to("fix") if handover and fix and kind_of(fix.path) is FileKind.SOURCE else None
+    step = "Make the change and rerun the test, or have it tried and proved in a scratch tree."
+    return replace(result, next_step=step, command=line) if line else result
 
 
 def _failed_test(intake: Intake) -> Failure | None:
@@ -124,8 +133,8 @@ def _refused(
     handover: Handover | None,
     repository: Repository,
 ) -> TestFailure:
-    suite = whole_suite(repository)
-    run_suite = suite and f"sleuth run -- {suite}"
+    suite = suite_near(repository)
+    run_suite, handover = suite.to("run") if suite else None, handover or suite
     reason, step, command = {
         Refusal.INSUFFICIENT_SIGNAL: (
             "A test is said to fail, but no test's output is given.",
@@ -140,7 +149,7 @@ def _refused(
         Refusal.INTERMITTENT: (
             f"The test does not fail every time ({quote}), so no one change can be blamed from one run.",
             "Measure how often it fails, and find what that depends on.",
-            flaky_search(handover).command if handover else suite and f"sleuth flaky -- {suite}",
+            flaky_search(handover).command if handover else None,
         ),
     }[why]
     return TestFailure(

@@ -68,7 +68,7 @@ class TestFailure:
     question: str | None = None
     """What only a person can decide, where the change looks intended."""
     rerun: str | None = None
-    """A shell line that runs just this test, from the repository's root."""
+    """A shell line that runs just this test, from the current folder."""
     next_step: str
     command: str | None = None
     """A shell line for the next step."""

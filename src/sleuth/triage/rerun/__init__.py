@@ -1,15 +1,16 @@
 """Commands that run just one failed test. They are only suggested; the input's names stay words within them."""
 
 import json
+import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure, Kind
-from sleuth.triage.handover import Handover, in_folder
+from sleuth.triage.handover import Handover, handover_in, in_folder
 from sleuth.triage.rerun import compiled, javascript, jvm, php, python, ruby
-from sleuth.triage.rerun.selection import Selection
+from sleuth.triage.rerun.selection import Selection, folders_above
 
 _PYTHON_TEST = re.compile(r"(?:^|/)test_\w+\.py$|_test\.py$")
 
@@ -49,12 +50,14 @@ _SHARED_FORMATS = ("junit-xml", "tap")
 
 @dataclass(frozen=True, slots=True)
 class Rerun:
-    """Shell lines, from the current folder if that is in the repository, else from its root."""
+    """Shell lines, to be run from the current folder."""
 
     once: str
     closer_look: str
     """It reruns the test's file under `sleuth run`; where that is done or would add nothing, the test verbosely."""
     handover: Handover
+    folder: str
+    """Where the test runs, from the root."""
 
 
 def rerun_of(failure: Failure, repository: Repository, *, was_run: bool) -> Rerun | None:
@@ -63,25 +66,42 @@ def rerun_of(failure: Failure, repository: Repository, *, was_run: bool) -> Reru
     # What a test prints under CTest is read by its own format, so any native test may be one of CTest's.
     select = select or (compiled.ctest if failure.language in ("c", "cpp", "unknown") else None)
     found = select(failure, repository) if select and failure.kind is Kind.TEST else None
-    found = found and replace(found, folder=repository.way_to(found.folder))
-    once = found and _line(found, found.words)
+    way = repository.way_to(found.folder) if found else ""
+    once = found and in_folder(way, found.build, found.words)
     if not found or not once:
         return None
-    closer = ("sleuth", "run", "--", *found.measured) if found.measured and not was_run else found.words + found.verbose
-    is_profiled = failure.language in ("python", "javascript", "typescript")
-    handover = Handover(command=found.words, folder=found.folder, build=found.build, can_be_profiled=is_profiled)
-    return Rerun(once=once, closer_look=_line(found, closer) or once, handover=handover)
+    handover = handover_in(found.folder, repository, found.words, found.build)
+    handover = replace(handover, can_be_profiled=failure.language in ("python", "javascript", "typescript"))
+    if found.measured and not was_run:
+        closer = replace(handover, command=found.measured).to("run")
+    else:
+        closer = in_folder(way, found.build, found.words + found.verbose)
+    return Rerun(once=once, closer_look=closer or once, handover=handover, folder=found.folder)
 
 
-def whole_suite(repository: Repository) -> str | None:
-    """The command that runs all the tests, where the project's files leave little doubt."""
-    if repository.has("go.mod"):
-        return "go test ./..."
-    if repository.has("Cargo.toml"):
-        return "cargo test --workspace" if "[workspace]" in repository.text("Cargo.toml") else "cargo test"
-    if _has_test_script(repository.text("package.json")):
-        return "npm test"
-    return "python -m pytest" if any(map(_PYTHON_TEST.search, repository.files)) else None
+def whole_suite(repository: Repository, folder: str) -> str | None:
+    """The command that runs the nearest project's tests from `folder`, where its files leave little doubt."""
+    inside = [each for each in repository.files if each.startswith(folder and f"{folder}/")]
+    for above in (folder, *folders_above(folder)):
+        go, cargo, npm = (posixpath.join(above, each) for each in ("go.mod", "Cargo.toml", "package.json"))
+        if repository.has(go) and (above == folder or any(each.endswith("_test.go") for each in inside)):
+            return "go test ./..."
+        if repository.has(cargo):
+            return "cargo test --workspace" if "[workspace]" in repository.text(cargo) else "cargo test"
+        if _has_test_script(repository.text(npm)):
+            return "npm test"
+        if any(repository.has(posixpath.join(above, each)) for each in ("package.json", *python.MANIFESTS)):
+            break
+    return "python -m pytest" if any(map(_PYTHON_TEST.search, inside)) else None
+
+
+def suite_near(repository: Repository) -> Handover | None:
+    """The tests of the project that the user stands in, else those of the nearest one above."""
+    here = repository.here()
+    for folder in (here, *folders_above(here)):
+        if suite := whole_suite(repository, folder):
+            return handover_in(folder, repository, tuple(suite.split()))
+    return None
 
 
 def _has_test_script(manifest: str) -> bool:
@@ -90,7 +110,3 @@ def _has_test_script(manifest: str) -> bool:
         return "no test specified" not in json.loads(manifest)["scripts"]["test"]
     except (ValueError, LookupError, TypeError, RecursionError):
         return False
-
-
-def _line(found: Selection, words: tuple[str, ...]) -> str | None:
-    return in_folder(found.folder, found.build, words)

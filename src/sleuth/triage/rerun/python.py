@@ -8,7 +8,7 @@ from sleuth.failure.model import Failure
 from sleuth.triage.rerun.selection import Selection, file_of, nearest, paths_of, relative
 from sleuth.triage.shell import as_path
 
-_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
+MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 _DOTTED = re.compile(r"[^\W\d]\w*+(?>\.[^\W\d]\w*+)*+")
 _UNITTEST = ("python", "-m", "unittest")
 
@@ -20,7 +20,7 @@ def pytest(failure: Failure, repository: Repository) -> Selection | None:
     printed, separator, inside = (failure.test or path).partition("::")
     printed = printed.replace("\\", "/")
     is_suffix = f"/{path}".endswith(f"/{printed}")
-    folder = path.removesuffix(printed).rstrip("/") if is_suffix else nearest(path, repository, *_MANIFESTS) or ""
+    folder = path.removesuffix(printed).rstrip("/") if is_suffix else nearest(path, repository, *MANIFESTS) or ""
     words = ("python", "-m", "pytest", relative(path, folder))
     return Selection((*words[:-1], words[-1] + separator + inside), folder, ("-vv", "--showlocals"), words)
 

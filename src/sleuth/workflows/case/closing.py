@@ -71,7 +71,7 @@ def _toward_closing(folder: Folder, unmet: set[str], usual: Step | None) -> Step
     if GONE not in unmet and NO_PROBES in unmet:
         return probe_removal(repository)
     if GONE not in unmet and GUARDED in unmet:
-        return how_to_guard(case)
+        return how_to_guard(case, repository)
     return usual
 
 

@@ -18,6 +18,7 @@ from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.failure.inert import inert
 from sleuth.failure.redaction import Redactor
+from sleuth.triage.shell import mention
 from sleuth.trials.recipe import Recipe
 from sleuth.workflows.inputs import expected_output
 
@@ -34,12 +35,10 @@ class Folder:
         case = Case(self.name, self.journal.read())
         if not case.records:
             near = get_close_matches(self.name, case_names(self.repository.root), 1)
-            remedy = f"Did you mean '{near[0]}'?" if near else f"Open it with: sleuth case open {self.name} -- CMD"
+            remedy = f"Did you mean '{near[0]}'?" if near else f"Open it with: {self._opening()} -- CMD"
             raise SleuthError("no-such-case", f"This repository has no case '{self.name}'.", remedy)
         if to_work_on and case.is_closed:
-            raise SleuthError(
-                "case-closed", f"'{self.name}' is closed.", f"Reopen it with: sleuth case open {self.name}"
-            )
+            raise SleuthError("case-closed", f"'{self.name}' is closed.", f"Reopen it with: {self._opening()}")
         # So that a secret which is pasted into a note is known for one.
         for name in case.reproduction.command.secrets if case.reproduction else ():
             self.redactor.remember(os.environ.get(name, ""))
@@ -59,7 +58,7 @@ class Folder:
     def recipe(self, case: Case) -> tuple[Recipe, Path]:
         """The case's command with its secrets, and the folder that it runs in."""
         if case.reproduction is None:
-            remedy = f"Give it one with: sleuth case open {self.name} -- CMD"
+            remedy = f"Give it one with: {self._opening()} -- CMD"
             raise SleuthError("no-reproduction", f"The case '{self.name}' has no command.", remedy)
         command, root = case.reproduction.command, self.repository.root
         file = commands.file_to_read(command, root)
@@ -85,6 +84,9 @@ class Folder:
         """As the user would type it from here."""
         here, path = Path.cwd().resolve(), path.resolve()
         return inert(path.relative_to(here).as_posix() if path.is_relative_to(here) else str(path))
+
+    def _opening(self) -> str:
+        return mention(self.repository, "case open", self.name)
 
 
 def list_cases(repository: Repository) -> CaseList:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sleuth.case.code import code_of, differs_from_its_commit, plan_files
 from sleuth.case.entries import Opened, Verified
-from sleuth.case.guidance import probe_removal, verification
+from sleuth.case.guidance import closing_line, folder_of, probe_removal, verification
 from sleuth.case.proofs import proposed, verified
 from sleuth.case.state import Case
 from sleuth.codebase.git import git, git_text
@@ -143,11 +143,11 @@ def _trying_its_tests(folder: Folder, found: Verification) -> Step | None:
     if not tests or any(each.suite for each in case.all(Verified)[-1:]):
         return None
     action = f"The change edits {listed(tests, 2)}. A test there that fails without the fix is the regression test."
-    suite, line = whole_suite(repository), verification(case, repository)
+    suite, line = whole_suite(repository, folder_of(case)), verification(case, repository)
     base = ("--base", found.base[:12]) if found.base and found.base != _opened_at(case, repository) else ()
     if suite and line and (words := command(*base, "--suite", suite)):
         return Step(f"{action} Show that one does.", f"{line} {words}")
-    return Step(f"{action} Close the case with its command: `sleuth case close {case.name} -- TEST`.")
+    return Step(f"{action} Close the case with its command: `{closing_line(case, repository)}`.")
 
 
 def _told(folder: Folder, found: Verification, *notes: str) -> Verification:

@@ -92,7 +92,7 @@ def _notes(finder: Finder) -> Iterator[str]:
 
 def _unheard_suite(finder: Finder) -> str | None:
     """The project's tests, if hardly any of them has seen the options."""
-    repairer, suite = finder.repairer, whole_suite(finder.lab.repository)
+    repairer, suite = finder.repairer, whole_suite(finder.lab.repository, finder.lab.repository.here())
     if repairer is None or suite is None or finder.options.suite:
         return None
     others = max((len(each.hearing.passing or ()) for each in repairer.verified), default=0)

@@ -11,6 +11,7 @@ from sleuth.repair import shelf
 from sleuth.repair.options import FixReport
 from sleuth.repair.proposal import Proposal
 from sleuth.techniques.report import Step, shell_line
+from sleuth.triage.shell import mention
 from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.trials.recipe import Recipe
@@ -38,13 +39,14 @@ def apply_fix(
             return replace(report, summary=f"{report.summary} Nothing is edited."), options.case
     if shelved is None or not shelved.options:
         message = "There is no option to apply." if shelved is None else "The latest search found no fix."
-        raise SleuthError("no-options", message, "Search first, with: sleuth fix -- CMD")
+        raise SleuthError("no-options", message, f"Search first, with: {mention(repository, 'fix')} -- CMD")
     one = _numbered(shelved.options, number)
     _refuse_a_second(number, shelved, repository)
     if recipe is None and has_moved(one, repository) and moved(one, repository):
         message = f"{listed([inert(path) for path in one.digests])} changed elsewhere since the option was verified."
         way = f"--case {inert(shelved.case)}" if shelved.case else "-- CMD"
-        remedy = f"Nothing is edited. To verify it afresh and apply it: sleuth fix --apply {number} {way}"
+        again = mention(repository, "fix", "--apply", str(number), way)
+        remedy = f"Nothing is edited. To verify it afresh and apply it: {again}"
         raise SleuthError("file-changed", message, remedy)
     if recipe and has_moved(one, repository):
         proved_by = replace(recipe, command=shelved.command or recipe.command)
