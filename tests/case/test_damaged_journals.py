@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -11,6 +12,7 @@ from sleuth.case.journal import Journal, _hash, case_names
 from sleuth.case.memory.past import past_of
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
+from sleuth.locate.budget import Excerpt, Suspect
 from sleuth.workflows.case.exhibits import exhibits_of
 from sleuth.workflows.case.folder import Folder
 
@@ -55,6 +57,10 @@ def refusal(root, name="gold"):
         ("gold", "diagnosed", "entry.missing", [""], "diagnosis of entry 3"),
         ("gold", "reproduced", "entry.runs", -2, "reproduction of entry 2"),
         ("gold", "reproduced", "entry.command.words", [], "reproduction of entry 2"),
+        ("gold", "diagnosed", "entry.failure_class", "\x1b[31m", "class of entry 3"),
+        ("gold", "reproduced", "entry.command.folder", "a\0b", "reproduction of entry 2"),
+        ("gold", "reproduced", "entry.command.folder", "\ud800", "reproduction of entry 2"),
+        ("gold", "reproduced", "entry.command.secrets", ["\ud800"], "reproduction of entry 2"),
         ("gold", "planned", "entry.keys", {}, "plan of entry 6"),
         ("gold", "planned", "entry.plan.observations", {}, "plan of entry 6"),
         ("gold", "planned", "entry.code.commit", "--all", "commit of entry 6"),
@@ -70,6 +76,16 @@ def test_a_sealed_entry_that_sleuth_cannot_have_written_is_refused(cases, tmp_pa
 def test_a_sound_entry_is_read_once_sealed(cases, tmp_path):
     reseal(cases / "gold.jsonl", "noted", "seconds", -0.5)
     assert Journal(tmp_path, "gold").read()[3].seconds == -0.5
+
+
+def test_a_folder_whose_name_is_not_utf8_is_sound(cases, tmp_path):
+    reseal(cases / "gold.jsonl", "reproduced", "entry.command.folder", "caf\udce9")
+    assert Journal(tmp_path, "gold").read()[1].entry.command.folder == "caf\udce9"
+
+
+def test_quoted_code_that_is_shorter_than_its_span_has_no_such_line():
+    code = (Excerpt(3, 9, "a\nb"),)
+    assert [Suspect.quoted_line(SimpleNamespace(code=code, line=line)) for line in (2, 4, 8)] == [None, "b", None]
 
 
 def test_a_number_that_no_float_holds_is_refused(cases, tmp_path):

@@ -2,11 +2,24 @@
 
 import re
 
-from sleuth.case.entries import Diagnosed, Entry, Opened, Planned, Proposed, Reproduced, Verified
+from sleuth.case.entries import (
+    Diagnosed,
+    Entry,
+    Opened,
+    Planned,
+    Proposed,
+    Reclassified,
+    Reproduced,
+    StoredCommand,
+    Verified,
+)
 
 _LAST_MOMENT = 10**11
 _TOP_LEVEL = 4
 _COMMIT = re.compile(r"[0-9a-f]{4,64}")
+_CLASS = re.compile(r"[a-z-]*")
+_IN_NO_NAME = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
+"""The surrogates that are left stand for bytes of a name that is not UTF-8."""
 
 
 def flaw_in(entry: Entry, time: float, seconds: float) -> str | None:
@@ -22,13 +35,23 @@ def flaw_in(entry: Entry, time: float, seconds: float) -> str | None:
             return "environment"
         case Diagnosed() if not (0 <= entry.level <= _TOP_LEVEL and all(entry.missing)):
             return "diagnosis"
-        case Reproduced() if not (entry.command.words and all(0 <= e < 2**63 for e in (entry.failed, entry.runs))):
+        case Diagnosed() if not all(_CLASS.fullmatch(each.failure_class) for each in entry.signs):
+            return "class"
+        case Diagnosed() | Reclassified() if not _CLASS.fullmatch(entry.failure_class):
+            return "class"
+        case Reproduced() if not (
+            _can_start(entry.command) and all(0 <= e < 2**63 for e in (entry.failed, entry.runs))
+        ):
             return "reproduction"
         case Planned() if not _is_whole(entry):
             return "plan"
         case Verified() if not 0 <= (entry.confidence or 0) <= 1:
             return "confidence"
     return None
+
+
+def _can_start(command: StoredCommand) -> bool:
+    return bool(command.words) and not any(map(_IN_NO_NAME.search, (*command.words, command.folder, *command.secrets)))
 
 
 def _is_table(value: object) -> bool:

@@ -50,8 +50,8 @@ class Suspect:
 
     def quoted_line(self) -> str | None:
         """The text of `line`, if it was quoted."""
-        holders = (each for each in self.code if each.start <= self.line <= each.end)
-        return next((each.text.split("\n")[self.line - each.start] for each in holders), None)
+        rows = (row for each in self.code for row in enumerate(each.text.split("\n"), each.start))
+        return next((text for number, text in rows if number == self.line), None)
 
 
 @dataclass(frozen=True, slots=True)
