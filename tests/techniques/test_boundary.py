@@ -17,6 +17,7 @@ from remote_servers import scripted
 from support import require, shell, write
 
 from sleuth.codebase.changes.window import GitTimeline
+from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.render.boundary import render_boundary
 from sleuth.render.view import View
@@ -174,6 +175,7 @@ def test_real_curl_output_and_the_suggested_command(tmp_path):
         for given_command, words in ((handover, "POST / → 502"), (None, "Usage: sleuth boundary")):
             setting = Setting(
                 class_=FailureClass.INTEGRATION,
+                repository=Repository(tmp_path),
                 handover=given_command,
                 timeline=GitTimeline(tmp_path, None),
                 was_run=bool(given_command),
@@ -181,6 +183,8 @@ def test_real_curl_output_and_the_suggested_command(tmp_path):
                 is_profiled=False,
                 is_about_memory=False,
                 depends_on_the_place=False,
+                is_worth_comparing=False,
+                unset_variable=None,
                 stages=(),
             )
             assert words in shell(experiments(setting)[0].command, tmp_path).stdout

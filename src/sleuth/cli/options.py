@@ -90,9 +90,14 @@ recipe = _together(
         "--serve", metavar="LINE", help="A shell line that starts a service for each trial; {port} is a free port."
     ),
     click.option("--ready", metavar="URL", help="The address that answers once that service is up."),
-    click.option("--setup", metavar="LINE", help="A shell line that builds the tree, run once before the trials."),
+    click.option("--setup", metavar="LINE", help="A shell line that builds each tree, run before its trials."),
     click.option("--reset", metavar="LINE", help="A shell line that restores shared state, run before each trial."),
-    click.option("--timeout", type=Duration(), metavar="SECONDS", help="The limit for each trial. Default: 1800."),
+    click.option(
+        "--timeout",
+        type=Duration(),
+        metavar="SECONDS",
+        help="The limit for each trial. Default: 1800; an experiment shortens that once it knows the usual time.",
+    ),
     click.argument("command", nargs=-1, type=click.UNPROCESSED, metavar="-- CMD..."),
 )
 

@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from sleuth.errors import SleuthError
 
-DEFAULT_TIMEOUT = 1800.0
+DEFAULT_TIMEOUT = 1800 - 1e-6
+"""It also stands for no limit of the user's own, so it must differ from the 30 minutes that they may well give."""
 PORT = "{port}"
 
 
