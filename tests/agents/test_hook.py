@@ -132,7 +132,8 @@ def test_it_suggests_a_run_only_with_a_runner_that_would_tell_more(tax, rerun, i
 
 
 @pytest.mark.parametrize("has_followed", [False, True])
-def test_relative_paths_start_where_the_command_ran(tmp_path, has_followed):
+def test_relative_paths_start_where_the_command_ran(tmp_path, monkeypatch, has_followed):
+    monkeypatch.chdir(tmp_path)
     commit(tmp_path, "Add both", {f"{folder}{name}": text for folder in ("", "eu/") for name, text in TAX.items()})
     found = news(tmp_path / "eu" if has_followed else tmp_path, WRONG_TAX, "cd eu && pytest -q")
     assert found.failure.origin.path == "eu/test_tax.py"

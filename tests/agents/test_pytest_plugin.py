@@ -139,6 +139,6 @@ def test_the_last_line_fits_the_terminal():
 
 def test_a_bad_setting_is_named(monkeypatch, tmp_path):
     monkeypatch.chdir(write(tmp_path, {"sleuth.toml": "top = 'many'\n"}))
-    text = jobs._summary({"text": "1 failed in 0.1s", "encoding": "utf-8"})
+    text = jobs._summary({"text": "1 failed in 0.1s", "folder": ".", "encoding": "utf-8"})
     assert text.startswith("No diagnosis: ")
     assert "top" in text

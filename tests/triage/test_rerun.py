@@ -74,7 +74,7 @@ def test_each_command_runs_the_failed_test_and_not_its_neighbours(tmp_path, name
         assert done.returncode != 0
 
     measuring = checkout.rerun(output, was_run=False).closer_look
-    assert (measuring not in lines) == name.startswith(("pytest", "unittest", "jest", "vitest", "go-test"))
+    assert (measuring not in lines) == name.startswith(("pytest", "unittest", "jest", "vitest", "go-test", "node"))
     if measuring not in lines and name not in SAME_AS_ANOTHER:
         # One rerun shows that the runner takes the command. pytest's line runs as it is.
         line = measuring if name == "pytest" else measuring.replace("sleuth run ", "sleuth run --repeat 2 ", 1)

@@ -1,5 +1,6 @@
 """The next step of a case."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -21,6 +22,8 @@ from sleuth.triage.handover import handover_in, in_folder
 from sleuth.triage.model import FailureClass, Shape
 from sleuth.triage.shell import as_path, command, mention
 from sleuth.triage.stages import WATCHED_LANGUAGES
+
+_RECORDING = "sleuth (?:run|flaky|bisect|fix|verify) "
 
 WAYS_TO_REPRODUCE = (
     "a failing test, at a seam that the user's path goes through",
@@ -225,6 +228,15 @@ def folder_of(case: Case) -> str:
     """Where its command runs. The root is empty."""
     folder = case.reproduction.command.folder if case.reproduction else ""
     return "" if folder == "." else folder
+
+
+def kept_in(name: str, step: Step | None) -> Step | None:
+    """A technique's own next step, made to record its work in the case too."""
+    if step is None:
+        return None
+    option = rf"\g<0>--case={name} "
+    line = step.command and re.sub(f"^{_RECORDING}", option, step.command)
+    return Step(re.sub(f"(?<=`){_RECORDING}(?=[^`]*-- )", option, step.action), line)
 
 
 def _about_the_fix(case: Case, rung: Rung, fix: Fix | None, repository: Repository) -> Step | None:

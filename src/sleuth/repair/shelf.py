@@ -20,6 +20,7 @@ from sleuth.phrasing import listed
 from sleuth.repair.offering import Offer
 from sleuth.repair.options import Option
 from sleuth.repair.proposal import Edit, contents
+from sleuth.triage.handover import handover_in, in_folder
 from sleuth.trials.recipe import Recipe
 
 VERSION = 1
@@ -67,6 +68,17 @@ class Shelved:
     command: tuple[str, ...] = ()
     suite: str | None = None
     """What the options were proved by, unless that holds a secret."""
+    folder: str | None = None
+    """Where the command ran. The root is empty."""
+
+    def verify_from_here(self, repository: Repository) -> str | None:
+        """The option may be applied from another folder than that of its search."""
+        if self.verify is None or self.folder is None:
+            return self.verify
+        start, (program, _, rest) = handover_in(self.folder, repository, ()), self.verify.partition(" ")
+        verb, _, rest = rest.partition(" ")
+        head = in_folder(start.folder, (program, verb, *(() if rest.startswith("--repo ") else start.options)))
+        return head and f"{head} {rest}"
 
 
 def key_of(recipe: Recipe, folder: str) -> str:

@@ -11,7 +11,7 @@ from sleuth.probes.injected import harvest, preflight, probed
 from sleuth.probes.model import Probe
 from sleuth.probes.watching.findings import MOST_SAMPLES, Finding, finding, first_breach, summary
 from sleuth.probes.watching.stages import stages_from
-from sleuth.techniques.report import TechniqueReport, finished
+from sleuth.techniques.report import Step, TechniqueReport, finished, sleuth_line
 from sleuth.trials.lab import Conditions, Lab
 from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
@@ -39,6 +39,7 @@ class Watch(TechniqueReport):
 
 
 _OUTCOMES = {Outcome.PASSED: "passed", Outcome.NOTHING_RAN: "nothing-ran"}
+_ONWARD = "Watch where the first wrong value comes from, or have the cause and a fix searched for."
 
 
 def watch(
@@ -71,6 +72,7 @@ def watch(
                 symptom=None if outcome is Outcome.PASSED else subject.describe(attempt),
                 test=test and lab.shown(test),
                 notes=found.notes,
+                next=None if outcome in _OUTCOMES else Step(_ONWARD, sleuth_line(lab, "debug", *recipe.words())),
             )
         return finished(report, lab)
 

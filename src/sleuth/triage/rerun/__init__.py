@@ -10,9 +10,10 @@ from sleuth.codebase.repository import Repository
 from sleuth.failure.model import Failure, Kind
 from sleuth.triage.handover import Handover, handover_in, in_folder
 from sleuth.triage.rerun import compiled, javascript, jvm, php, python, ruby
-from sleuth.triage.rerun.selection import Selection, folders_above
+from sleuth.triage.rerun.selection import Selection, folders_above, nearest
 
 _PYTHON_TEST = re.compile(r"(?:^|/)test_\w+\.py$|_test\.py$")
+_MANIFESTS = ("go.mod", "Cargo.toml", "package.json", *python.MANIFESTS)
 
 _Select = Callable[[Failure, Repository], Selection | None]
 RUNNERS: dict[str, _Select] = {
@@ -90,15 +91,19 @@ def whole_suite(repository: Repository, folder: str) -> str | None:
             return "cargo test --workspace" if "[workspace]" in repository.text(cargo) else "cargo test"
         if _has_test_script(repository.text(npm)):
             return "npm test"
-        if any(repository.has(posixpath.join(above, each)) for each in ("package.json", *python.MANIFESTS)):
+        if any(repository.has(posixpath.join(above, each)) for each in _MANIFESTS):
             break
-    return "python -m pytest" if any(map(_PYTHON_TEST.search, inside)) else None
+    # The tests of a project further down need its own settings and imports.
+    homes = (nearest(each, repository, *python.MANIFESTS) or "" for each in filter(_PYTHON_TEST.search, inside))
+    is_project = any(repository.has(posixpath.join(folder, each)) for each in python.MANIFESTS)
+    return "python -m pytest" if any(is_project or len(each) <= len(folder) for each in homes) else None
 
 
 def suite_near(repository: Repository) -> Handover | None:
-    """The tests of the project that the user stands in, else those of the nearest one above."""
+    """The tests of the project that the user stands in or below, else those of the repository's only project."""
     here = repository.here()
-    for folder in (here, *folders_above(here)):
+    projects = {posixpath.dirname(path) for each in _MANIFESTS for path in repository.named(each)}
+    for folder in (here, *folders_above(here), *(projects if len(projects) == 1 else ())):
         if suite := whole_suite(repository, folder):
             return handover_in(folder, repository, tuple(suite.split()))
     return None

@@ -79,7 +79,7 @@ def node_test(failure: Failure, repository: Repository) -> Selection | None:
     else:
         pattern = "(" * len(outer) + "".join(f"{each} > )?" for each in outer) + title
     option = (f"--test-name-pattern=^{pattern}$",) if test.name and _failed_itself(failure) else ()
-    return Selection(("node", "--test", *option, test.file), test.folder)
+    return Selection(("node", "--test", *option, test.file), test.folder, measured=("node", "--test", test.file))
 
 
 def evident(failure: Failure, repository: Repository) -> Selection | None:

@@ -8,6 +8,7 @@ from typing import Any
 from sleuth.case import bisections
 from sleuth.case.entries import Applied, Entry
 from sleuth.case.findings import applied
+from sleuth.case.guidance import folder_of, kept_in
 from sleuth.codebase.quoting import Quoter
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
@@ -15,6 +16,7 @@ from sleuth.failure.redaction import rewritten
 from sleuth.progress import Progress
 from sleuth.techniques.bisect.model import Bisection
 from sleuth.techniques.report import Report
+from sleuth.triage.handover import in_folder
 from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions
 from sleuth.trials.oracle import marks_of
@@ -29,9 +31,12 @@ from sleuth.workflows.run import RunOptions, Runs, run
 def recipe_here(name: str, repository: Repository, changes: Mapping[str, Any]) -> Recipe:
     """The case's command, with the options that were given this time."""
     folder = Folder(name, repository)
-    recipe, cwd = folder.recipe(folder.read(to_work_on=True))
+    case = folder.read(to_work_on=True)
+    recipe, cwd = folder.recipe(case)
     if cwd != site_in(repository).cwd:
-        raise SleuthError("bad-argument", f"The case's command runs in {cwd}.", "Go there, or give a command after --.")
+        move = in_folder(repository.way_to(folder_of(case)))
+        remedy = "Go there, or give a command after --." + f" To go there: {move}" * bool(move)
+        raise SleuthError("bad-argument", f"The case's command runs in {cwd}.", remedy)
     return replace(recipe, **changes)
 
 
@@ -56,7 +61,8 @@ def recorded(
         if is_it and isinstance(report, Bisection):
             entry = replace(entry, bisected=bisections.kept(report, repository))
         folder.journal.append(entry, seconds=report.seconds)
-        return replace(report, notes=(_told(folder, is_it or not followed), *report.notes))
+        step = kept_in(name, report.next) if is_it else report.next
+        return replace(report, notes=(_told(folder, is_it or not followed), *report.notes), next=step)
 
     return recording
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sleuth.case.code import code_of, differs_from_its_commit, plan_files
 from sleuth.case.entries import Opened, Verified
-from sleuth.case.guidance import closing_line, folder_of, probe_removal, verification
+from sleuth.case.guidance import closing_line, folder_of, kept_in, probe_removal, verification
 from sleuth.case.proofs import proposed, verified
 from sleuth.case.state import Case
 from sleuth.codebase.git import git, git_text
@@ -160,6 +160,6 @@ def _told(folder: Folder, found: Verification, *notes: str) -> Verification:
         step = _trying_its_tests(folder, found) or step
     if found.verdict is Verdict.NOTHING_RAN:
         step = probe_removal(folder.repository) or step
-    if step and step.command and step.command.startswith("sleuth verify ") and step is found.next:
-        step = replace(step, command=step.command.replace("verify", f"verify --case={folder.name}", 1))
+    if step is found.next:
+        step = kept_in(folder.name, step)
     return replace(found, notes=(note, *notes, *found.notes), next=step)

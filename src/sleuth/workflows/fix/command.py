@@ -12,7 +12,6 @@ from sleuth.repair.options import FixReport
 from sleuth.repair.proposal import Proposal
 from sleuth.techniques.report import Step, shell_line
 from sleuth.triage.shell import mention
-from sleuth.trials.environment import site_in
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.trials.recipe import Recipe
 from sleuth.workflows.fix.account import account_of, checking_line
@@ -57,14 +56,14 @@ def apply_fix(
         one = again
     shelf.apply(repository, one)
     files = listed(list(one.digests))
-    step = Step("Check it as it now stands, then commit it.", shelved.verify)
+    step = Step("Check it as it now stands, then commit it.", shelved.verify_from_here(repository))
     report = replace(report, summary=f"Applied option {number} to {files}.", applied=number, next=step, rejected=())
     return replace(report, options=(one.option,), notes=()), options.case or shelved.case
 
 
 def _refuse_a_second(number: int, shelved: shelf.Shelved, repository: Repository) -> None:
     if made := next((each.option.number for each in shelved.options if each.is_applied(repository)), None):
-        check = f" Check it with: {inert(shelved.verify)}" if shelved.verify else ""
+        check = f" Check it with: {inert(line)}" if (line := shelved.verify_from_here(repository)) else ""
         remedy = check if made == number else f" Undo it first, to take option {number}."
         raise SleuthError("file-changed", f"Option {made} is applied already.", f"Nothing is edited.{remedy}")
 
@@ -124,7 +123,7 @@ def _search(
         whole = tuple(shelf.kept(each, digests) for each in offers)
         shelved = shelf.Shelved(symptom=report.symptom, case=options.case, verify=checking_line(finder), options=whole)
         fit = (anchored(shelf.kept(each, digests, lab.redactor), lab.repository, lab.redactor) for each in offers)
-        stored = replace(shelved, options=tuple(fit))
+        stored = replace(shelved, options=tuple(fit), folder=repository.here())
         if shell_line(lab, *recipe.command, options.suite or "true"):
             stored = replace(stored, command=recipe.command, suite=options.suite)
         # A search that never started leaves the earlier options standing.
@@ -134,4 +133,4 @@ def _search(
 
 
 def _key(recipe: Recipe, repository: Repository) -> str:
-    return shelf.key_of(recipe, site_in(repository).cwd.relative_to(repository.root).as_posix())
+    return shelf.key_of(recipe, repository.here() or ".")
