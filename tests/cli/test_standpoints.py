@@ -130,6 +130,13 @@ def test_a_case_is_followed_from_outside_and_stays_the_case(tmp_path):
     assert not os.path.lexists(tmp_path / ".sleuth")
 
 
+def test_the_expected_file_is_found_after_a_change_of_folder(tmp_path):
+    write(tmp_path, {"shop/say.sh": 'echo "${MODE:-right}"\n', "shop/want": "right\n", "there.env": "MODE=wrong\n"})
+    found, _ = pasted("sleuth env there.env --repo shop --expected shop/want -- sh say.sh", tmp_path)
+    again, _ = pasted(found["next"]["command"].replace("env MODE=wrong ", ""), tmp_path)
+    assert again["reproduction"]["verdict"] == "passed"
+
+
 def test_only_a_command_that_can_be_recorded_gets_the_case():
     step = kept_in("a.1", Step("Or `sleuth fix -- x`, not `sleuth run`.", "sleuth flaky -- sh -c 'sleuth run -- x'"))
     assert step == Step(

@@ -5,6 +5,7 @@ Each loads only its own workflow, and a case's modules only for a case.
 
 import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sleuth.codebase.repository import Repository
@@ -26,7 +27,11 @@ def recipe_of(case: str | None, repo: str | os.PathLike[str] | None, given: Mapp
     chosen = dict(given)
     command = chosen.pop("command", ())
     if "expected" in given:
-        chosen |= {"expected": expected_output(given["expected"]), "expected_file": given["expected"]}
+        name = given["expected"]
+        chosen["expected"] = expected_output(name)
+        # It is named again from the command's folder, which is not the current one for a project elsewhere.
+        is_inside = Path.cwd().resolve().is_relative_to(Repository.open(repo).root)
+        chosen["expected_file"] = name if is_inside else str(Path(name).resolve())
     if case is None or command:
         return Recipe(command=command, **chosen)
     from sleuth.workflows.case.recording import recipe_here

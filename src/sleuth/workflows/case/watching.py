@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import BinaryIO
 
-from sleuth.case.guidance import reopening
+from sleuth.case.guidance import reopening, verification
 from sleuth.case.memory.past import past_of
 from sleuth.case.memory.quotations import can_be_seen
 from sleuth.case.memory.watching import Finding, Watch, Watcher, fixed_at
@@ -34,7 +34,7 @@ def watch_case(
 ) -> Watch:
     """In the sink's store, if no file is named. It reads once, and records nothing."""
     case = Folder(name, repository).read()
-    past, (start, event) = past_of(case.entries), _start(case, since)
+    past, (start, event) = past_of(case.entries), _start(case, since, repository)
     if not can_be_seen(past):
         message = f"The failure of '{name}' has no trace and no message of its own that a log could show."
         raise SleuthError("nothing-to-watch", message, "Run its reproduction instead, or search with 'sleuth logs'.")
@@ -73,10 +73,11 @@ def watch_case(
     return reader.finished(found)
 
 
-def _start(case: Case, since: str | None) -> tuple[float, str | None]:
+def _start(case: Case, since: str | None, repository: Repository) -> tuple[float, str | None]:
     found = fixed_at(case) if since is None else (parse_moment(since, time.time()), None)
     if found is None:
-        remedy = f"Give the time of the fix with --since, or prove it with: sleuth verify --case {case.name}"
+        proof = verification(case, repository) or "sleuth verify"
+        remedy = f"Give the time of the fix with --since, or prove it with: {proof}"
         raise SleuthError("no-fix", f"'{case.name}' has no verified fix, and is not closed.", remedy)
     return found
 
