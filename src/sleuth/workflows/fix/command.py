@@ -44,8 +44,8 @@ def apply_fix(
     if recipe is None and has_moved(one, repository) and moved(one, repository):
         message = f"{listed([inert(path) for path in one.digests])} changed elsewhere since the option was verified."
         way = f"--case {inert(shelved.case)}" if shelved.case else "-- CMD"
-        again = mention(repository, "fix", "--apply", str(number), way)
-        remedy = f"Nothing is edited. To verify it afresh and apply it: {again}"
+        afresh = mention(repository, "fix", "--apply", str(number), way)
+        remedy = f"Nothing is edited. To verify it afresh and apply it: {afresh}"
         raise SleuthError("file-changed", message, remedy)
     if recipe and has_moved(one, repository):
         proved_by = replace(recipe, command=shelved.command or recipe.command)
