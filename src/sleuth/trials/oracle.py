@@ -3,6 +3,7 @@
 import hashlib
 import re
 import signal
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -14,6 +15,7 @@ from sleuth.trials.expectation import comparable, first_difference
 from sleuth.trials.model import Outcome
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Result
+from sleuth.trials.totals import SKIPPED_INSTEAD, skips_instead, totals_of
 from sleuth.trials.trial import Trial
 
 _CACHED = re.compile(
@@ -53,6 +55,7 @@ class Oracle:
         self._recipe = recipe
         self._code_moves = code_moves
         self._known: frozenset[str] = frozenset()
+        self._totals: Counter[str] | None = None
 
     def expect(self, marks: Iterable[str]) -> None:
         """The failure was seen on another day."""
@@ -62,8 +65,11 @@ class Oracle:
         """With `test`, the runner's result for that test decides whether there was a failure at all."""
         found = self._by_test(trial, test) if test else None
         found = found or self._by_output(trial) or _nothing_ran(trial, self._recipe) or self._by_the_rest(trial)
+        if found.outcome is Outcome.PASSED and self._totals and skips_instead(self._totals, totals_of(trial)):
+            return Judgement(Outcome.NOTHING_RAN, SKIPPED_INSTEAD)
         if found.outcome is not Outcome.SAME_FAILURE:
             return found
+        self._totals = totals_of(trial) if self._totals is None else self._totals
         if self._code_moves and found.ground is Ground.STATUS:
             found = replace(found, marks=(*found.marks, *_placeless_marks(trial, test)))
         self._known = self._known or frozenset(found.marks)

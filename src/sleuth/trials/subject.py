@@ -1,6 +1,7 @@
 """The failure that a technique follows, and the cheapest run that shows it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sleuth.failure.model import Failure
@@ -89,6 +90,11 @@ class Subject:
                 self.first, self.failing = attempt, failing
                 self._lab.follows(attempt.judgement.marks)
         return attempt
+
+    def judged_again(self, attempt: Attempt) -> Attempt:
+        """A run that passed before the failure was known may have skipped its test."""
+        with self._lab.lock:
+            return replace(attempt, judgement=self._oracle.judge(attempt.trial, self.test))
 
     def narrow(self, bench: Bench, tries: int = 1) -> list[Attempt]:
         """From now on its test runs alone, if it fails that way too. The attempts that this took."""

@@ -15,6 +15,7 @@ from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import MOST_TESTS_RERUN
 from sleuth.trials.runners.contract import Result
 from sleuth.trials.scratch.tree import Versions
+from sleuth.trials.totals import SKIPPED_INSTEAD
 
 RISK = 0.01
 
@@ -158,6 +159,9 @@ class Gate:
             return Verdict.NOTHING_RAN
         if hearing.still_failing:
             return Verdict.STILL_FAILS
+        if premise.sample and new.skips_what_fails_in(premise.sample.shown):
+            hearing.obstacle = f"with the change, {SKIPPED_INSTEAD}"
+            return Verdict.TEST_WEAKENED
         if verdict := self._of_harm(hearing, harm_of(self.rig, sides, suspects, is_thorough=self._is_thorough), new):
             return verdict
         is_listed = (old.listed or premise.old_code.listed) and not new.is_judged_whole

@@ -14,6 +14,7 @@ from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Arrangement, Invocation, Result
 from sleuth.trials.scratch.tree import ScratchTree, Versions
 from sleuth.trials.subject import patience
+from sleuth.trials.totals import skips_instead, totals_of
 from sleuth.trials.trial import Trial
 
 WHOLE = ""
@@ -132,6 +133,11 @@ class Ran:
             is_parent = any(name.startswith(f"{test}/") for name in self.failed_tests)
             return Result.FAILED if is_parent else self.listed.get(test)
         return None if self.is_void or (test != WHOLE and WHOLE in self.failing) else Result.PASSED
+
+    def skips_what_fails_in(self, other: "Ran") -> bool:
+        if self.trial is None or other.trial is None:
+            return False
+        return skips_instead(totals_of(other.trial), totals_of(self.trial))
 
     def fails(self, tests: Iterable[str]) -> bool:
         return any(self.of(each) is Result.FAILED for each in tests)

@@ -17,6 +17,7 @@ from sleuth.trials.bench import NOT_FOUND
 from sleuth.trials.environment import trial_environment
 from sleuth.trials.lab import Lab
 from sleuth.trials.model import Outcome
+from sleuth.trials.oracle import Ground
 from sleuth.trials.recipe import Recipe
 from sleuth.trials.reproduction import Attempt
 from sleuth.trials.runners.contract import Arrangement, Runner
@@ -79,10 +80,13 @@ class Flipping:
         outcomes = first.judgement.outcome, second.judgement.outcome
         if outcomes.count(Outcome.PASSED) == 1:
             passing, failing = (pair.a, pair.b) if outcomes[0] is Outcome.PASSED else (pair.b, pair.a)
-            failed = second if outcomes[0] is Outcome.PASSED else first
-            if self._is_failure(failed, failing):
+            passed, failed = (first, second) if outcomes[0] is Outcome.PASSED else (second, first)
+            if (passed := self._subject.judged_again(passed)).judgement.outcome is Outcome.NOTHING_RAN:
+                self.summary = f"It fails on one side, but on the other {self._said(passed)}, which proves nothing."
+            elif self._is_failure(failed, failing):
                 return passing, failing
-            self.summary = f"It passes on one side, but on the other {self._said(failed)}, which proves nothing."
+            else:
+                self.summary = f"It passes on one side, but on the other {self._said(failed)}, which proves nothing."
             self.verdict = Verdict.INCONCLUSIVE
         elif is_first:
             self._no_flip(first, second)
@@ -98,7 +102,8 @@ class Flipping:
         else:
             self.verdict, self.summary = Verdict.BOTH_FAIL, f"The command fails {both}."
             said = self._said(first), self._said(second)
-            self.fails_alike = outcomes == {Outcome.SAME_FAILURE}
+            # Any two silent failures look alike.
+            self.fails_alike = outcomes == {Outcome.SAME_FAILURE} and not _is_silent(second)
             labels = (self._a.label, self._b.label) if said[0] != said[1] else ("both",)
             self._symptoms = [f"With {label}: {each}" for label, each in zip(labels, said, strict=False)]
 
@@ -247,6 +252,11 @@ class Flipping:
             bench.runner = Runner(self._recipe.command, site)
         # Each bench is new, and in a first run as the user gave it, `go test` does not name the tests that pass.
         return self._subject.attempt(bench, partial(bench.runner.arranged, Arrangement()))
+
+
+def _is_silent(attempt: Attempt) -> bool:
+    record = attempt.trial.record
+    return attempt.judgement.ground is Ground.STATUS and not (record.served or record.finished.output.strip())
 
 
 def _clause(flip: Flip) -> str:
