@@ -3,6 +3,7 @@
 import contextlib
 import posixpath
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from sleuth.techniques.bisect.carrying import is_test_code
 from sleuth.techniques.bisect.investigation import Investigation
 from sleuth.techniques.bisect.model import Bisection, Doubt, Result
 from sleuth.techniques.bisect.pieces import Piece
+from sleuth.techniques.environment import dotenv
 from sleuth.techniques.report import Step
 
 Functions = Sequence[tuple[str | None, str | None]]
@@ -27,14 +29,25 @@ _ASSERTION = re.compile(r"\s*+(?:(?:console\.|debug_)?assert(?:_eq|_ne)?\b|expec
 _CALLED = re.compile(r"(?<![\w$])([A-Za-z_$][\w$]*+)\(")
 _INSTALLED = re.compile(r"/(?:(?:site|dist)-packages|node_modules)/(?!_?pytest|pluggy|jest|@|expect|chai)([\w-]++)")
 _OF_A_MODULE = re.compile(r"""(?:[Mm]odule(?: named)?|cannot import name '\w++' from) ['"]([\w-]++)""")
+_MISSING = re.compile(r"(?i)no such file|cannot (?:find|open)|not found|ENOENT|does not exist")
+_PATH = re.compile(r"[\w./@-]++")
+_IMPORTED = re.compile(r"\s*+(?:from|import) (\w++)")
+_CLOCK = re.compile(r"\.(?:today|utcnow)\(\)|\bdatetime\.now\(|\bnew Date\(\)|\bDate\.now\(\)|\btime\.Now\(\)")
 
 
 def scrutinized(work: Investigation, found: Bisection, suspects: Functions) -> Bisection:
     if work.passes_at_the_end:
         return _gone(found, work.passes_at_the_end)
     good, bad, store = found.last_good, found.first_bad, work.store
+    if needed := [store.in_project(each) for each in work.needs_ignored]:
+        then = " If not, that commit is at fault." * bool(found.hunks)
+        objection = f"But today's code passes without {listed(needed)}, which git ignores."
+        return _doubted(found, Doubt.IGNORED_FILE, objection, f"Is {needed[0]} stale or wrong?{then}")
     if not (found.hunks and good and good.commit and bad):
         return found
+    if lacking := _lacking_file(work, found):
+        objection = f"But that failure is the lack of {lacking}, which your checkout has and a scratch tree has not."
+        return _doubted(found, Doubt.IGNORED_FILE, objection, f"Can --setup build {lacking}, or link it?")
     here = work.lab.site.cwd.relative_to(store.top).as_posix()
     change = Change(store, good.commit, bad.commit or store.snapshot, work.recipe, here)
     if is_of_the_test(found) or _only_asks_more(change, found):
@@ -47,7 +60,7 @@ def scrutinized(work: Investigation, found: Bisection, suspects: Functions) -> B
     failure = work.examiner.subject.failure
     frames = [(each.path, each.function) for each in (failure.all_frames() if failure else ())]
     caveat = _older_callee([*frames, *suspects], change, found) or _dependency(failure, work.lab.repository)
-    return replace(found, caveat=caveat)
+    return replace(found, caveat=caveat or _newly_outside(found, work.lab.repository))
 
 
 def _gone(found: Bisection, passes: int) -> Bisection:
@@ -94,6 +107,20 @@ def _is_of_the_check(checks: Checks, piece: Piece) -> bool:
     return posixpath.basename(path) != "conftest.py" and (only_asserts or checks.holds(piece))
 
 
+def _lacking_file(work: Investigation, found: Bisection) -> str | None:
+    """Then the search followed a failure that only a scratch tree has."""
+    top, leftovers, symptom = work.store.top, work.versions.leftovers, found.symptom or ""
+    given = {*work.store.entries(work.store.snapshot), *leftovers.copied, *leftovers.linked, *leftovers.node_modules}
+    for word in _PATH.findall(symptom) if _MISSING.search(symptom) else ():
+        path = posixpath.relpath(file := work.lab.site.cwd / word, top)
+        is_shared = posixpath.isabs(word) and path.startswith("../")
+        is_given = any(f"{path}/".startswith(f"{each}/") for each in given)
+        with contextlib.suppress(OSError):
+            if not (is_shared or is_given) and file.is_file():
+                return word
+    return None
+
+
 def _newer_ignored_files(work: Investigation, change: Change, found: Bisection) -> Iterator[str]:
     """Every commit was run with today's version of them. What a run writes is its output, and no input."""
     store = work.store
@@ -102,9 +129,11 @@ def _newer_ignored_files(work: Investigation, change: Change, found: Bisection) 
     committed = int(store.text("log", "-1", "--format=%ct", change.new))
     added = "\n".join(line for each in found.hunks for line in each.added)
     words = {*re.findall(r"[\w.-]++", added), *[".env"] * ("dotenv" in added)}
-    for path in {each for each in work.versions.leftovers.copied if posixpath.basename(each) in words} - work.outputs:
+    for path in set(work.versions.leftovers.copied) - work.outputs:
         with contextlib.suppress(OSError):
-            if int((store.top / path).stat().st_mtime) > committed:
+            file = store.top / path
+            text = file.read_text("utf-8", "replace") if file.name.startswith(".env") else ""
+            if words & {file.name, *dotenv.parse(text, {}).variables} and int(file.stat().st_mtime) > committed:
                 yield store.in_project(path)
 
 
@@ -127,5 +156,22 @@ def _dependency(failure: Failure | None, repository: Repository) -> str | None:
         return None
     raised_in = failure.frames[0].file if failure.frames else None
     named = (*_INSTALLED.findall(raised_in or ""), *_OF_A_MODULE.findall(failure.message[:500]))
-    names = [each for each in named if not any(each in re.split(r"[/.]", path) for path in repository.files)]
+    return _not_versioned(named, repository)
+
+
+def _newly_outside(found: Bisection, repository: Repository) -> str | None:
+    """The commit may have worked in its day, with the package or the date as they then were."""
+    added = [(each.path, line) for each in found.hunks for line in each.added]
+    removed = [line for each in found.hunks for line in each.removed]
+    if found.first_bad is None or found.first_bad.commit is None:
+        return None
+    if any(_CLOCK.search(line) for _, line in added) and not any(map(_CLOCK.search, removed)):
+        return "That reads the clock, so it may have passed on the day of that commit."
+    known = {*sys.stdlib_module_names, *(match[1] for each in removed if (match := _IMPORTED.match(each)))}
+    imported = (match[1] for path, line in added if path.endswith(".py") and (match := _IMPORTED.match(line)))
+    return _not_versioned([each for each in imported if each not in known], repository)
+
+
+def _not_versioned(modules: Sequence[str], repository: Repository) -> str | None:
+    names = [each for each in modules if not any(each in re.split(r"[/.]", path) for path in repository.files)]
     return f"Every commit ran with today's {names[0]}, so a change of that may be the cause instead." if names else None

@@ -15,6 +15,7 @@ from sleuth.trials.lab import Ending
 from sleuth.trials.model import Extent, Outcome
 from sleuth.trials.statistics import rarest_excluded
 
+NO_FAILURE = "There is no failure to follow"
 MAY_HAVE_EXPOSED = "Only test code changed, so it may have exposed an older fault."
 
 _REASON_CHARS = 200
@@ -63,7 +64,7 @@ def _without_a_search(work: Investigation) -> Bisection:
     step = Step("See what it does in your checkout.", sleuth_line(work.lab, "run", *work.recipe.words()))
     notes = list(work.versions.differences())
     if last.outcome is Outcome.PASSED:
-        summary = f"There is no failure to follow: it passed in {counted(runs, 'run')} on a clean copy of the code."
+        summary = f"{NO_FAILURE}: it passed in {counted(runs, 'run')} on a clean copy of the code."
         rarer = f"A failure in fewer than {rarest_excluded(runs):.0%} of runs could have been missed; see --repeat."
         once = "If it fails only sometimes, leave out --deterministic and --repeat."
         notes.append(rarer if runs > 1 else once)

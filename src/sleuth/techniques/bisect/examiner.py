@@ -73,6 +73,22 @@ class Examiner:
             seen = self._once(tree, version, commit)
             return seen, {path for path, _ in before.items() ^ self._written_at(tree).items()}
 
+    def run_without(self, version: str, commit: str, paths: Sequence[str]) -> Outcome:
+        """In a fresh tree that lacks these of the files from outside git."""
+        with self._tree(version, commit) as tree:
+            tree.forget()
+            if tree.show(version, commit):
+                return Outcome.NOTHING_RAN
+            try:
+                for file in (tree.top / each for each in paths):
+                    # A folder on the way may be a link that leads out of the tree.
+                    if file.parent.resolve().is_relative_to(tree.top):
+                        with contextlib.suppress(OSError):
+                            file.unlink()
+                return self._once(tree, version, commit).outcome
+            finally:
+                tree.forget()
+
     def _written_at(self, tree: ScratchTree) -> dict[str, int]:
         times = {}
         for path in self._versions.leftovers.copied:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from sleuth.codebase.changes.window import GitTimeline
 from sleuth.codebase.kinds import FileKind, kind_of
@@ -11,6 +12,7 @@ from sleuth.techniques.bisect.carrying import Carrier, Overlay, is_test_code, ow
 from sleuth.techniques.bisect.examiner import Examiner
 from sleuth.techniques.bisect.forecast import Forecast
 from sleuth.techniques.bisect.history import History
+from sleuth.techniques.bisect.ignored import needed_to_fail
 from sleuth.techniques.bisect.isolation import Isolation, Judge
 from sleuth.techniques.bisect.ledger import Ledger, Sighting
 from sleuth.techniques.bisect.mending import likely_menders
@@ -87,6 +89,8 @@ class Investigation:
         """In how many runs the failing version passed after the search. 0 if it still failed."""
         self.outputs: set[str] = set()
         """The files from outside git that a run writes."""
+        self.needs_ignored: list[str] = []
+        """The files from outside git without which the failing version passes."""
         self.mended: list[tuple[str, str]] = []
         """Earlier commits that brought the same failure, each with a later one that passes again."""
         self._forecast: Forecast | None = None
@@ -105,6 +109,8 @@ class Investigation:
             self._revert_at_the_end(self.answer, self.answer.isolation)
         if self.answer and self.answer.bounds and self.answer.bounds.goods and not self.ignores_the_code:
             self._check_that_it_still_fails(self.answer.search)
+        if self.answer and not (self.passes_at_the_end or self.ignores_the_code):
+            self._check_the_ignored_files(self.answer)
 
     def _search_with_fitting_tests(self) -> None:
         forced = self._tests_being_edited()
@@ -272,6 +278,14 @@ class Investigation:
             if seen.outcome is not Outcome.PASSED:
                 return
         self.passes_at_the_end = needed
+
+    def _check_the_ignored_files(self, current: Round) -> None:
+        """A control. A stale database fails every commit, or each since the one that changed its schema."""
+        if self.recipe.slower_than or self._judge(current, self.bad).allows_for_chance:
+            return
+        self.lab.doing("Running it without the files that git ignores")
+        without = partial(self.examiner.run_without, self.examiner.version_of(self.bad), self.bad)
+        self.needs_ignored = needed_to_fail(self.store.top, self.versions.leftovers.copied, without)
 
     def _check_that_the_code_matters(self) -> None:
         """A control. If every commit fails, the command may be running an installed program or a stale build."""

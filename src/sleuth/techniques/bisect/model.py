@@ -27,6 +27,7 @@ class Doubt(StrEnum):
     CHECK = "check"
     """The commit changed only what is asked."""
     IGNORED_FILE = "ignored-file"
+    """A file that is in no commit has a part in it."""
     GONE = "gone"
     """It stopped failing by itself, so whatever ran last looks good."""
 
@@ -114,6 +115,11 @@ class Bisection(TechniqueReport):
     def only_tips_the_time(self) -> bool:
         before, after = (each.seconds if each else None for each in (self.last_good, self.first_bad))
         return bool(self.slower_than and before and after and after < _SMALL_STEP * before)
+
+    @property
+    def may_be_older(self) -> bool:
+        """No commit passed, but --good or a shallow clone kept the search from the first."""
+        return self.result is Result.NO_GOOD_COMMIT and bool(self.next and self.next.command)
 
     @property
     def in_the_way(self) -> tuple[Tested, ...]:

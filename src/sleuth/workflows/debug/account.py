@@ -208,7 +208,10 @@ def _notes(work: Investigation) -> Iterator[str]:
         yield from filter(None, [inquiry.stop_reason])
         bisection = inquiry.result("bisect", Bisection)
         yield from _own(inquiry, "fix") if "fix" in inquiry.results else ()
-        yield from _own(inquiry, "bisect") if bisection and bisection.hunks else ()
+        if bisection and inquiry.is_otherwise_in_a_copy:
+            yield from (each for each in bisection.notes if each.startswith("A scratch tree"))
+        elif bisection and bisection.hunks:
+            yield from _own(inquiry, "bisect")
     # They are about the ranking, which a confirmed cause has overtaken.
     if not work.inquiries[0].has_cause:
         yield from work.inquiries[0].reproduced.report.notes

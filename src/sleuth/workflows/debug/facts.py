@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from sleuth.case.entries import Applied
-from sleuth.case.findings import proves_a_cause
 from sleuth.case.ladder import interventions
 from sleuth.case.verdicts import Verdict
 from sleuth.phrasing import counted, listed, shortened
@@ -91,18 +90,14 @@ def evidence_of(inquiry: Inquiry) -> Iterator[str]:
     for name, each in confirming(inquiry).items():
         found = inquiry.result(name, Bisection)
         yield f"{_ends(found) if found else ''}{each.intervention}"
-    for name, report in inquiry.results.items():
+    for report in inquiry.results.values():
         match report:
             case FlakyReport(leaks=[leak, *_]):
                 yield f"The test then finds {leak.name} = {leak.after}, and alone {leak.alone}."
-            case Bisection(hunks=[_, *_]) | Bisection(doubt=Doubt.GONE) if name not in confirming(inquiry):
-                yield f"{report.summary} {report.objection or _doubt(report)}"
-            case Bisection(result=Bisected.UNFINISHED, last_good=None, candidates=[_, *_]):
-                yield report.summary
-            case Bisection(last_good=None) if report.result is not Bisected.NO_GOOD_COMMIT:
-                yield from _how_old(report)
-            case Bisection(result=Bisected.UNFINISHED, candidates=[_, *_]):
-                yield f"It is a regression. {report.summary}"
+            case FlakyReport(confirmed=False, tried=[_, *_]):
+                yield f"No effect was confirmed {listed([each.condition for each in report.tried], 6)}."
+            case Bisection():
+                yield from _of_history(inquiry, report)
             case Profile(suspects=[_, *_]):
                 yield report.summary
             case ReduceReport(output=str()):
@@ -113,6 +108,22 @@ def evidence_of(inquiry: Inquiry) -> Iterator[str]:
         yield f"{card.name} is confirmed: {card.reason}"
 
 
+def _of_history(inquiry: Inquiry, report: Bisection) -> Iterator[str]:
+    match report:
+        case Bisection() if inquiry.is_otherwise_in_a_copy:
+            yield _of_a_copy(report)
+        case Bisection(hunks=[_, *_]) | Bisection(doubt=Doubt()) if "bisect" not in confirming(inquiry):
+            yield f"{report.summary} {report.objection or _doubt(report)}".rstrip()
+        case Bisection(result=Bisected.NO_GOOD_COMMIT) if report.may_be_older:
+            yield f"{report.summary.replace('There is no culprit: it', 'It')} It may be an older regression."
+        case Bisection(result=Bisected.UNFINISHED, last_good=None, candidates=[_, *_]):
+            yield report.summary
+        case Bisection(last_good=None) if report.result is not Bisected.NO_GOOD_COMMIT:
+            yield from _how_old(report)
+        case Bisection(result=Bisected.UNFINISHED, candidates=[_, *_]):
+            yield f"It is a regression. {report.summary}"
+
+
 def ruled_out(inquiry: Inquiry) -> Iterator[str]:
     """Only what a finished experiment excludes."""
     for report in (each for each in inquiry.results.values() if each.ending is Ending.FINISHED):
@@ -120,15 +131,27 @@ def ruled_out(inquiry: Inquiry) -> Iterator[str]:
             case environment.EnvReport(verdict=environment.Verdict.BOTH_FAIL, alike=True) if inquiry.options.env:
                 yield f"the variables that differ from {report.a} (it fails alike with those)"
             case environment.EnvReport(verdict=environment.Verdict.BOTH_FAIL, alike=True):
-                yield f"most variables (it fails alike in {report.a})"
+                yield f"most variables{_outside_dotenv(inquiry)} (it fails alike in {report.a})"
             case environment.EnvReport(verdict=environment.Verdict.BOTH_PASS) if inquiry.options.env:
                 yield f"the variables (it passes with those of {report.a} too)"
-            case Bisection(result=Bisected.NO_GOOD_COMMIT):
-                yield f"a regression ({report.summary.partition(': ')[2].rstrip('.') or 'no commit here passes'})"
-            case FlakyReport(confirmed=False, tried=[_, *_]):
-                yield f"{listed([each.condition for each in report.tried], 6)} (varied, to no confirmed effect)"
+            case Bisection(result=Bisected.NO_GOOD_COMMIT, doubt=None, may_be_older=False):
+                if not inquiry.is_otherwise_in_a_copy:
+                    yield f"a regression ({report.summary.partition(': ')[2].rstrip('.')})"
     for card in (each for each in inquiry.folder.report().hypotheses if each.verdict is Verdict.FALSIFIED):
         yield f"{card.name}, {shortened(card.mechanism, 120).rstrip('.')} (falsified)"
+
+
+def _outside_dotenv(inquiry: Inquiry) -> str:
+    """A program that loads that file itself has its variables in any environment."""
+    files = [each for each in (".env", ".env.local", ".env.test") if (inquiry.folder.repository.root / each).is_file()]
+    return f" outside {listed(files)}" if files else ""
+
+
+def _of_a_copy(found: Bisection) -> str:
+    if found.result is Bisected.NOT_REPRODUCED:
+        return "It passes on a clean copy of the same code, in another folder."
+    symptom = shortened(found.symptom or "", _VALUE_CHARS)
+    return f"On a clean copy of the code, the bisection followed another failure: {symptom}"
 
 
 def _ends(found: Bisection) -> str:
@@ -172,13 +195,11 @@ def _how_old(found: Bisection) -> Iterator[str]:
 def _doubt(found: Bisection) -> str:
     if found.ending is not Ending.FINISHED:
         return "But the search ended before that was confirmed."
-    if proves_a_cause(found):
-        return "But the bisection followed another failure than this one."
     if found.cures is False:
         return "But reverting it no longer cures today's code."
     if not found.confirmed:
         return "But no revert confirmed that."
-    return "But that only tipped the time over the limit."
+    return "But that only tipped the time over the limit." if found.only_tips_the_time else ""
 
 
 def _values(watched: Watch) -> Iterator[str]:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
+from sleuth.case.entries import Applied
 from sleuth.case.ladder import ROOT_CAUSE, cause_of, rung_of
 from sleuth.codebase.git import git_text
 from sleuth.failure.model import Failure
-from sleuth.techniques.bisect.model import Bisection
+from sleuth.techniques.bisect.account import NO_FAILURE
+from sleuth.techniques.bisect.model import Bisection, Result
 from sleuth.techniques.environment.model import EnvReport
 from sleuth.techniques.flaky.seeds import pins_a_seed
 from sleuth.techniques.report import TechniqueReport
@@ -87,6 +89,21 @@ class Inquiry:
         found = self.result("env", EnvReport)
         is_flipped = found is not None and any(each.confirmed for each in found.causes)
         return found if is_flipped and not self.folder.read().is_reproduced else None
+
+    @property
+    def passes_in_a_copy(self) -> bool:
+        """It fails every time in the checkout, and never in a scratch tree."""
+        found = self.result("bisect", Bisection)
+        return found is not None and self.is_steady and found.summary.startswith(NO_FAILURE)
+
+    @property
+    def is_otherwise_in_a_copy(self) -> bool:
+        """Then what the bisection shows is not about this failure."""
+        found = self.result("bisect", Bisection)
+        if found is None or found.result is Result.NOT_REPRODUCED:
+            return self.passes_in_a_copy
+        entries = [each for each in self.folder.read().since_the_reproduction(Applied) if each.technique == "bisect"]
+        return bool(found.symptom and entries) and not entries[-1].is_this_failure
 
     @property
     def input_file(self) -> str | None:

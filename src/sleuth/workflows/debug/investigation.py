@@ -248,16 +248,19 @@ class Investigation:
 
     def _fix(self, inquiry: Inquiry) -> None:
         folder, options, bisection = inquiry.folder, self._options, inquiry.result("bisect", Bisection)
-        if bisection and bisection.doubt is Doubt.GONE:
+        doubt = bisection.doubt if bisection else None
+        # A fix is proved on a clean copy.
+        if doubt is Doubt.GONE or inquiry.passes_in_a_copy:
             return
         recipe, suite = inquiry.followed, inquiry.suite or options.suite
         places = [place for each in folder.read().since_the_reproduction(Applied) for place in each.places]
         paths = [each.path for each in places] + [each.path for each in (bisection.hunks if bisection else ())]
         # Where the cause is the order, a seed, a variable or a setting, an edit that happens to pass mends nothing.
         is_in_the_code = not inquiry.has_cause or any(map(is_editable, paths)) or "hypotheses" in inquiry.results
+        is_in_the_code = is_in_the_code and doubt is not Doubt.IGNORED_FILE
         known = Known(
             reproduced=inquiry.reproduced,
-            bisection=None if bisection and bisection.doubt else bisection,
+            bisection=None if doubt else bisection,
             is_bisected=True,
             is_narrower=inquiry.alone is not None,
             places=tuple((each.path, each.start, each.end) for each in places),

@@ -42,6 +42,8 @@ def _about_the_failure(inquiry: Inquiry) -> str:
 def _about_the_cause(inquiry: Inquiry) -> str:
     report, failure = inquiry.reproduced.report, inquiry.failure
     bisection, fixes = inquiry.result("bisect", Bisection), inquiry.result("fix", FixReport)
+    if inquiry.is_otherwise_in_a_copy and not (fixes and fixes.options):
+        return "How does your checkout differ from a clean copy: in a build, a cache, a file's mode, or its path?"
     if bisection and bisection.doubt and bisection.next:
         return bisection.next.action
     if fixes and (mending := next((each for each in fixes.options if not each.silences), None)):
