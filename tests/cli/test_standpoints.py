@@ -127,6 +127,7 @@ def test_a_case_is_followed_from_outside_and_stays_the_case(tmp_path):
     shown, _ = pasted("sleuth case show slip --repo 'my repo'", tmp_path)
     found, folder = pasted(shown["shortcut"]["command"], tmp_path)
     assert "+wrong" in shell(found["next"]["command"], folder).stdout
+    assert "`sleuth fix --case=slip -- sh check.sh`" in found["next"]["action"]
     assert not os.path.lexists(tmp_path / ".sleuth")
 
 
@@ -135,6 +136,19 @@ def test_the_expected_file_is_found_after_a_change_of_folder(tmp_path):
     found, _ = pasted("sleuth env there.env --repo shop --expected shop/want -- sh say.sh", tmp_path)
     again, _ = pasted(found["next"]["command"].replace("env MODE=wrong ", ""), tmp_path)
     assert again["reproduction"]["verdict"] == "passed"
+
+
+def test_what_a_capture_holds_is_asked_of_its_own_project(tmp_path):
+    found, _ = pasted("sleuth run --capture --repo shop -- false", write(tmp_path, {"shop/a.txt": ""}))
+    assert found["capture"]["command"] == f"sleuth logs --run {found['capture']['run']} --repo {tmp_path / 'shop'}"
+
+
+def test_after_a_run_the_suspected_change_is_handed_to_fix(tmp_path):
+    cart = f"{SHOP}/cart.py"
+    commit(tmp_path, "Open the shop", FILES | {cart: FILES[cart].replace(" + 1", "")})
+    write(tmp_path, FILES)
+    found, _ = pasted("sleuth run --repeat 1 --timeout 50 -- python3 -B -m unittest", tmp_path / SHOP)
+    assert found["test_failure"]["command"] == "sleuth fix --timeout 50 -- python3 -B -m unittest"
 
 
 def test_only_a_command_that_can_be_recorded_gets_the_case():

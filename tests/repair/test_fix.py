@@ -70,7 +70,9 @@ def test_a_guess_that_the_projects_tests_have_not_seen_is_not_the_next_thing_to_
             SimpleNamespace(option=SimpleNamespace(number=1, source=source, silences=False, is_guess=is_guess))
         ]
         step = step_with_options(finder)
-    assert action in step.action and step.command == f"sleuth fix {line}"
+        assert action in step.action and step.command == f"sleuth fix {line}"
+        finder.recipe = Recipe(command=("python", "-m", "pytest"))
+        assert "other tests" not in step_with_options(finder).action
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,7 @@ def test_the_commit_the_hunk_and_where_it_is_now(root):
     assert report.commit_runs <= 4 + 6
     text = render_bisection(report, View(width=80))
     assert "- b=2\n   + b=5" in text and "now at lib.sh:6" in text and "\x1b" not in text
-    assert "+b=5" in shell(report.next.command, root).stdout and "`sleuth fix`" in report.next.action
+    assert "+b=5" in shell(report.next.command, root).stdout and "`sleuth fix " in report.next.action
 
 
 def test_the_command_searches_back_and_prints_the_contract(root):

@@ -277,7 +277,9 @@ def _look_at(work: Investigation, found: Bisection) -> Step:
     commit, good = found.first_bad.commit, found.last_good.commit or "HEAD"
     is_merge = commit and len(work.history.parents(commit)) > 1
     words = ("diff", "HEAD") if not commit else ("diff", good[:12], commit[:12]) if is_merge else ("show", commit[:12])
-    then = " Then `sleuth fix`, with the same command, proves a revert or a smaller fix." * bool(found.cures)
+    line = sleuth_line(work.lab, "fix", *work.recipe.words())
+    fixing = f"`{line}`" if line else "`sleuth fix`, with the same command,"
+    then = f" Then {fixing} proves a revert or a smaller fix." * bool(found.cures)
     return Step(f"Read the change in its context.{then}", _git(work, *words, "--", *paths))
 
 

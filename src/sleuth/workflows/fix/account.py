@@ -9,6 +9,7 @@ from sleuth.repair.options import FixReport
 from sleuth.repair.proposal import Source
 from sleuth.repair.search import Repairer
 from sleuth.techniques.report import Step, finished, sleuth_line
+from sleuth.triage.handover import in_folder
 from sleuth.triage.rerun import rerun_of, whole_suite
 from sleuth.triage.shell import command
 from sleuth.trials.lab import Ending
@@ -56,7 +57,8 @@ def _summary(finder: Finder) -> str:
     if premise and premise.sample is None:
         if premise.old.is_void:
             return f"No fix found: nothing ran, since {premise.old.judgement.reason}."
-        return f"No fix found: it passed in {counted(premise.tries, 'run')}, so there is no failure to fix."
+        runs = counted(premise.tries, "run")
+        return f"No fix found: it passed in {runs} on a clean copy of the code, so there is no failure to fix there."
     if repairer is None or not repairer.tried:
         is_cut = finder.lab.ending is not Ending.FINISHED
         return "No fix found: " + (
@@ -101,6 +103,8 @@ def _unheard_suite(finder: Finder) -> str | None:
 
 def _is_narrow(finder: Finder, suite: str) -> bool:
     """Whether the command picks tests, or is no test at all."""
+    if finder.recipe.command == tuple(suite.split()) and not finder.recipe.judges_the_whole_run:
+        return False
     sample = finder.repairer.sample if finder.repairer else None
     words = [each for each in finder.recipe.command[1:] if each not in (*suite.split(), *_RUNNERS)]
     picks = any("::" in each or "test" in each.lower() or each in ("-k", "-t", "-run") for each in words)
@@ -143,7 +147,9 @@ def step_with_options(finder: Finder) -> Step:
     if best.is_guess:
         which = "an option" if len(finder.offers) > 1 else "it"
         action = f"Apply {which} only if it says what the code should do; otherwise start from its line."
-    return Step(f"{action} Then run the project's other tests, as with `{suite}`." if suite else action, apply)
+    repository = finder.lab.repository
+    others = suite and in_folder(repository.way_to(repository.here()), tuple(suite.split()))
+    return Step(f"{action} Then run the project's other tests, as with `{others}`." if others else action, apply)
 
 
 def checking_line(finder: Finder) -> str | None:
