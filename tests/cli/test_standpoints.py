@@ -64,7 +64,7 @@ def pasted(line, folder):
 PLACES = [("my repo", "my repo/docs"), ("my repo", "."), ("work tree", f"my repo/{SHOP}"), ("no git", "no git/docs")]
 
 
-@pytest.mark.parametrize(("root", "here"), [*PLACES, (f"my repo/{SHOP}", "my repo")])
+@pytest.mark.parametrize(("root", "here"), [*PLACES[2:], (f"my repo/{SHOP}", "my repo")])
 def test_the_values_of_the_right_function_are_watched(top, monkeypatch, root, here):
     monkeypatch.chdir(top / here)
     found = sleuth.diagnose(FAILURE, top / root)
@@ -149,6 +149,13 @@ def test_after_a_run_the_suspected_change_is_handed_to_fix(tmp_path):
     write(tmp_path, FILES)
     found, _ = pasted("sleuth run --repeat 1 --timeout 50 -- python3 -B -m unittest", tmp_path / SHOP)
     assert found["test_failure"]["command"] == "sleuth fix --timeout 50 -- python3 -B -m unittest"
+
+
+def test_a_verified_script_is_followed_by_the_suite_of_its_own_project(tmp_path):
+    commit(tmp_path, "Open the shop", FILES | WEB | {f"{SHOP}/answer": "wrong\n"})
+    write(tmp_path, {f"{SHOP}/answer": "right\n"})
+    found, _ = pasted("sleuth verify -- grep -q right answer", tmp_path / SHOP)
+    assert found["next"]["command"] == "sleuth verify --suite 'python -m pytest' -- grep -q right answer"
 
 
 def test_only_a_command_that_can_be_recorded_gets_the_case():

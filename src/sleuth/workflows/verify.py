@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from sleuth import process
@@ -15,6 +16,7 @@ from sleuth.repair.verification.gate import Gate, Hearing, Standard
 from sleuth.repair.verification.model import Verdict, Verification
 from sleuth.repair.verification.premise import Premise
 from sleuth.techniques.report import Step, finished, sleuth_line
+from sleuth.triage.rerun import whole_suite
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.trials.oracle import Ground
 from sleuth.trials.recipe import PORT, Recipe
@@ -95,10 +97,10 @@ def _next(gate: Gate, hearing: Hearing, options: VerifyOptions) -> Step | None:
         and store.ask("rev-parse", f"{gate.base}~")
     ):
         return Step("If the fix is committed, name the commit before it.", again(base=f"{options.base or 'HEAD'}~1"))
-    return _advice(gate, hearing, premise)
+    return _advice(gate, hearing, premise, again)
 
 
-def _advice(gate: Gate, hearing: Hearing, premise: Premise) -> Step | None:
+def _advice(gate: Gate, hearing: Hearing, premise: Premise, again: Callable[..., str | None]) -> Step | None:
     """Where the runs gave no failure to follow."""
     lab, recipe, verdict = gate.lab, gate.recipe, hearing.verdict
     if verdict is Verdict.NOT_REPRODUCED and not hearing.obstacle:
@@ -115,5 +117,10 @@ def _advice(gate: Gate, hearing: Hearing, premise: Premise) -> Step | None:
     if verdict is Verdict.VERIFIED and Concern.SPECIAL_CASE in concerns:
         return Step("The code may fit this test alone. Add a test with other values, and verify again.")
     if verdict is Verdict.VERIFIED and not gate.standard.suite and not hearing.passing:
-        return Step("Only this command was run. --suite CMD also checks that the project's tests still pass.")
+        suite = whole_suite(lab.repository, lab.repository.here())
+        if suite is None:
+            return Step("Only this command was run. --suite CMD also checks that the project's tests still pass.")
+        if tuple(suite.split()) != recipe.command:
+            action = "Only this command was run. Check that the project's tests still pass."
+            return Step(action, again("--suite", suite))
     return None
