@@ -30,6 +30,6 @@ def test_a_variable_that_was_never_varied_is_not_ruled_out(tmp_path, monkeypatch
     monkeypatch.setenv("APP_PORT", "eighty")
     found = investigate(tmp_path, *CHECK)
     assert found["findings"][0]["ruled_out"] == [
-        "most variables (it fails alike in a plain environment, which keeps APP_PORT)"
+        "most of the shell's variables (it fails alike in a plain environment, which keeps APP_PORT)"
     ]
     assert any(each.startswith("The error quotes the name or the value of APP_PORT.") for each in found["notes"])

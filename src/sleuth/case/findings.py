@@ -7,7 +7,7 @@ from dataclasses import replace
 from sleuth.case.entries import Applied, Span
 from sleuth.phrasing import counted, listed
 from sleuth.techniques.bisect.carrying import is_test_code
-from sleuth.techniques.bisect.model import Bisection
+from sleuth.techniques.bisect.model import Bisection, Place
 from sleuth.techniques.environment.model import EnvReport
 from sleuth.techniques.flaky.model import FlakyReport
 from sleuth.techniques.profile.model import Profile
@@ -69,7 +69,7 @@ def _of_bisect(entry: Applied, report: Bisection) -> Applied:
     places = listed(
         [
             f"{each.path}:{each.start}"
-            + (f" (now {now.path}:{now.line})" if (now := each.now) and now.line != each.start else "")
+            + (f" (now {now.path}:{now.line})" if (now := each.now) and now != Place(each.path, each.start) else "")
             for each in report.hunks
         ]
     )

@@ -36,17 +36,26 @@ def totals_in(text: str) -> Counter[str]:
     counts += _OF_NODE.findall(text)
     for ran, rest in _OF_UNITTEST.findall(text):
         counts += [("runs", ran), *_NAMED.findall(rest)]
-    totals = Counter[str]()
+    totals, has_all = Counter[str](), any(_KINDS[word] == _ALL for word, _ in counts)
     for word, count in counts:
-        totals[_KINDS[word]] += int(count)
+        # pytest counts an error in a teardown beside the test's own result.
+        totals[_KINDS[word]] += int(count) if has_all or not word.startswith("error") else 0
     if everything := totals.pop(_ALL, 0):
         totals[_PASSED] = everything - totals[_FAILED] - totals[_SKIPPED]
     return totals
+
+
+def drops_instead(failing: Counter[str], passing: Counter[str]) -> bool:
+    """Fewer tests ran, and no more passed. That says something only of two versions with the same test files."""
+    return bool(failing[_FAILED]) and 0 < passing.total() < failing.total() and passing[_PASSED] <= failing[_PASSED]
 
 
 def skips_instead(failing: Counter[str], passing: Counter[str]) -> bool:
     """No test passes, or of as many tests no more do. A version with other tests cannot be compared."""
     if not (failing[_FAILED] and passing[_SKIPPED]):
         return False
-    is_alike = failing.total() == passing.total() and passing[_SKIPPED] > failing[_SKIPPED]
-    return not passing[_PASSED] or (is_alike and passing[_PASSED] <= failing[_PASSED])
+    skips_more = passing[_SKIPPED] > failing[_SKIPPED]
+    if not passing[_PASSED]:
+        # A program that counts no passes may count rows that it failed on or skipped.
+        return skips_more or _PASSED in failing
+    return skips_more and failing.total() == passing.total() and passing[_PASSED] <= failing[_PASSED]

@@ -32,7 +32,17 @@ _OF_A_MODULE = re.compile(r"""(?:[Mm]odule(?: named)?|cannot import name '\w++' 
 _MISSING = re.compile(r"(?i)no such file|cannot (?:find|open)|not found|ENOENT|does not exist")
 _PATH = re.compile(r"[\w./@-]++")
 _IMPORTED = re.compile(r"\s*+(?:from|import) (\w++)")
-_CLOCK = re.compile(r"\.(?:today|utcnow)\(\)|\bdatetime\.now\(|\bnew Date\(\)|\bDate\.now\(\)|\btime\.Now\(\)")
+_SIGNS = (
+    (
+        re.compile(r"\.(?:today|utcnow)\(\)|\bdatetime\.now\(|\bnew Date\(\)|\bDate\.now\(\)|\btime\.Now\(\)"),
+        "That reads the clock, so it may have passed on the day of that commit.",
+    ),
+    (
+        re.compile(r"""['"]/(?:tmp|var|etc|opt|srv)/|\b(?:Path\.home|expanduser|gettempdir|os\.homedir)\("""),
+        "That names a path outside the project, and every commit ran with what is there today.",
+    ),
+)
+_CATCHES = re.compile(r"[\s}]*+(?:except|catch|rescue)\b")
 
 
 def scrutinized(work: Investigation, found: Bisection, suspects: Functions) -> Bisection:
@@ -41,7 +51,9 @@ def scrutinized(work: Investigation, found: Bisection, suspects: Functions) -> B
     good, bad, store = found.last_good, found.first_bad, work.store
     if needed := [store.in_project(each) for each in work.needs_ignored]:
         then = " If not, that commit is at fault." * bool(found.hunks)
-        objection = f"But today's code passes without {listed(needed)}, which git ignores."
+        objection = (
+            f"But {'the test' if found.test else 'it'} passes today without {listed(needed)}, which git ignores."
+        )
         return _doubted(found, Doubt.IGNORED_FILE, objection, f"Is {needed[0]} stale or wrong?{then}")
     if not (found.hunks and good and good.commit and bad):
         return found
@@ -60,7 +72,7 @@ def scrutinized(work: Investigation, found: Bisection, suspects: Functions) -> B
     failure = work.examiner.subject.failure
     frames = [(each.path, each.function) for each in (failure.all_frames() if failure else ())]
     caveat = _older_callee([*frames, *suspects], change, found) or _dependency(failure, work.lab.repository)
-    return replace(found, caveat=caveat or _newly_outside(found, work.lab.repository))
+    return replace(found, caveat=caveat or _catches_less(found) or _newly_outside(found, work.lab.repository))
 
 
 def _gone(found: Bisection, passes: int) -> Bisection:
@@ -111,13 +123,16 @@ def _lacking_file(work: Investigation, found: Bisection) -> str | None:
     """Then the search followed a failure that only a scratch tree has."""
     top, leftovers, symptom = work.store.top, work.versions.leftovers, found.symptom or ""
     given = {*work.store.entries(work.store.snapshot), *leftovers.copied, *leftovers.linked, *leftovers.node_modules}
-    for word in _PATH.findall(symptom) if _MISSING.search(symptom) else ():
+    for word in (each[0] for each in _PATH.finditer(symptom) if _MISSING.search(symptom)):
         path = posixpath.relpath(file := work.lab.site.cwd / word, top)
         is_shared = posixpath.isabs(word) and path.startswith("../")
         is_given = any(f"{path}/".startswith(f"{each}/") for each in given)
         with contextlib.suppress(OSError):
             if not (is_shared or is_given) and file.is_file():
                 return word
+            # git keeps no empty folder.
+            if not (is_shared or is_given) and "/" in word and not any(file.parent.iterdir()):
+                return posixpath.dirname(word)
     return None
 
 
@@ -151,6 +166,11 @@ def _older_callee(functions: Functions, change: Change, found: Bisection) -> str
     return None
 
 
+def _catches_less(found: Bisection) -> str | None:
+    is_only_that = all(any(map(_CATCHES.match, each.removed)) for each in found.hunks)
+    return "That changes what is caught, so the error itself may be older." if is_only_that else None
+
+
 def _dependency(failure: Failure | None, repository: Repository) -> str | None:
     if failure is None:
         return None
@@ -160,13 +180,14 @@ def _dependency(failure: Failure | None, repository: Repository) -> str | None:
 
 
 def _newly_outside(found: Bisection, repository: Repository) -> str | None:
-    """The commit may have worked in its day, with the package or the date as they then were."""
+    """The commit may have worked in its day, with the package, the files or the date as they then were."""
     added = [(each.path, line) for each in found.hunks for line in each.added]
     removed = [line for each in found.hunks for line in each.removed]
     if found.first_bad is None or found.first_bad.commit is None:
         return None
-    if any(_CLOCK.search(line) for _, line in added) and not any(map(_CLOCK.search, removed)):
-        return "That reads the clock, so it may have passed on the day of that commit."
+    for sign, caveat in _SIGNS:
+        if any(sign.search(line) for _, line in added) and not any(map(sign.search, removed)):
+            return caveat
     known = {*sys.stdlib_module_names, *(match[1] for each in removed if (match := _IMPORTED.match(each)))}
     imported = (match[1] for path, line in added if path.endswith(".py") and (match := _IMPORTED.match(line)))
     return _not_versioned([each for each in imported if each not in known], repository)

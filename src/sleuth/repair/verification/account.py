@@ -22,8 +22,7 @@ def account_of(gate: Gate, hearing: Hearing) -> Verification:
     shown, change, sample, premise = gate.rig.shown, hearing.sides.change, hearing.sample, hearing.premise
     targets = [*premise.originals, *premise.new_tests] if premise else []
     cured = [each for each in targets if each and hearing.new and hearing.new.passes([each])]
-    is_skipped = bool(sample and hearing.new and hearing.new.skips_what_fails_in(sample.shown))
-    cured = [each for each in cured if each not in hearing.still_failing and not is_skipped]
+    cured = [each for each in cured if each not in hearing.still_failing and not hearing.lacks_a_test]
     is_verified = hearing.verdict is Verdict.VERIFIED
     guards = [each for each in hearing.guards if is_verified and each not in cured]
     targets, cured = targets + guards, cured + guards

@@ -59,6 +59,8 @@ class Hearing:
     failing_anyway: list[str] = field(default_factory=list)
     """In the wider suite."""
     is_suite_cut_short: bool = False
+    lacks_a_test: bool = False
+    """By the runner's totals, one that failed did not run with the change."""
     cautions: list[Caution] = field(default_factory=list)
 
     @property
@@ -159,9 +161,9 @@ class Gate:
             return Verdict.NOTHING_RAN
         if hearing.still_failing:
             return Verdict.STILL_FAILS
-        if premise.sample and new.skips_what_fails_in(premise.sample.shown):
-            hearing.obstacle = f"with the change, {SKIPPED_INSTEAD}"
-            return Verdict.TEST_WEAKENED
+        if verdict := _of_the_totals(hearing, new):
+            hearing.lacks_a_test = True
+            return verdict
         if verdict := self._of_harm(hearing, harm_of(self.rig, sides, suspects, is_thorough=self._is_thorough), new):
             return verdict
         is_listed = (old.listed or premise.old_code.listed) and not new.is_judged_whole
@@ -285,6 +287,18 @@ def _guards(rig: Rig, sides: Sides, new: Ran) -> list[str]:
         return []
     again = rig.run(sides.old_code, tests)
     return [each for each in tests if again.fails([each])]
+
+
+def _of_the_totals(hearing: Hearing, new: Ran) -> Verdict | None:
+    """Without an adapter, a test that no longer runs would seem cured."""
+    sample, sides = hearing.sample, hearing.sides
+    if sample and new.skips_what_fails_in(sample.shown):
+        hearing.obstacle = f"with the change, {SKIPPED_INSTEAD}"
+        return Verdict.TEST_WEAKENED
+    if sample and sample.version == sides.old_code and new.drops_what_fails_in(sample.shown):
+        hearing.obstacle = "with the change, fewer tests ran and no more passed, so one that failed may not have run"
+        return Verdict.INCONCLUSIVE
+    return None
 
 
 def _objected(found: Sequence[Found]) -> Verdict | None:

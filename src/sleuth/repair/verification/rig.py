@@ -14,7 +14,7 @@ from sleuth.trials.recipe import Recipe
 from sleuth.trials.runners.contract import Arrangement, Invocation, Result
 from sleuth.trials.scratch.tree import ScratchTree, Versions
 from sleuth.trials.subject import patience
-from sleuth.trials.totals import skips_instead, totals_of
+from sleuth.trials.totals import drops_instead, skips_instead, totals_of
 from sleuth.trials.trial import Trial
 
 WHOLE = ""
@@ -24,6 +24,7 @@ _SYMPTOM_CHARS = 300
 _PARAMETERS = re.compile(r"\[.*\]$", re.DOTALL)
 _CARGO_TARGET = re.compile(r"^(?:-p \S++ )?(?:--lib|--doc|--(?:bin|test|example|bench) \S++) (?=\S)")
 _DOC_LINE = re.compile(r" \(line \d++\)$")
+_NO_TEST = re.compile(r"\bhook\b|\.[cm]?[jt]sx?$")
 _CARGO_STOPS = re.compile(r"\bcargo test\b(?!.*--no-fail-fast)")
 _STOPS = re.compile(r"(?<![\w-])(?:-[qvs]*+x[qvs]*+|--bail|--?fail-?fast|--stepwise|--sw)(?![\w-])")
 
@@ -138,6 +139,13 @@ class Ran:
         if self.trial is None or other.trial is None:
             return False
         return skips_instead(totals_of(other.trial), totals_of(self.trial))
+
+    def drops_what_fails_in(self, other: "Ran") -> bool:
+        """A hook or a file that fails is counted as a test, and once it is mended no longer."""
+        is_of_tests = other.failed_tests and not any(map(_NO_TEST.search, other.failed_tests))
+        if self.trial is None or other.trial is None or not is_of_tests:
+            return False
+        return drops_instead(totals_of(other.trial), totals_of(self.trial))
 
     def fails(self, tests: Iterable[str]) -> bool:
         return any(self.of(each) is Result.FAILED for each in tests)

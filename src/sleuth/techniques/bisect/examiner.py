@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from sleuth.errors import SleuthError
 from sleuth.failure.fingerprint import stable_text
 from sleuth.failure.model import Failure
 from sleuth.techniques.bisect.carrying import Carrier, Overlay
@@ -86,6 +87,8 @@ class Examiner:
                         with contextlib.suppress(OSError):
                             file.unlink()
                 return self._once(tree, version, commit).outcome
+            except SleuthError:  # The command, or its --reset, may be one of those files.
+                return Outcome.NOTHING_RAN
             finally:
                 tree.forget()
 

@@ -1,5 +1,6 @@
 """The fewest variables that decide whether a command fails."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -28,6 +29,7 @@ REPLICATIONS = 4
 """Of each outcome, in turn. A command that fails by chance gets through once in 256 times at most."""
 MOST_CAUSES = 5
 
+_SKIPS = re.compile(rb"(?i)\bskip(?:ped|ping)\b")
 _UNFINISHED = "No variable was singled out in that time."
 
 
@@ -41,6 +43,7 @@ class Flipping:
         self._subject = Subject(lab, recipe)
         self._is_plain = False
         self._symptoms: list[str] = []
+        self._says_it_skips = False
         self.verdict = Verdict.INCONCLUSIVE
         self.summary = _UNFINISHED
         self.causes: list[Cause] = []
@@ -84,6 +87,7 @@ class Flipping:
             if (passed := self._subject.judged_again(passed)).judgement.outcome is Outcome.NOTHING_RAN:
                 self.summary = f"It fails on one side, but on the other {self._said(passed)}, which proves nothing."
             elif self._is_failure(failed, failing):
+                self._says_it_skips = _speaks_of_skipping(passed) and not _speaks_of_skipping(failed)
                 return passing, failing
             else:
                 self.summary = f"It passes on one side, but on the other {self._said(failed)}, which proves nothing."
@@ -169,6 +173,10 @@ class Flipping:
         self.verdict = Verdict.FLIPPED
         clauses = [" and ".join(map(_clause, cause.variables)) for cause in self.causes]
         self.summary = f"The command fails when {', and also when '.join(clauses)}."
+        if "PYTHONOPTIMIZE" in chosen and passing.get("PYTHONOPTIMIZE"):
+            self.summary += " But where it passes, that switches assertions off."
+        elif self._says_it_skips:
+            self.summary += " But where it passes it says that it skips something, so it may only check less."
         if stood_in := [name for name in chosen if STAND_IN in (passing.get(name), failing.get(name))]:
             self._lab.notes.append(f"The snapshot withholds {listed(stood_in)}, so it was set to '{STAND_IN}'.")
         failing = taking(passing, failing, chosen)
@@ -252,6 +260,12 @@ class Flipping:
             bench.runner = Runner(self._recipe.command, site)
         # Each bench is new, and in a first run as the user gave it, `go test` does not name the tests that pass.
         return self._subject.attempt(bench, partial(bench.runner.arranged, Arrangement()))
+
+
+def _speaks_of_skipping(attempt: Attempt) -> bool:
+    """An adapter knows whether the test itself ran."""
+    record = attempt.trial.record
+    return record.listing is None and bool(_SKIPS.search(record.finished.output))
 
 
 def _is_silent(attempt: Attempt) -> bool:

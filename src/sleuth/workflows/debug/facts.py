@@ -58,6 +58,7 @@ def cause_sentence(inquiry: Inquiry) -> str | None:
         origin = name_of(found.first_bad) if found.culprit else f"a commit up to {name_of(found.first_bad)}"
         parts.append(f"{'It' if parts else 'The failure'} began with {origin}, in {places_of(found.hunks)}.")
         parts += filter(None, [found.caveat])
+        parts += ["Those lines have changed since, so no revert was tried on today's code."] * (found.cures is None)
     return " ".join(parts) or cause.text
 
 
@@ -131,7 +132,7 @@ def ruled_out(inquiry: Inquiry) -> Iterator[str]:
             case environment.EnvReport(verdict=environment.Verdict.BOTH_FAIL, alike=True) if inquiry.options.env:
                 yield f"the variables that differ from {report.a} (it fails alike with those)"
             case environment.EnvReport(verdict=environment.Verdict.BOTH_FAIL, alike=True):
-                yield f"most variables{_outside_dotenv(inquiry)} (it fails alike in {report.a})"
+                yield f"most of the shell's variables (it fails alike in {report.a})"
             case environment.EnvReport(verdict=environment.Verdict.BOTH_PASS) if inquiry.options.env:
                 yield f"the variables (it passes with those of {report.a} too)"
             case Bisection(result=Bisected.NO_GOOD_COMMIT, doubt=None, may_be_older=False):
@@ -139,12 +140,6 @@ def ruled_out(inquiry: Inquiry) -> Iterator[str]:
                     yield f"a regression ({report.summary.partition(': ')[2].rstrip('.')})"
     for card in (each for each in inquiry.folder.report().hypotheses if each.verdict is Verdict.FALSIFIED):
         yield f"{card.name}, {shortened(card.mechanism, 120).rstrip('.')} (falsified)"
-
-
-def _outside_dotenv(inquiry: Inquiry) -> str:
-    """A program that loads that file itself has its variables in any environment."""
-    files = [each for each in (".env", ".env.local", ".env.test") if (inquiry.folder.repository.root / each).is_file()]
-    return f" outside {listed(files)}" if files else ""
 
 
 def _of_a_copy(found: Bisection) -> str:
