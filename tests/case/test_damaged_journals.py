@@ -13,6 +13,7 @@ from sleuth.case.memory.past import past_of
 from sleuth.codebase.repository import Repository
 from sleuth.errors import SleuthError
 from sleuth.locate.budget import Excerpt, Suspect
+from sleuth.render.case.session import render_session
 from sleuth.workflows.case.exhibits import exhibits_of
 from sleuth.workflows.case.folder import Folder
 
@@ -86,6 +87,11 @@ def test_a_folder_whose_name_is_not_utf8_is_sound(cases, tmp_path):
 def test_quoted_code_that_is_shorter_than_its_span_has_no_such_line():
     code = (Excerpt(3, 9, "a\nb"),)
     assert [Suspect.quoted_line(SimpleNamespace(code=code, line=line)) for line in (2, 4, 8)] == [None, "b", None]
+
+
+def test_a_stored_technique_stays_text(cases, tmp_path):
+    reseal(cases / "gold.jsonl", "diagnosed", "entry.technique", "\x1b[31m<b>")
+    assert "**Technique:** \\<b" in render_session(Folder("gold", Repository(tmp_path)).report())
 
 
 def test_a_number_that_no_float_holds_is_refused(cases, tmp_path):

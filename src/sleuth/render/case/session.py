@@ -51,7 +51,7 @@ def _classification(report: CaseReport) -> str:
             ("Confidence", f"{level_name(report.level)}; {text(report.basis)}"),
             ("Cannot be said yet", unsaid(report)),
             ("Severity", report.severity and text(report.severity)),
-            ("Technique", report.technique),
+            ("Technique", report.technique and text(report.technique)),
             *(("Pattern", text(each)) for each in report.compounds),
             *(("Reclassified", f"as {each.failure_class}: {text(each.reason)}") for each in report.reclassified),
             *((f"Skipped the {each.gate} gate", text(each.reason)) for each in report.skipped_gates),
