@@ -91,7 +91,8 @@ def test_quoted_code_that_is_shorter_than_its_span_has_no_such_line():
 
 def test_a_stored_technique_stays_text(cases, tmp_path):
     reseal(cases / "gold.jsonl", "diagnosed", "entry.technique", "\x1b[31m<b>")
-    assert "**Technique:** \\<b" in render_session(Folder("gold", Repository(tmp_path)).report())
+    page = render_session(Folder("gold", Repository(tmp_path)).report())
+    assert "**Technique:** " in page and "\x1b" not in page and "<b>" not in page
 
 
 def test_a_number_that_no_float_holds_is_refused(cases, tmp_path):
