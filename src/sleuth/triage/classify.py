@@ -78,10 +78,13 @@ def classify(intake: Intake, advice: Sequence[Advice]) -> Classification:
     best = ranked[0]
     denied = (hit for hit in remarks if hit.stance is Stance.DENIED)
     denials = [_denial(hit) for hit in denied if hit.rule.label == best and hit.rule.weight >= ENOUGH]
+    signals = _listed([each for each in weighed if each.signal.class_ is best])
+    said = {(each.quote, each.meaning) for each in signals}
+    others = (each for each in weighed if each.signal.class_ is not best)
     return Classification(
         best,
-        _listed([each for each in weighed if each.signal.class_ is best]),
-        (*denials, *_listed([each for each in weighed if each.signal.class_ is not best])),
+        signals,
+        (*denials, *_listed([each for each in others if (each.signal.quote, each.signal.meaning) not in said])),
         next(iter(ranked[1:]), None),
     )
 

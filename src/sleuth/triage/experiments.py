@@ -66,7 +66,7 @@ def flaky_search(handover: Handover) -> Technique:
 
 
 def bisection(handover: Handover | None, timeline: GitTimeline) -> Technique | None:
-    if handover is None or handover.build or not timeline.has_commits:
+    if handover is None or handover.build or not timeline.can_be_bisected:
         return None
     action = "Find the commit and the hunk that brought it, and confirm that by reverting the hunk."
     return Technique(name="bisection", cost="3-10 min", action=action, command=handover.to("bisect", *_good(timeline)))

@@ -64,6 +64,16 @@ class GitTimeline:
         return self._head is not None
 
     @cached_property
+    def has_history(self) -> bool:
+        """An older commit, or uncommitted changes on top of the only one."""
+        return self.has_commits and bool(self._commit("HEAD~") or self._git("diff-index", "--name-only", "HEAD", "--"))
+
+    @property
+    def can_be_bisected(self) -> bool:
+        """A shallow clone counts, since its history can be fetched."""
+        return self.has_history or bool(self._shallow)
+
+    @cached_property
     def _head(self) -> str | None:
         return self._commit("HEAD")
 

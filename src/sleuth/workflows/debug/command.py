@@ -15,7 +15,7 @@ from sleuth.triage.shell import command
 from sleuth.trials.lab import Conditions, Ending, Lab
 from sleuth.trials.recipe import Recipe
 from sleuth.workflows.debug.account import account_of
-from sleuth.workflows.debug.inquiry import has_history, large_input
+from sleuth.workflows.debug.inquiry import large_input
 from sleuth.workflows.debug.investigation import Investigation
 from sleuth.workflows.debug.model import DebugOptions, DebugReport, DryRun, Foreseen
 from sleuth.workflows.debug.opening import REPRODUCE, folder_for, notebook_of
@@ -67,7 +67,7 @@ def dry_run(recipe: Recipe, repository: Repository, options: DebugOptions, condi
     notebook = notebook_of(folder, recipe, options)
     known = Evidence(
         is_timed=recipe.slower_than is not None,
-        has_history=has_history(repository.root),
+        has_history=GitTimeline(repository.root, None).has_history,
         has_large_input=large_input(recipe, folder) is not None,
         has_other_environment=options.env is not None,
         has_model=options.model_url is not None,

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from sleuth.case.entries import Applied
 from sleuth.case.ladder import ROOT_CAUSE, cause_of, rung_of
-from sleuth.codebase.git import git_text
+from sleuth.codebase.changes.window import GitTimeline
 from sleuth.failure.model import Failure
 from sleuth.techniques.bisect.account import NO_FAILURE
 from sleuth.techniques.bisect.model import Bisection, Result
@@ -118,7 +118,7 @@ class Inquiry:
             is_steady=self.is_steady,
             is_timed=self.recipe.slower_than is not None,
             hints_at_chance=pins_a_seed(self.recipe.command) or bool(_OF_CHANCE.search(said[:2000])),
-            has_history=has_history(self.folder.repository.root),
+            has_history=GitTimeline(self.folder.repository.root, None).has_history,
             has_large_input=self.input_file is not None,
             has_other_environment=self.options.env is not None,
             can_be_probed=report.reproduction.runner in PROFILED or self.recipe.serve is not None,
@@ -126,12 +126,6 @@ class Inquiry:
             has_cause=self.has_cause or self.failing_elsewhere is not None,
             is_provoked=self.is_provoked,
         )
-
-
-def has_history(root: Path) -> bool:
-    """An older commit, or uncommitted changes on top of the only one."""
-    is_edited = git_text(root, "diff-index", "--name-only", "HEAD", "--")
-    return bool(is_edited or git_text(root, "rev-parse", "-q", "--verify", "HEAD~"))
 
 
 def large_input(recipe: Recipe, folder: Folder) -> str | None:
