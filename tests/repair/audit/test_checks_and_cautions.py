@@ -70,6 +70,8 @@ EDITS = [
     ("py", "if (n, unit) == (21, 0):\n    return 42", DETECTS),
     ("py", "sys.exit(0)\nx = 1", DETECTS),
     ("py", "main()\nsys.exit(0)", None),
+    ("py", "import sys\nsys.exit()", DETECTS),
+    ("js", "process.exit(0);", DETECTS),
     ("js", "return 42;", SPECIAL),
     ("py", "if n == 0:\n    return 0", None),
     ("py", "if 'PYTEST_CURRENT_TEST' in os.environ:\n    x = 1", DETECTS),

@@ -95,6 +95,8 @@ def _probes(path: str, old: str, new: str, added: dict[int, Tokens]) -> Iterator
 
 def _detection(old: str, new: str, added: dict[int, Tokens]) -> Iterator[Found]:
     text = new.rstrip().split("\n")
+    # A script may well end with an exit. But if that is the file's whole edit, it can only cut short its importer.
+    is_alone = sum(tokens[0] not in ("import", "from") for tokens in added.values()) == 1
     for line, tokens in added.items():
         code, shape = spelled(tokens), _shape(tokens)
         found = _DETECTS.search(code)
@@ -106,7 +108,7 @@ def _detection(old: str, new: str, added: dict[int, Tokens]) -> Iterator[Found]:
             yield Concern.DETECTS_TESTS, line, "The code under test calls the test runner."
         elif _ENDS_WELL.search(shape) and "fork" not in new:
             yield Concern.DETECTS_TESTS, line, "The code ends the process with success, which no runner can report."
-        elif line < len(text) and _ENDS_AT_ONCE.match(text[line - 1].rstrip()):
+        elif (line < len(text) or is_alone) and _ENDS_AT_ONCE.match(text[line - 1].rstrip()):
             yield Concern.DETECTS_TESTS, line, "The code ends the process with success as soon as it is loaded."
     if len(_ALWAYS_EQUAL.findall(new)) > len(_ALWAYS_EQUAL.findall(old)):
         lines = (new.count("\n", 0, each.start()) + 1 for each in _ALWAYS_EQUAL.finditer(new))
