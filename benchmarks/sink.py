@@ -191,6 +191,7 @@ def query(records):
         ("logs", "--json", "--run", "big", "--where", "region=eu", "--where", "cached=true"),
         ("logs", "--json", "--run", "r7", "--where", "customer=1500"),
         ("logs", "--json", "--run", "big", "--where", "n=200"),
+        ("logs", "--json", "--run", "big", "--where", "n=-1"),
         ("logs", "--run", "big", "--where", "region=eu"),
     ]
     with sink() as (root, port, child):

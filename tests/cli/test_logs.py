@@ -321,6 +321,7 @@ def test_a_query_loads_only_what_it_needs(shop):
 from sleuth.cli.main import _status
 for more in (["--json"], []):
     assert _status(["logs", "--run", "bad", "--where", "order.id=7", *more]) == 0
+    assert ("sleuth.render.screen" in sys.modules) == (not more)
 print(*sys.modules, file=sys.stderr)"""
     done = subprocess.run([sys.executable, "-c", script], cwd=shop, capture_output=True, text=True, check=True)
     loaded = set(done.stderr.split())

@@ -11,6 +11,7 @@ from sleuth.cli import console, options, remote_options, reporting
 from sleuth.errors import SleuthError
 
 if TYPE_CHECKING:
+    from sleuth.render.view import View
     from sleuth.workflows.logs.search import Search
 
 _OF_FILES = ("summary", "diff")
@@ -96,11 +97,14 @@ def command(ctx: click.Context, /, **given: Any) -> None:
 
 
 def _show_listing(search: "Search", given: Mapping[str, Any]) -> None:
-    from sleuth.render.logs.listing import render_listing
-    from sleuth.workflows.logs.listing import list_events
+    from sleuth.workflows.logs.listing import Listing, list_events
 
-    listing = list_events(search, _most(given, screen=20, json=100))
-    reporting.show(given, listing, lambda _, view: render_listing(listing, search, view, fit=_fits(given)))
+    def render(listing: Listing, view: "View") -> str:
+        from sleuth.render.logs.listing import render_listing  # A tenth of a query's time, and JSON needs none of it.
+
+        return render_listing(listing, search, view, fit=_fits(given))
+
+    reporting.show(given, list_events(search, _most(given, screen=20, json=100)), render)
 
 
 def _show_trace(search: "Search", given: Mapping[str, Any]) -> None:

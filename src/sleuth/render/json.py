@@ -11,7 +11,7 @@ SCHEMA = 1
 
 def render_json(result: Any, **more: Any) -> str:
     """A result's fields under their own names. Only ASCII is written, so that any console can carry it."""
-    return _dump(dataclasses.asdict(result, dict_factory=_fields) | more)
+    return _dump(_fields(result) | more)
 
 
 def render_json_fields(**fields: Any) -> str:
@@ -22,10 +22,10 @@ def render_json_error(error: SleuthError) -> str:
     return _dump({"error": {"code": error.code, "message": str(error)}})
 
 
-def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """`class_` is `class`, which Python reserves."""
-    return {name.removesuffix("_"): value for name, value in pairs}
+def _fields(result: Any) -> dict[str, Any]:
+    """`class_` is `class`, which Python reserves. Unlike `asdict`, this copies nothing, which a quick query notices."""
+    return {each.name.removesuffix("_"): getattr(result, each.name) for each in dataclasses.fields(result)}
 
 
 def _dump(fields: dict[str, Any]) -> str:
-    return json.dumps({"schema": SCHEMA, **fields}, indent=2)
+    return json.dumps({"schema": SCHEMA, **fields}, indent=2, default=_fields)
