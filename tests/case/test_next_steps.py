@@ -62,6 +62,14 @@ def test_a_draft_with_no_trace_puts_its_control_where_the_suspect_begins(folder)
     assert 'control = "shop.py:15"' in text and 'at = "shop.py:17"' in text
 
 
+def test_a_draft_prefers_suspects_in_the_language_of_the_failure(folder):
+    write(folder.repository.root, {"shop.js": "let total = 0\n"})
+    first, *others = (Place(path="shop.py", line=line) for line in (17, 16, 15))
+    folder.journal.append(*START, replace(START[2], suspects=(first, Place(path="shop.js", line=1), *others)))
+    text = draft(folder.read(), folder.repository)
+    assert "shop.js" not in text and text.count('at = "shop.py:') == 3
+
+
 def test_a_draft_that_waits_is_frozen_and_not_drafted_again(folder):
     first, second = (f"sleuth case plan mine .sleuth/cases/mine.plan-{each}.toml" for each in (1, 2))
     folder.journal.append(START[0])

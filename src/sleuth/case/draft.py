@@ -8,6 +8,7 @@ from sleuth.case.entries import Diagnosed, Place
 from sleuth.case.gate import FEWEST_HYPOTHESES
 from sleuth.case.state import Case
 from sleuth.codebase.repository import Repository
+from sleuth.codebase.source import family_of
 from sleuth.codebase.symbols import enclosing, symbols_in
 from sleuth.failure.inert import inert
 from sleuth.probes.injected import problems
@@ -19,7 +20,7 @@ _INJECTED = re.compile(r"\.(?:py|[cm]?[jt]sx?)$")
 
 def draft(case: Case, repository: Repository) -> str:
     diagnosed = case.last(Diagnosed)
-    suspects = diagnosed.suspects if diagnosed else ()
+    suspects = _own_language_first(diagnosed) if diagnosed else ()
     places = [*suspects[:FEWEST_HYPOTHESES], *[None] * FEWEST_HYPOTHESES][:FEWEST_HYPOTHESES]
     first = len(case.hypotheses) + 1
     rows = [f"H{number}" for number in range(first, first + FEWEST_HYPOTHESES)]
@@ -37,6 +38,13 @@ def draft(case: Case, repository: Repository) -> str:
     for row, sign in zip(rows, signs, strict=True):
         lines += ["", *_hypothesis(row, sign, rows, signs, explains=row == rows[0])]
     return "\n".join(lines) + "\n"
+
+
+def _own_language_first(diagnosed: Diagnosed) -> list[Place]:
+    """Code in another language than the failure's seldom runs in the command, and its probe would stay silent."""
+    lead = diagnosed.origin or next(iter(diagnosed.suspects), None)
+    family = family_of(lead.path) if lead else None
+    return sorted(diagnosed.suspects, key=lambda each: family_of(each.path) != family)
 
 
 def _entrance(place: Place | None, repository: Repository) -> Place | None:
