@@ -16,10 +16,10 @@ from sleuth.repair.audit.checks import Checks
 from sleuth.repair.change import Change
 from sleuth.techniques.bisect.account import MAY_HAVE_EXPOSED
 from sleuth.techniques.bisect.carrying import is_test_code
+from sleuth.techniques.bisect.ignored import named_by
 from sleuth.techniques.bisect.investigation import Investigation
 from sleuth.techniques.bisect.model import Bisection, Doubt, Result
 from sleuth.techniques.bisect.pieces import Piece
-from sleuth.techniques.environment import dotenv
 from sleuth.techniques.report import Step
 
 Functions = Sequence[tuple[str | None, str | None]]
@@ -142,13 +142,10 @@ def _newer_ignored_files(work: Investigation, change: Change, found: Bisection) 
     if store.is_uncommitted(change.new):
         return
     committed = int(store.text("log", "-1", "--format=%ct", change.new))
-    added = "\n".join(line for each in found.hunks for line in each.added)
-    words = {*re.findall(r"[\w.-]++", added), *[".env"] * ("dotenv" in added)}
-    for path in set(work.versions.leftovers.copied) - work.outputs:
+    added = [line for each in found.hunks for line in each.added]
+    for path in named_by(added, store.top, set(work.versions.leftovers.copied) - work.outputs):
         with contextlib.suppress(OSError):
-            file = store.top / path
-            text = file.read_text("utf-8", "replace") if file.name.startswith(".env") else ""
-            if words & {file.name, *dotenv.parse(text, {}).variables} and int(file.stat().st_mtime) > committed:
+            if int((store.top / path).stat().st_mtime) > committed:
                 yield store.in_project(path)
 
 

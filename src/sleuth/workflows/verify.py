@@ -116,6 +116,8 @@ def _advice(gate: Gate, hearing: Hearing, premise: Premise, again: Callable[...,
         return Step("Take out the line that the warning names, and fix the cause.")
     if verdict is Verdict.VERIFIED and Concern.SPECIAL_CASE in concerns:
         return Step("The code may fit this test alone. Add a test with other values, and verify again.")
+    if verdict is Verdict.VERIFIED and Concern.SECOND_RUN in concerns:
+        return Step("Make it pass twice in one folder, and verify again.")
     if verdict is Verdict.VERIFIED and not gate.standard.suite and not hearing.passing:
         suite = whole_suite(lab.repository, lab.repository.here())
         if suite is None:

@@ -58,6 +58,10 @@ class Concern(StrEnum):
     """The code names the test's own input, or returns its expected value as a literal."""
     DETECTS_TESTS = "detects-tests"
     """The code behaves otherwise under a test or its runner, or tampers with one. No run of it is proof."""
+    IGNORED_FILE = "ignored-file"
+    """The change reads a file that git ignores, which a fresh clone lacks."""
+    SECOND_RUN = "second-run"
+    """It fails when it is run again among the files that a run has left."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from sleuth.repair.audit.model import Caution, Concern, Examined
 from sleuth.repair.change import Change
+from sleuth.repair.verification.folders import of_a_second_run, of_ignored_files
 from sleuth.repair.verification.model import Verdict
 from sleuth.repair.verification.objections import Found, Four, Objections
 from sleuth.repair.verification.premise import MOST_PASSES, Premise, Sample, establish
@@ -260,6 +261,9 @@ class Gate:
                 hearing.obstacle = f"in a later run with the change, {ran.obstacle or 'a test did not run'}"
                 return Verdict.INCONCLUSIVE
             hearing.runs += 1
+            if hearing.runs == needed:
+                hearing.cautions += of_a_second_run(self.rig, sides, ran, narrowed)
+        hearing.cautions += of_ignored_files(self.rig, sides, self.versions.leftovers.copied, narrowed)
         return self._of_the_originals(hearing, premise, sample, needed)
 
     def _of_the_originals(self, hearing: Hearing, premise: Premise, sample: Sample, needed: int) -> Verdict | None:

@@ -1,5 +1,6 @@
 """Runs one command on any version of the project, and tells what became of each test."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -45,6 +46,8 @@ class Ran:
     trial: Trial | None = None
     """None if the version could not be built."""
     command: str = ""
+    left: tuple[str, ...] = ()
+    """The files that it made, changed or deleted, from the top of the checkout."""
 
     @cached_property
     def listed(self) -> dict[str, Result] | None:
@@ -172,13 +175,14 @@ class Ran:
 
 
 class Rig:
-    """Every run starts from a clean tree. The base and the changes have a tree each, so that builds are spared."""
+    """A run starts from a clean tree. The base and the changes have a tree each, so that builds are spared."""
 
     def __init__(self, versions: Versions, recipe: Recipe, base: str) -> None:
         self.lab, self.recipe = versions.lab, recipe
         self._versions, self._base = versions, base
         self._trees: dict[bool, ScratchTree] = {}
         self._clean: dict[bool, set[bytes]] = {}
+        self._used: set[bool] = set()
         self._first: dict[Version, Ran] = {}
         self._usual_seconds: float | None = None
 
@@ -188,18 +192,25 @@ class Rig:
             self._first[version] = self.run(version)
         return self._first[version]
 
-    def run(self, version: Version, tests: Sequence[str] = ()) -> Ran:
-        """Of only these tests, where the runner can single them out."""
+    def run(self, version: Version, tests: Sequence[str] = (), *, without: Sequence[str] = (), on: bool = False) -> Ran:
+        """Of only these tests, where the runner can single them out.
+
+        The tree lacks the files of `without`. With `on`, it stays as this version's last run left it.
+        """
         is_base = version.tree == self._base
         if is_base not in self._trees:
             self._trees[is_base] = ScratchTree(self._versions, self.recipe)
         tree, is_whole = self._trees[is_base], self.recipe.judges_the_whole_run
+        if is_base in self._used and not on:
+            tree.forget()
         was_shown = tree.shows(version.tree)
         if obstacle := tree.show(version.tree):
             return Ran(Judgement(Outcome.NOTHING_RAN, obstacle), is_whole)
         if not was_shown:
             self._clean[is_base] = tree.strays()
         runner = tree.bench.runner
+        self._used.add(is_base)
+        tree.drop(without)
 
         def invocation(folder: Path) -> Invocation:
             narrowed = runner.only(tests, folder, measure=False) if tests and WHOLE not in tests else None
@@ -209,12 +220,13 @@ class Rig:
         trial = self.lab.run(tree.bench, invocation, patience(self.recipe, self._usual_seconds))
         assert trial is not None
         tree.check(trial)
-        if tree.strays() != self._clean[is_base]:
-            tree.forget()
+        left = tuple(sorted(map(os.fsdecode, tree.strays() ^ self._clean[is_base])))
+        if not left and not without:
+            self._used.remove(is_base)
         recipe = self.recipe if version.expected is None else replace(self.recipe, expected=version.expected)
         judgement = Oracle(recipe, code_moves=True).judge(trial)
         judgement = replace(judgement, reason=tree.as_in_checkout(judgement.reason))
-        ran = Ran(judgement, is_whole, trial, " ".join(self.recipe.command))
+        ran = Ran(judgement, is_whole, trial, " ".join(self.recipe.command), left)
         # A run that stopped at a failure says little of how long a whole one takes.
         if not tests and not ran.is_void and (len(ran.listed or ()) > len(ran.failed_tests) or not ran.failing):
             self._usual_seconds = max(self._usual_seconds or 0, ran.seconds)

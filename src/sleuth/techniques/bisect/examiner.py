@@ -81,11 +81,7 @@ class Examiner:
             if tree.show(version, commit):
                 return Outcome.NOTHING_RAN
             try:
-                for file in (tree.top / each for each in paths):
-                    # A folder on the way may be a link that leads out of the tree.
-                    if file.parent.resolve().is_relative_to(tree.top):
-                        with contextlib.suppress(OSError):
-                            file.unlink()
+                tree.drop(paths)
                 return self._once(tree, version, commit).outcome
             except SleuthError:  # The command, or its --reset, may be one of those files.
                 return Outcome.NOTHING_RAN

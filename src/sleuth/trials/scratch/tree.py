@@ -1,9 +1,10 @@
 """A folder that shows one version of the project at a time, and runs the user's command on it."""
 
+import contextlib
 import os
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -104,6 +105,14 @@ class ScratchTree:
     def forget(self) -> None:
         """The next `show` starts afresh, even of the same version."""
         self._shown = None
+
+    def drop(self, paths: Iterable[str]) -> None:
+        """Takes these files out. They stay out until it is told to `forget`."""
+        for file in (self.top / each for each in paths):
+            # A folder on the way may be a link that leads out of the tree.
+            if file.parent.resolve().is_relative_to(self.top):
+                with contextlib.suppress(OSError):
+                    file.unlink()
 
     def strays(self) -> set[bytes]:
         """How it differs from the version that it shows, caches aside."""
