@@ -1,6 +1,7 @@
 """The ranking by coverage, on coverage that is given as data."""
 
 import time
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -64,6 +65,49 @@ def test_a_line_that_only_failing_tests_run_comes_first(repository):
     assert best.reason == "run by both failing tests and 13 of 14 passing, line 12 by none of those"
     assert (other.symbol, other.confidence) == ("alpha", Confidence.LOW)
     assert best.contributions[0].signal == "spectrum"
+
+
+@pytest.mark.parametrize(("error", "first"), [("NameError", "alpha"), ("TypeError", "bravo")])
+def test_an_undefined_name_is_the_fault_of_the_code_that_uses_it(repository, error, first):
+    frames = (Frame(file="shop.py", path="shop.py", line=6),)
+    crash = Failure(language="python", kind=Kind.CRASH, error_type=error, message="wrong", frames=frames)
+    assert rank(repository, [ran(*BOTH, failed=True), *[ran(5, 6)] * 200], failures=(crash,))[0].symbol == first
+
+
+def failed(name, *lines):
+    return Executed(test=f"tests/test_shop.py::{name}", failed=True, lines={"shop.py": frozenset(lines)})
+
+
+def failures_of(executed):
+    return tuple(Failure(language="python", kind=Kind.TEST, message="wrong", test=each.test) for each in executed)
+
+
+def test_tests_that_share_no_code_have_a_suspect_each_and_the_first_failures_leads(repository):
+    failing = [failed("test_few", 5, 6), *(failed(f"test_many[{n}]", 11, 12) for n in range(6))]
+    crash, *others = failures_of(failing)
+    crash = replace(crash, frames=(Frame(file="shop.py", path="shop.py", line=6),))
+    first, second, *_ = rank(repository, [*reversed(failing), ran(17)], failures=(crash, *others))
+    assert first.symbol == "alpha" and first.reason.startswith(
+        "raised here · run by 1 of 7 failing tests and none of 1 passing"
+    )
+    assert second.symbol == "bravo" and second.reason.startswith(
+        "for another failure, tests/test_shop.py::test_many[0]"
+    )
+    # Both could be reading one wrong constant.
+    assert first.confidence is second.confidence is Confidence.MEDIUM
+
+
+def test_code_that_every_failing_test_runs_keeps_them_together(repository):
+    failing = [failed("test_few", 5, 6, 17), failed("test_other", 11, 12, 17)]
+    listed = rank(repository, [*failing, ran(5, 7)], failures=failures_of(failing))
+    assert listed[0].symbol == "idle" and not any("another" in each.reason for each in listed)
+
+
+def test_a_changed_constant_keeps_them_together(repository):
+    failing = [failed("test_few", 5, 6), failed("test_other", 11, 12)]
+    lead = Lead("shop.py", 1, 1, 1, "changed")
+    listed = rank(repository, [*failing, ran(17)], failures=failures_of(failing), leads=(lead,))
+    assert listed[0].line == 1 and not any("another" in each.reason for each in listed)
 
 
 def test_passing_tests_known_only_by_function_clear_all_its_lines(repository):

@@ -224,3 +224,17 @@ def test_the_library_tells_a_report_with_a_trace_from_a_bare_trace(tmp_path):
         return next(each.value for each in first.signals if each.signal == "frames.trusted")
 
     assert trust(story + CRASH) < trust(CRASH)
+
+
+def test_the_crash_that_heads_the_report_has_the_first_suspect_however_often_another_shows(tmp_path):
+    def trace(path, line, function, error):
+        return f'Traceback (most recent call last):\n  File "{path}", line {line}, in {function}\n{error}\n\n'
+
+    mail = trace("shop/mail.py", 2, "send_receipt", "NameError: name 'smtp' is not defined")
+    store = trace("shop/store.py", 3, "save", "AttributeError: 'Store' object has no attribute 'disk'")
+    root = write(tmp_path, SHOP)
+    for text, order in (
+        (mail + store * 5, ["send_receipt", "Store.save"]),
+        (store + mail * 5, ["Store.save", "send_receipt"]),
+    ):
+        assert [each.symbol for each in sleuth.diagnose(text, repo=root).suspects[:2]] == order

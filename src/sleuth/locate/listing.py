@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from sleuth.codebase.index.arrays import Array
-from sleuth.failure.model import Kind
+from sleuth.failure.model import Failure, Kind
 from sleuth.locate.confidence import Judge
 from sleuth.locate.model import Basis, Candidate, Confidence, Contribution
 from sleuth.locate.scores import Scores
@@ -27,6 +27,9 @@ _CRASHED_TEST_CHANCE = 0.2
 def list_candidates(search: Search, table: Table, scores: Scores | None, weights: Weights, top: int) -> list[Candidate]:
     lister = _Lister(search, table, weights)
     listed = list(lister.code(scores, top)) if scores else []
+    # The report is headed by the first failure, however many more there are of another.
+    if (first := lister.own_fault(listed)) is not None:
+        listed.insert(0, listed.pop(first))
     # A test's words are the failure's own, so it would win every comparison. It is placed by rule instead.
     for chance, test in sorted(lister.tests(), key=lambda pair: -pair[0]):
         ahead = [
@@ -72,6 +75,15 @@ class _Lister:
             )
             yield judge.chance(row), candidate
 
+    def own_fault(self, listed: list[tuple[float, Candidate]]) -> int | None:
+        """Where the first failure's origin stands, if it is a sure suspect and another failure's origin leads."""
+        failures = self._search.evidence.failures
+        origins = [{each.fingerprint for each in failures if _arises_in(each, suspect)} for _, suspect in listed]
+        if not origins or not origins[0] or failures[0].fingerprint in origins[0]:
+            return None
+        own = (at for at, each in enumerate(origins) if failures[0].fingerprint in each)
+        return next((at for at in own if listed[at][1].confidence is Confidence.HIGH), None)
+
     def tests(self) -> Iterator[tuple[float, Candidate]]:
         """Failed tests, and test code that a lead points at, each with the chance that it is the one at fault."""
         leads = next(each for each in self._table.features if each.name == LEADS)
@@ -112,6 +124,11 @@ class _Lister:
             basis=basis,
             contributions=tuple(sorted(parts, key=lambda each: -abs(each.value * each.weight))),
         )
+
+
+def _arises_in(failure: Failure, suspect: Candidate) -> bool:
+    origin = failure.origin
+    return origin is not None and origin.path == suspect.path and suspect.start <= (origin.line or 0) <= suspect.end
 
 
 def _standing(test: FailedTest) -> tuple[float, str]:

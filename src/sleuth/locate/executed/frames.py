@@ -8,7 +8,10 @@ from sleuth.locate.executed.units import Finding, Findings, Unit, Units, keep_be
 
 GUARD = 0.7
 """What a frame is worth that raises on purpose: a check often finds what other code got wrong."""
+UNBOUND = 3.0
+"""What one is worth that uses an undefined name: no value that it was handed can be to blame for that."""
 
+_OF_A_NAME = ("NameError", "UnboundLocalError", "ReferenceError")
 _DELIBERATE = re.compile(r"\b(?:raise|throw|assert|panic)\b")
 
 
@@ -22,6 +25,9 @@ def in_frames(units: Units, failures: Sequence[Failure]) -> Findings:
             if unit and frame.line and not unit.is_test and unit not in passed:
                 passed.add(unit)
                 share = GUARD if _DELIBERATE.search(units.repository.lines(unit.path)[frame.line - 1]) else 1
-                reason = "raised here" if frame in failure.frames[:1] else "in the trace"
+                is_innermost = frame in failure.frames[:1]
+                if is_innermost and share == 1 and failure.error_type in _OF_A_NAME:
+                    share = UNBOUND
+                reason = "raised here" if is_innermost else "in the trace"
                 keep_best(findings, unit, Finding(share / len(passed), reason, frame.line))
     return findings

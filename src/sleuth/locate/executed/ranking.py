@@ -8,19 +8,23 @@ from sleuth.failure.execution import Executed, Value
 from sleuth.locate import ranker
 from sleuth.locate.executed.changes import in_leads
 from sleuth.locate.executed.closeness import by_closeness
+from sleuth.locate.executed.faults import faults_of
 from sleuth.locate.executed.frames import in_frames
 from sleuth.locate.executed.fusion import Fusion, Signal
 from sleuth.locate.executed.spectrum import Spectrum
 from sleuth.locate.executed.text import DEPTH, in_text
-from sleuth.locate.executed.units import Finding, Unit, Units
+from sleuth.locate.executed.units import Finding, Findings, Unit, Units
 from sleuth.locate.executed.values import by_values
 from sleuth.locate.model import Basis, Candidate, Confidence, Evidence, Ranking
+from sleuth.phrasing import shortened
 from sleuth.progress import Progress, silent
 
 MOST_CLAUSES = 3
 TEST_CHANCE = 0.005
 """A failing test is listed after the code that has at least this chance of being at fault."""
 
+_ANOTHER = "another failure"
+_TEST_CHARS = 80
 _POINTERS = (Signal.CHANGES, Signal.FRAMES, Signal.SPECTRUM, Signal.VALUES, Signal.TEXT)
 """The signals that name a line, the most exact first."""
 
@@ -64,33 +68,52 @@ class _Lister:
         frames, changes = in_frames(units, evidence.failures), in_leads(units, evidence.leads, ran)
         # A constant or a data file is read, not run. A frame may be another process's, or an import's.
         unmeasured = {*frames, *(unit for unit in changes if not unit.symbol and not unit.is_test)} - ran.keys()
-        self._signals = {
+        signals = _of_the_runs(units, spectrum, executed) | {
             Signal.FRAMES: frames,
-            Signal.SPECTRUM: spectrum.strength(),
             Signal.CHANGES: changes,
             Signal.VALUES: by_values(units, ran, values, evidence.failures),
             Signal.TEXT: in_text(units, by_text, unmeasured | ran.keys()),
-            Signal.CLOSENESS: {unit: each for unit, each in by_closeness(units, executed).items() if unit in ran},
-            Signal.BREADTH: spectrum.breadth(),
-            Signal.COMMON: spectrum.common(),
-            Signal.APART: spectrum.apart(),
         }
+        self._signals = {signal: signals[signal] for signal in Signal}
         self._fusion = Fusion(self._signals, unmeasured)
         self.matched = len(self._fusion.order)
+        self._passing = [each for each in executed if not each.failed]
+        faults = faults_of(units, [each for each in executed if each.failed], self._fusion, self._fused)
+        self._failures = evidence.failures
+        self._faults = sorted(((each.place_in(self._failures), each) for each in faults), key=lambda pair: pair[0])
 
     def candidates(self, top: int) -> tuple[Candidate, ...]:
         """Only failing tests run their own code, so the spectrum cannot place it. The text can: first if it broke."""
-        order, chances = self._fusion.order, self._fusion.chances
-        code = [self._candidate(unit) for unit in order[:top]]
+        placed = self._placed()
+        code = [self._candidate(unit, fusion) for unit, fusion in list(placed.items())[:top]]
         tests = [self._with_change(each) for each in self._by_text if each.basis is Basis.TEST]
         if tests and self._by_text[0].basis is Basis.TEST and tests[0].confidence is not Confidence.LOW:
             return (tests[0], *map(_not_high, code), *tests[1:])[:top]
-        likely = sum(chances[unit] >= TEST_CHANCE for unit in order)
+        likely = sum(fusion.chances[unit] >= TEST_CHANCE for unit, fusion in placed.items())
         return (*code[:likely], *tests[:1], *code[likely:], *tests[1:])[:top]
 
-    def _candidate(self, unit: Unit) -> Candidate:
+    def _fused(self, failing: Sequence[Executed]) -> Fusion:
+        executed = [*failing, *self._passing]
+        spectrum = Spectrum(self._units, executed)
+        ran = spectrum.line_scores
+        signals = {signal: {unit: each[unit] for unit in each if unit in ran} for signal, each in self._signals.items()}
+        return Fusion(signals | _of_the_runs(self._units, spectrum, executed), ())
+
+    def _placed(self) -> dict[Unit, Fusion]:
+        """In order, each with the scores that put it there. Of several faults, each one's best unit comes first."""
+        fusions = [each.fusion for _, each in self._faults]
+        likely = [(unit, each) for each in fusions for unit in each.order if each.chances[unit] >= TEST_CHANCE]
+        likely.sort(key=lambda pair: -pair[1].chances[pair[0]])
+        placed: dict[Unit, Fusion] = {}
+        for unit, fusion in (*((each.order[0], each) for each in fusions), *likely):
+            placed.setdefault(unit, fusion)
+        return placed | {unit: self._fusion for unit in self._fusion.order if unit not in placed}
+
+    def _candidate(self, unit: Unit, fusion: Fusion) -> Candidate:
         found = {signal: findings[unit] for signal, findings in self._signals.items() if unit in findings}
-        parts = sorted(self._fusion.parts[unit], key=lambda each: -each.value * each.weight)
+        parts = sorted(fusion.parts[unit], key=lambda each: -each.value * each.weight)
+        # One missing import or wrong constant also breaks tests that share no code, so a crash is then not firm.
+        is_firm = Signal.CHANGES in found if self._faults else _is_firm(found)
         return Candidate(
             path=unit.path,
             symbol=unit.symbol,
@@ -98,12 +121,19 @@ class _Lister:
             end=unit.end,
             line=self._line(unit, found),
             header=unit.header,
-            confidence=self._fusion.confidence(unit, is_firm=_is_firm(found)),
-            reason=_reason(found),
+            confidence=fusion.confidence(unit, is_firm=is_firm),
+            reason=_reason(found, self._whose(fusion)),
             basis=Basis.FRAME if Signal.FRAMES in found else Basis.SEARCH,
             contributions=tuple(replace(each, value=round(each.value, 3)) for each in parts if each.value),
             coverage=self._spectrum.coverage(unit),
         )
+
+    def _whose(self, fusion: Fusion) -> str | None:
+        """A clause for a unit that is listed for another failure than the one that heads the report."""
+        for place, fault in self._faults:
+            if fault.fusion is fusion and 0 < place < len(self._failures):
+                return f"for {_ANOTHER}, {shortened(self._failures[place].test or '', _TEST_CHARS)}"
+        return None
 
     def _line(self, unit: Unit, found: dict[Signal, Finding]) -> int:
         """A weak hint counts only if it is among the most suspicious lines. Without any, the last of those."""
@@ -122,18 +152,30 @@ class _Lister:
         return replace(test, reason=f"{test.reason} · {change.reason}") if change else test
 
 
+def _of_the_runs(units: Units, spectrum: Spectrum, executed: Sequence[Executed]) -> dict[Signal, Findings]:
+    closeness = by_closeness(units, executed)
+    return {
+        Signal.SPECTRUM: spectrum.strength(),
+        Signal.CLOSENESS: {unit: each for unit, each in closeness.items() if unit in spectrum.line_scores},
+        Signal.BREADTH: spectrum.breadth(),
+        Signal.COMMON: spectrum.common(),
+        Signal.APART: spectrum.apart(),
+    }
+
+
 def _is_firm(found: dict[Signal, Finding]) -> bool:
-    broke_here = Signal.FRAMES in found and found[Signal.FRAMES].value == 1
+    broke_here = Signal.FRAMES in found and found[Signal.FRAMES].value >= 1
     return broke_here or Signal.CHANGES in found or Signal.APART in found
 
 
-def _reason(found: dict[Signal, Finding]) -> str:
+def _reason(found: dict[Signal, Finding], whose: str | None) -> str:
     clauses = {signal: each.reason.split(" · ") for signal, each in found.items() if each.reason}
     if Signal.FRAMES in clauses and Signal.TEXT in clauses:
         # The text's reason opens with a fuller account of the same frame.
         clauses[Signal.FRAMES] = clauses[Signal.TEXT][:1]
     said = dict.fromkeys(clause for each in clauses.values() for clause in each)
-    return " · ".join(list(said)[:MOST_CLAUSES])
+    opening = [whose] if whose and not any(_ANOTHER in each for each in said) else []
+    return " · ".join([*opening, *said][:MOST_CLAUSES])
 
 
 def _not_high(candidate: Candidate) -> Candidate:
