@@ -16,6 +16,7 @@ from sleuth.trials.scratch.store import Store
 from sleuth.workflows.debug.command import resuming_line
 from sleuth.workflows.debug.facts import places_of
 from sleuth.workflows.debug.investigation import Investigation
+from sleuth.workflows.debug.opening import folder_for
 
 FAILS = {"check.sh": "echo error: no; exit 1\n"}
 PLAN = '[hypotheses.H1]\r\nmechanism = "the total is stale"\r\n'
@@ -72,3 +73,12 @@ def test_a_plan_that_is_not_committed_is_no_suspect_and_no_part_of_a_fix(tmp_pat
 def test_a_cause_names_each_file_once(hunks, wanted):
     parts = (each.partition(":") for each in hunks.split())
     assert places_of(SimpleNamespace(path=path, symbol=symbol or None) for path, _, symbol in parts) == wanted
+
+
+@pytest.mark.parametrize(
+    "option", ["--deselect=tests/test_mail.py::test_send", "--ignore tests/slow", "--junitxml=out/a.xml"]
+)
+def test_a_case_is_named_for_what_runs_and_not_for_an_option(tmp_path, monkeypatch, option):
+    monkeypatch.chdir(tmp_path)
+    recipe = Recipe(command=("pytest", "tests/test_cart.py", *option.split()))
+    assert folder_for(recipe, Repository(tmp_path), None).name.startswith("test-cart-")

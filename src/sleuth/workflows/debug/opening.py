@@ -4,7 +4,7 @@ import os
 import re
 import time
 from dataclasses import dataclass, fields, replace
-from itertools import count
+from itertools import count, pairwise
 
 from sleuth.case import commands
 from sleuth.case.entries import Entry
@@ -33,7 +33,8 @@ from sleuth.workflows.run import INTERRUPTED
 
 REPRODUCE = "reproduce"
 
-_LAUNCHING = re.compile(r"-.*|.*=.*|\.+/?\.*|(?:python|py)[\d.]*|node|npx|npm|env|run|go|sh|bash|uv|poetry")
+_LEAVING_OUT = re.compile(r"--?(?:deselect|ignore|exclude|skip)[\w-]*+")
+_LAUNCHING = re.compile(r".*=.*|\.+/?\.*|(?:python|py)[\d.]*|node|npx|npm|env|run|go|sh|bash|uv|poetry")
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,7 +163,9 @@ def _resumed(kept: _Kept, folder: Folder, recipe: Recipe, notebook: Notebook, op
 
 
 def _slug(recipe: Recipe) -> str:
-    words = [re.split(r"[/\\]|::", each.rstrip("/"))[-1] for each in recipe.command if Redactor().redact(each) == each]
+    pairs = pairwise(("", *recipe.command))
+    given = (each for before, each in pairs if not (each.startswith("-") or _LEAVING_OUT.fullmatch(before)))
+    words = [re.split(r"[/\\]|::", each.rstrip("/"))[-1] for each in given if Redactor().redact(each) == each]
     telling = next((each for each in reversed(words) if each and not _LAUNCHING.fullmatch(each)), "")
     return "-".join(re.findall(r"[a-z0-9]+", re.sub(r"\.\w{1,4}$", "", telling.lower())))[:30].strip("-") or "debug"
 
