@@ -29,7 +29,8 @@ def project(tmp_path, monkeypatch):
     """Every step makes its fewest runs, however fast they are."""
     monkeypatch.chdir(tmp_path)
     for name in [name for name in os.environ if name.startswith(("PYTEST_", "PYTHONHASH", "LC_", "LANG"))]:
-        monkeypatch.delenv(name)
+        if name != "PYTEST_DEBUG_TEMPROOT":
+            monkeypatch.delenv(name)
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setenv("TZ", "UTC0")
     allowance = Evidence.allowance

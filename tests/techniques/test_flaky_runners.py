@@ -23,7 +23,7 @@ SALE, RATE = "test('sale', () => { state.rate = 2; });\n", "test('rate', () => {
 @pytest.fixture
 def prober_for(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name in [name for name in os.environ if name.startswith("PYTEST_")]:
+    for name in [name for name in os.environ if name.startswith("PYTEST_") and name != "PYTEST_DEBUG_TEMPROOT"]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     with Lab.opened(Repository(tmp_path), Conditions()) as lab:
