@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from preloaded import sleuth as run_sleuth
 from preloaded import sleuth_json
-from support import commit, git, shell, write
+from support import commit, git, shell, users_variables, write
 
 import sleuth
 from sleuth.case.guidance import kept_in
@@ -57,7 +57,7 @@ def pasted(line, folder):
     folder = Path(shell(f"{move} && pwd", folder).stdout.strip()) if move else folder
     words = shlex.split(rest)[1:]
     at = words.index("--") if "--" in words else len(words)
-    done = run_sleuth(*words[:at], "--json", *words[at:], cwd=folder)
+    done = run_sleuth(*words[:at], "--json", *words[at:], cwd=folder, env={"PATH": users_variables()["PATH"]})
     return json.loads(done.stdout), folder
 
 
