@@ -2,6 +2,7 @@
 
 import gzip
 import io
+from pathlib import Path
 
 import pytest
 import support
@@ -49,6 +50,17 @@ def test_diff_refuses_a_long_run_before_it_parses_either(tmp_path, monkeypatch, 
     (tmp_path / "bad").write_bytes(packed(b"INFO ok\n" * (MAX_ENTRIES + 1)))
     with pytest.raises(SleuthError, match="bad' has over 500,000 lines"):
         compare("-", str(tmp_path / "bad"), io.BytesIO(b"INFO ok\n"), Repository(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("path", "is_counted"), [("/dev/shm/a.log", True), ("/dev/stdin", False), ("/dev/fd/3", False)]
+)
+def test_a_file_is_counted_beforehand_unless_it_is_a_descriptor(monkeypatch, path, is_counted):
+    source = sources.Source(path=Path(path), name="a.log", series="a.log", named=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "is_file", lambda _: True)
+        patch.setattr(Path, "open", lambda *_: io.BytesIO(b"INFO ok\n" * 3))
+        assert sources.has_more_lines([source], 2) is is_counted
 
 
 def test_a_line_is_cut_between_two_characters(tmp_path):

@@ -60,11 +60,16 @@ def rotation_notes(sources: Sequence[Source]) -> list[str]:
     return [f"Older files were not read: {listed(older)}. Name them too, or their folder."] if older else []
 
 
+def _is_a_descriptor(path: Path) -> bool:
+    """Opening one may share its position with whoever reads it next."""
+    return path == Path("/dev/stdin") or path.is_relative_to("/dev/fd")
+
+
 def has_more_lines(sources: Sequence[Source], most: int) -> bool:
     """It only counts, which is quick. What can be read only once is left out, and so is what cannot be read."""
     lines = 0
     for source in sources:
-        if source.path is None or source.path.is_relative_to("/dev") or not source.path.is_file():
+        if source.path is None or _is_a_descriptor(source.path) or not source.path.is_file():
             continue
         with suppress(OSError, SleuthError), source.path.open("rb") as content:
             for name, chunks in Unpacker(source.name, content, [], silent).files():
