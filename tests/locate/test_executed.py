@@ -97,6 +97,16 @@ def test_tests_that_share_no_code_have_a_suspect_each_and_the_first_failures_lea
     assert first.confidence is second.confidence is Confidence.MEDIUM
 
 
+def test_a_go_subtest_leads_to_the_fault_of_its_test(repository):
+    failing = [
+        replace(failed("", *lines), test=f"shop {name}") for name, lines in (("TestA", (5, 6)), ("TestB", (11, 12)))
+    ]
+    failures = tuple(
+        replace(each, test=name) for each, name in zip(failures_of(failing), ("TestB/heavy", "TestA"), strict=True)
+    )
+    assert [each.symbol for each in rank(repository, [*failing, ran(17)], failures=failures)[:2]] == ["bravo", "alpha"]
+
+
 def test_code_that_every_failing_test_runs_keeps_them_together(repository):
     failing = [failed("test_few", 5, 6, 17), failed("test_other", 11, 12, 17)]
     listed = rank(repository, [*failing, ran(5, 7)], failures=failures_of(failing))
